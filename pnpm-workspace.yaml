@@ -1,0 +1,15 @@
+packages:
+  - packages/*
+  - tools/*
+  - examples
+  - bench
+
+# Tests and their child processes import any package by name, with no dependency cycle between packages.
+publicHoistPattern:
+  - cuda-*
+
+catalog:
+  "@types/node": ^20.19.0
+  cmake-js: ^8.0.0
+  node-addon-api: ^8.9.0
+  typescript: ~6.0.0

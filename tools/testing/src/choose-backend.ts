@@ -1,0 +1,29 @@
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+
+const probe = `
+  import { isAvailable } from "cuda-sys";
+  import { cuDeviceGetName, cuInit } from "cuda-sys/driver";
+  const name = Buffer.alloc(256);
+  if (isAvailable("driver") && cuInit(0) === 0 && cuDeviceGetName(name, name.length, 0) === 0)
+    process.stdout.write(name.toString("utf8", 0, name.indexOf(0)));`;
+
+/** Asks in a child process, so that this one holds no driver when the simulator is chosen. */
+function deviceName(): string {
+  const cwd = fileURLToPath(new URL(".", import.meta.url));
+  return execFileSync(process.execPath, ["--input-type=module", "-e", probe], { cwd, encoding: "utf8" });
+}
+
+/** Runs the suite on the GPU where there is one, else on the simulator. `CUDA_TEST_BACKEND` overrides the choice. */
+export default async function chooseBackend(): Promise<void> {
+  const wanted = process.env.CUDA_TEST_BACKEND;
+  if (wanted && wanted !== "gpu" && wanted !== "simulator") {
+    throw new Error(`CUDA_TEST_BACKEND is "${wanted}". Use "gpu" or "simulator".`);
+  }
+  const name = wanted === "simulator" ? "" : deviceName();
+  const gpu = name !== "" && !/simulator/i.test(name);
+  if (wanted === "gpu" && !gpu) throw new Error("CUDA_TEST_BACKEND is gpu, but the CUDA driver reports no device.");
+  if (!gpu) await import("cuda-sim/register");
+  process.env.CUDA_TEST_BACKEND = gpu ? "gpu" : "simulator";
+  console.log(gpu ? `Testing on the GPU: ${name}` : "Testing on the simulator (cuda-sim), not on a GPU.");
+}
