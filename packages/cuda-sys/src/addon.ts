@@ -1,0 +1,67 @@
+export type NativeCall = (...views: unknown[]) => void;
+
+/** What C hands to JavaScript: raw words, and copies of strings and structs. */
+export type Parcel = (bigint | string | ArrayBuffer)[];
+
+export interface NativeInbox {
+  take(serial: number): Parcel | undefined;
+  keepProcessAlive(keep: boolean): void;
+  armExitGuard(): void;
+  startCall(
+    ticket: number,
+    address: bigint,
+    shape: string,
+    arena: Uint8Array,
+    relocations: Float64Array,
+    getContext: bigint,
+    setContext: bigint,
+  ): void;
+  addCallback(ticket: number, queued: boolean, copies: Int32Array): bigint;
+  removeCallback(address: bigint): void;
+}
+
+export interface Addon {
+  /** The library's handle, or why it did not open. */
+  openLibrary(file: string): bigint | string;
+  findSymbol(library: bigint, symbol: string): bigint;
+  fileOf(address: bigint): string;
+  bind(address: bigint, shape: string, frame: ArrayBuffer): NativeCall;
+  /** Of a typed array; `0n` if it is empty. */
+  addressOf(view: ArrayBufferView): bigint;
+  readString(address: bigint): string;
+  borrowBytes(address: bigint, size: number): ArrayBuffer;
+  openInbox(
+    receive: (ticket: number, serial: number) => void,
+    answer: (ticket: number, parcel: Parcel) => bigint,
+  ): NativeInbox;
+  /** See host/native-threads.ts. */
+  host: unknown;
+}
+
+let loaded: Addon | undefined;
+
+// Built-in modules are fetched on demand here and in load/, since importing them costs milliseconds at start-up.
+function load(): Addon {
+  const { existsSync } = process.getBuiltinModule("node:fs");
+  const { resolve } = process.getBuiltinModule("node:path");
+  const root = process.getBuiltinModule("node:url").fileURLToPath(new URL("..", import.meta.url));
+  const platform = `${process.platform}-${process.arch}`;
+  const override = process.env.CUDA_SYS_ADDON;
+  const places = override
+    ? [resolve(override)]
+    : ["build/Release", `prebuilds/${platform}`].map((folder) => resolve(root, folder, "cuda_sys.node"));
+  const file = places.find((place) => existsSync(place));
+  if (!file) {
+    const fix = override
+      ? "Correct or unset CUDA_SYS_ADDON."
+      : `With CMake, a C++ compiler and node-addon-api installed, run \`npx cmake-js build\` in ${root}`;
+    throw new Error(`cuda-sys has no native addon for ${platform} at ${places.join(" or ")}. ${fix}`);
+  }
+  return process.getBuiltinModule("node:module").createRequire(import.meta.url)(file);
+}
+
+/** The native addon, loaded on first use. */
+export function addon(): Addon {
+  loaded ??= load();
+  return loaded;
+}

@@ -1,0 +1,77 @@
+import { addon, type Parcel } from "../addon.js";
+import { frame, resultBytes, valueAt } from "../call/frame.js";
+import type { LibraryName } from "../generated/libraries.js";
+import { isAvailable, loadedLibrary } from "../load/library.js";
+import type { TypedArray } from "../memory/typed-arrays.js";
+import { type BindingFunction, type Bindings, findBinding } from "../symbols.js";
+import { Arena } from "./arena.js";
+import { awaitTicket, closeTicket, inbox, openTicket } from "./inbox.js";
+
+/** Lets the function check its arguments and fill the frame, and takes the place of the C call. */
+function capture(bindings: Bindings, index: number, args: unknown[]): [DataView, (TypedArray | undefined)[]] {
+  // Getters run now, while every function is still itself.
+  const plain = args.map((value) => (Array.isArray(value) ? value.slice() : value));
+  const real = bindings.calls[index];
+  let views: unknown[] = [];
+  bindings.calls[index] = (...passed) => {
+    views = passed;
+    new Uint8Array(frame, 0, resultBytes).fill(0);
+  };
+  try {
+    bindings.rows[index][0](...(plain as never[]));
+  } finally {
+    bindings.calls[index] = real;
+  }
+  return [new DataView(frame.slice(0)), views as TypedArray[]];
+}
+
+/** The addresses of cuCtxGetCurrent and cuCtxSetCurrent, or zeros where there can be no context. */
+function contextCalls(library: LibraryName): [bigint, bigint] {
+  // The runtime and its libraries load the driver themselves.
+  const driver = library === "nvrtc" || isAvailable("driver") ? loadedLibrary("driver") : undefined;
+  if (!driver) return [0n, 0n];
+  return [addon().findSymbol(driver.handle, "cuCtxGetCurrent"), addon().findSymbol(driver.handle, "cuCtxSetCurrent")];
+}
+
+/**
+ * Makes a blocking call on a thread of its own, under the CUDA context that is current now.
+ *
+ * Buffers, strings and structs are copied before this returns, and those that the call changed are copied back before
+ * the promise resolves, so C must not keep pointers to them. Bigint addresses pass as they are. Every failure,
+ * a bad argument too, is a rejection.
+ */
+export async function callOnThread<F extends BindingFunction>(fn: F, ...args: Parameters<F>): Promise<ReturnType<F>> {
+  const [bindings, index] = findBinding(fn, "callOnThread");
+  const [, , shape, , readResult] = bindings.rows[index];
+  const [slots, views] = capture(bindings, index, args);
+  const address = bindings.address(index);
+
+  const parameters = shape.slice(shape.indexOf(":") + 1).match(/\{\w+\}|\w/g) ?? [];
+  const header = new DataView(new ArrayBuffer(resultBytes + 8 * parameters.length));
+  const arena = new Arena(header.byteLength);
+  for (const [slot, code] of parameters.entries()) {
+    const view = code === "p" || code.startsWith("{") ? views.shift() : undefined;
+    const offset = resultBytes + 8 * slot;
+    if (view) arena.point(offset, view);
+    else header.setBigUint64(offset, slots.getBigUint64(valueAt(slot), true), true);
+  }
+
+  const native = inbox();
+  let ticket = 0;
+  const arrival = new Promise<Parcel | undefined>((receive) => {
+    ticket = openTicket({ receive });
+  });
+  try {
+    const packed = arena.pack(new Uint8Array(header.buffer));
+    native.startCall(ticket, address, shape, ...packed, ...contextCalls(bindings.library));
+    awaitTicket(ticket, true);
+    const returned = new Uint8Array((await arrival)?.[0] as ArrayBuffer);
+    if (!arena.unpack(returned)) {
+      throw new TypeError(`${fn.name} ran, but a buffer for its output was detached or shrunk in the meantime.`);
+    }
+    new Uint8Array(frame).set(returned.subarray(0, resultBytes));
+    return readResult() as ReturnType<F>;
+  } finally {
+    closeTicket(ticket);
+  }
+}

@@ -1,0 +1,8 @@
+export { type EnumValue, enumName } from "./enumeration.js";
+export { MissingLibraryError, MissingSymbolError } from "./errors.js";
+export type { LibraryName } from "./generated/libraries.js";
+export { isAvailable, type LibraryInfo, libraries, libraryInfo } from "./load/library.js";
+export type { Bytes, Pointer } from "./memory/pointer.js";
+export type { Handle } from "./memory/scalars.js";
+export type { FieldsOf, Struct, StructArray, StructClass } from "./memory/struct.js";
+export { hasFunction } from "./symbols.js";

@@ -1,0 +1,106 @@
+// Where CUDA's libraries and headers are installed.
+import type { Loading } from "./loading.js";
+
+/** What the search depends on. */
+export interface Machine {
+  platform: string;
+  arch: string;
+  env: Record<string, string | undefined>;
+  /** The names in a folder; none if it cannot be read. */
+  list(folder: string): string[];
+}
+
+export function thisMachine(): Machine {
+  const { platform, arch, env } = process;
+  const list = (folder: string) => {
+    try {
+      return process.getBuiltinModule("node:fs").readdirSync(folder);
+    } catch {
+      return [];
+    }
+  };
+  return { platform, arch, env, list };
+}
+
+export function pathsOn({ platform }: Machine): typeof import("node:path").posix {
+  return process.getBuiltinModule("node:path")[platform === "win32" ? "win32" : "posix"];
+}
+
+/** The entries of `folder` that match, highest version first. */
+function matching(machine: Machine, folder: string, pattern: RegExp): string[] {
+  const padded = (name: string) => name.replace(/\d+/g, (digits) => digits.padStart(6, "0"));
+  const names = machine.list(folder).filter((name) => pattern.test(name));
+  return names.sort((a, b) => (padded(a) < padded(b) ? 1 : -1)).map((name) => pathsOn(machine).join(folder, name));
+}
+
+function libraryFolders(machine: Machine, prefix: string): string[] {
+  const targets = machine.arch === "arm64" ? ["sbsa", "aarch64"] : ["x86_64"];
+  const folders =
+    machine.platform === "win32"
+      ? ["bin/x64", "bin/x86_64", "bin", "Library/bin/x64", "Library/bin"]
+      : [...targets.map((target) => `targets/${target}-linux/lib`), "lib64", "lib"];
+  return folders.map((folder) => pathsOn(machine).join(prefix, folder));
+}
+
+function sitePackages(machine: Machine, prefix: string): string[] {
+  const { join } = pathsOn(machine);
+  if (machine.platform === "win32") return [join(prefix, "Lib/site-packages")];
+  const pythons = matching(machine, join(prefix, "lib"), /^python3/);
+  return pythons.flatMap((python) => matching(machine, python, /^(site|dist)-packages$/));
+}
+
+/** The folders to search, best first. The empty string stands for the system loader's own search. */
+export function searchFolders({ packages }: Loading, machine: Machine): string[] {
+  const { env } = machine;
+  const { join, delimiter, isAbsolute } = pathsOn(machine);
+  const windows = machine.platform === "win32";
+  if (!packages) return windows ? [""] : ["", "/usr/lib/wsl/lib", "/usr/local/nvidia/lib64", "/run/opengl-driver/lib"];
+
+  const set = (...values: (string | undefined)[]) => values.filter((value): value is string => !!value);
+  const listed = (value = "") => value.split(delimiter).filter((folder) => isAbsolute(folder));
+  const toolkits = (prefixes: string[]) => prefixes.flatMap((prefix) => libraryFolders(machine, prefix));
+  const sites = (prefixes: string[]) => prefixes.flatMap((prefix) => sitePackages(machine, prefix));
+  const wheelName = new RegExp(`^(cu\\d+|${packages.wheelFolder})$`);
+  const wheels = (folders: string[]) =>
+    toolkits(folders.flatMap((s) => matching(machine, join(s, "nvidia"), wheelName)));
+
+  const defaults = windows
+    ? matching(machine, join(env.ProgramFiles ?? "C:\\Program Files", "NVIDIA GPU Computing Toolkit/CUDA"), /^v\d/)
+    : ["/usr/local/cuda", ...matching(machine, "/usr/local", /^cuda-\d/), "/opt/cuda"];
+  const otherSites = windows
+    ? set(env.APPDATA)
+        .flatMap((data) => matching(machine, join(data, "Python"), /^Python3/))
+        .map((python) => join(python, "site-packages"))
+    : sites([...set(env.HOME).map((home) => join(home, ".local")), "/usr/local", "/usr"]);
+  return [
+    ...new Set([
+      ...toolkits(set(env.CUDA_HOME, env.CUDA_PATH, env.CONDA_PREFIX)),
+      ...wheels([...sites(set(env.VIRTUAL_ENV, env.CONDA_PREFIX)), ...listed(env.PYTHONPATH)]),
+      "",
+      ...(windows ? listed(env.PATH) : []),
+      ...toolkits(defaults),
+      ...wheels(otherSites),
+    ]),
+  ];
+}
+
+/** The header folders of the installation that the library at `path` is part of. */
+export function includeFolders(path: string, machine: Machine): string[] {
+  const { basename, dirname, join } = pathsOn(machine);
+  const folder = dirname(path);
+  // Debian's lib/x86_64-linux-gnu and Windows's bin/x64 lie one deeper than the usual lib.
+  const prefix = /^(lib|lib64|bin)$/.test(basename(folder)) ? dirname(folder) : dirname(dirname(folder));
+  // The wheels for CUDA 12 have a folder each.
+  const siblings = basename(dirname(prefix)) === "nvidia" && !/^cu\d+$/.test(basename(prefix));
+  const prefixes = [
+    prefix,
+    ...matching(machine, join(prefix, "targets"), /-linux$/),
+    ...(siblings ? ["cuda_runtime", "cuda_nvcc", "cuda_cccl"].map((name) => join(dirname(prefix), name)) : []),
+  ];
+  const hasCuda = (include: string) =>
+    machine
+      .list(include)
+      .some((name) => /^(cuda_runtime\.h|cuda_fp16\.h|nvrtc\.h|cublas_v2\.h|crt|cuda|cccl)$/.test(name));
+  const includes = [...new Set(prefixes)].map((each) => join(each, "include")).filter(hasCuda);
+  return includes.flatMap((include) => [include, ...matching(machine, include, /^cccl$/)]);
+}

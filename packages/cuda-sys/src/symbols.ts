@@ -1,0 +1,100 @@
+// Binds each function to its symbol on first use.
+import { addon, type NativeCall } from "./addon.js";
+import { frame } from "./call/frame.js";
+import { MissingLibraryError, MissingSymbolError } from "./errors.js";
+import { type LibraryName, loadings } from "./generated/libraries.js";
+import { formatVersion, loadLibrary } from "./load/library.js";
+import { show } from "./memory/scalars.js";
+
+/** Any function exported by one of the libraries' entry points. */
+export type BindingFunction = (...args: never[]) => unknown;
+
+/** `since` is 0 where every supported version has the symbol. */
+type Row = [
+  fn: BindingFunction,
+  symbol: string,
+  shape: string,
+  since: number,
+  read: () => unknown,
+  ...aliases: string[],
+];
+
+const imported: Bindings[] = [];
+
+function isDisabled([fn, symbol, , , , ...aliases]: Row): boolean {
+  const names = [fn.name, symbol, symbol.replace(/_v\d+/, ""), ...aliases];
+  return (process.env.CUDA_SYS_DISABLE ?? "").split(/[\s,]+/).some((name) => names.includes(name));
+}
+
+/** The functions of one library. */
+export class Bindings {
+  readonly library: LibraryName;
+  readonly calls: (NativeCall | undefined)[];
+  readonly #listRows: () => Row[];
+  #rows: Row[] | undefined;
+
+  constructor(library: LibraryName, count: number, listRows: () => Row[]) {
+    this.library = library;
+    this.calls = Array.from({ length: count });
+    this.#listRows = listRows;
+    imported.push(this);
+  }
+
+  get rows(): Row[] {
+    this.#rows ??= this.#listRows();
+    return this.#rows;
+  }
+
+  address(index: number): bigint {
+    const { library } = this;
+    const row = this.rows[index];
+    const [{ name }, symbol] = row;
+    const since = row[3] ? formatVersion(row[3]) : undefined;
+    if (isDisabled(row)) {
+      const origin = since ? ` It came with CUDA ${since}.` : "";
+      const message = `${name} is disabled by CUDA_SYS_DISABLE.${origin}`;
+      throw new MissingSymbolError(message, { library, symbol, since, disabled: true });
+    }
+    const { handle, path, version } = loadLibrary(library);
+    const address = addon().findSymbol(handle, symbol);
+    if (address !== 0n) return address;
+    const { title } = loadings[library];
+    const cause = `${name}: ${path} (${title} ${formatVersion(version)}) has no symbol ${symbol}`;
+    const fix = row[3] > version ? ` Update the ${title} to ${since} or later.` : "";
+    const message = `${cause}${since ? `, which came with CUDA ${since}` : ""}.${fix}`;
+    throw new MissingSymbolError(message, { library, symbol, since, disabled: false });
+  }
+
+  bind(index: number): NativeCall {
+    const address = this.address(index);
+    const call = addon().bind(address, this.rows[index][2], frame);
+    this.calls[index] = call;
+    return call;
+  }
+}
+
+export function findBinding(fn: BindingFunction, caller: string): [bindings: Bindings, index: number] {
+  for (const bindings of imported) {
+    const index = bindings.rows.findIndex((row) => row[0] === fn);
+    if (index >= 0) return [bindings, index];
+  }
+  throw new TypeError(`${caller}: expected a function of cuda-sys, such as cuInit, but got ${show(fn)}.`);
+}
+
+/** The address of the C function behind `fn`. Loads its library, and throws as calling it would. */
+export function symbolAddress(fn: BindingFunction): bigint {
+  const [bindings, index] = findBinding(fn, "symbolAddress");
+  return bindings.address(index);
+}
+
+/** Whether `fn` can be called: its library loads, has the symbol, and `CUDA_SYS_DISABLE` does not name it. */
+export function hasFunction(fn: BindingFunction): boolean {
+  const [bindings, index] = findBinding(fn, "hasFunction");
+  try {
+    bindings.address(index);
+    return true;
+  } catch (error) {
+    if (error instanceof MissingSymbolError || error instanceof MissingLibraryError) return false;
+    throw error;
+  }
+}
