@@ -2,7 +2,7 @@ import { isAnyArrayBuffer } from "node:util/types";
 import { describe } from "./describe.js";
 import { type ElementType, isElementType, type ScalarOf } from "./element-type.js";
 import { readScalar, type ScalarType, scalarError, scalarSize, scalarWriter } from "./scalar.js";
-import { type Lanes, parseVectorType, type VectorType, vectorAlignment } from "./vector.js";
+import { type Lanes, parseVectorType, type VectorInput, type VectorType, vectorAlignment } from "./vector.js";
 
 type Pointer = `${"" | "const "}${ScalarType | VectorType | "void"}*`;
 
@@ -28,7 +28,7 @@ export type FieldInput<T> = T extends "bool"
     : T extends Pointer
       ? bigint | null
       : T extends `${infer Element extends ElementType}x${infer Count}`
-        ? Readonly<Lanes<ScalarOf<Element>, Count>>
+        ? VectorInput<Element, Count>
         : T extends readonly [infer Item, number]
           ? ArrayLike<FieldInput<Item>>
           : T extends { readonly fields: infer Fields }

@@ -1,4 +1,4 @@
-import { type ElementType, elementSize, isElementType } from "./element-type.js";
+import { type ElementType, elementSize, isElementType, type ScalarOf } from "./element-type.js";
 import type { HalfType } from "./half.js";
 
 /** One of CUDA's vectors: `"f32x4"` is `float4`, and `"f16x2"` is `__half2`. */
@@ -12,6 +12,10 @@ export type Lanes<Value, Count extends string> = Count extends "1"
     : Count extends "3"
       ? [Value, Value, Value]
       : [Value, Value, Value, Value];
+
+/** A vector's value: a tuple of the right length, or an array whose length only a check at run time can tell. */
+export type VectorInput<T extends ElementType, Count extends string> =
+  Readonly<Lanes<ScalarOf<T>, Count>> | (ArrayLike<ScalarOf<T>> & { readonly 0?: never });
 
 export function parseVectorType(text: string): { type: ElementType; lanes: number } | undefined {
   const [, type, count] = /^(\w+)x([1-4])$/.exec(text) ?? [];

@@ -1,0 +1,163 @@
+// Compiles a source and learns every kernel's parameter types, in one run of the compiler wherever the text shows
+// which kernels there are. A C++ kernel's symbol spells its types; the others are asked for with a probe.
+
+import { parseKernelSymbol, parseSymbolName } from "./mangled-name.js";
+import { type Compiled, type Input, type Output, runNvrtc } from "./nvrtc.js";
+import type { ParameterType } from "./parameter-type.js";
+import { askFor, buildProbe, PROBE, type Question, readAnswers } from "./probe.js";
+import type { Program, ProgramKernel } from "./program.js";
+import { listSymbols } from "./ptx-symbols.js";
+import { type Declaration, parameterName, type Scan } from "./source-scan.js";
+import { standardHeader } from "./standard-headers.js";
+import type { Steps } from "./steps.js";
+
+type Answers = (ParameterType[] | undefined)[];
+
+/** The header that a failed compile could not find. */
+export function missingHeader(log: string): string | undefined {
+  return /(?:cannot|could not) open source file "([^"]+)"/.exec(log)?.[1];
+}
+
+/** Standard headers are added to `input` only once they prove missing, so they never hide a real one. */
+function* run(input: Input, questions: Question[]): Steps<Output> {
+  const probe = questions.length > 0 ? buildProbe(questions) : undefined;
+  const source = input.source + (probe?.suffix ?? "");
+  const expressions = probe ? [...input.expressions, probe.expression] : input.expressions;
+  for (;;) {
+    const output = yield* runNvrtc({ ...input, source, expressions });
+    const name = output.compiled ? undefined : missingHeader(output.log);
+    const text = name && standardHeader(name);
+    if (!text || input.headers.some((header) => header[0] === name)) return output;
+    input.headers.push([name, text]);
+  }
+}
+
+const answersIn = (output: Compiled): Answers => readAnswers(output.symbols.at(-1) ?? "");
+
+/** Asks in a compile of its own. A question that the compiler refuses does not cost the others their answers. */
+function* ask(input: Input, questions: Question[]): Steps<Answers> {
+  if (questions.length === 0) return [];
+  const output = yield* run(input, questions);
+  if (output.compiled) return answersIn(output);
+  if (questions.length === 1) return [undefined];
+  const half = questions.length >> 1;
+  return [...(yield* ask(input, questions.slice(0, half))), ...(yield* ask(input, questions.slice(half)))];
+}
+
+const qualifiedName = ({ scope, name }: Declaration) => [...scope.filter(Boolean), name].join("::");
+const isMangled = (symbol: string) => symbol.startsWith("_Z");
+
+/** The declarations that look like that of the kernel with this symbol. */
+function declarationsOf(symbol: string, scan: Scan): Declaration[] {
+  if (!isMangled(symbol)) return scan.declarations.filter(({ name }) => name === symbol);
+  const name = parseSymbolName(symbol)?.replace(/<.*/, "");
+  return scan.declarations.filter((declaration) => qualifiedName(declaration) === name);
+}
+
+/** The kernels in the text whose symbols will not tell all: `extern "C"` ones, and any that may take an enum. */
+function guess(scan: Scan, listed: string[]): Map<string, Question> {
+  // A stand-in would make the unqualified names in these expressions ambiguous.
+  const taken = new Set(listed.flatMap((expression) => expression.split(/\W+/)));
+  const counts = new Map<string, number>();
+  for (const name of scan.declarations.map(qualifiedName)) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const guesses = new Map<string, Question>();
+  for (const declaration of scan.declarations) {
+    const { scope, name, externC, template } = declaration;
+    const qualified = qualifiedName(declaration);
+    if (template || taken.has(name) || scope.includes("")) continue;
+    if (externC || (scan.hasEnums && counts.get(qualified) === 1)) {
+      guesses.set(externC ? name : qualified, askFor(scope, name));
+    }
+  }
+  return guesses;
+}
+
+/** The ways to name a kernel that is known to exist, likeliest first. Each round is tried if the last gave nothing. */
+function rounds({ name, symbol }: ProgramKernel, scan: Scan): Question[][] {
+  if (isMangled(symbol)) return [[{ expression: name === symbol ? (parseSymbolName(symbol) ?? name) : name }]];
+  const declarations = declarationsOf(symbol, scan).filter(({ externC }) => externC);
+  const named = (scope: string[]) => ["", ...scope.filter(Boolean), symbol].join("::");
+  const scopes = new Set(scan.scopes.map(named));
+  return [
+    [{ expression: named(declarations[0]?.scope ?? []) }],
+    // Picks it out from the functions that share its name.
+    declarations.map(({ scope, parameters }) => ({
+      expression: `(void (*)(${parameters.map((tokens) => tokens.join(" ")).join(", ")}))${named(scope)}`,
+    })),
+    [...scopes].map((expression) => askFor(expression.split("::").slice(1, -1), symbol)),
+  ];
+}
+
+function* askForTheRest(input: Input, kernels: ProgramKernel[], scan: Scan): Steps<void> {
+  let open = kernels.map((kernel) => ({ kernel, rounds: rounds(kernel, scan) }));
+  // Only the front end's answer is needed, so the assembler is spared.
+  const options = input.options.map((option) => option.replace(/^(--gpu-architecture=)sm_/, "$1compute_"));
+  for (let round = 0; open.length > 0; round++) {
+    const asked = open.flatMap(({ kernel, rounds }) => rounds[round].map((question) => ({ kernel, question })));
+    const answers = yield* ask(
+      { ...input, options, expressions: [] },
+      asked.map(({ question }) => question),
+    );
+    const answered = new Set<ProgramKernel>();
+    for (const [i, { kernel }] of asked.entries()) {
+      if (!answers[i] || answered.has(kernel)) continue;
+      kernel.parameters = answers[i];
+      answered.add(kernel);
+    }
+    open = open.filter(({ kernel, rounds }) => !answered.has(kernel) && round + 1 < rounds.length);
+  }
+}
+
+/** Names are given only where every declaration that fits agrees on them. */
+function parameterNames({ symbol, parameters }: ProgramKernel, scan: Scan): string[] | undefined {
+  const lists = declarationsOf(symbol, scan)
+    .filter((declaration) => declaration.parameters.length === parameters?.length)
+    .map((declaration) => declaration.parameters.map(parameterName))
+    .filter((names) => names.some(Boolean));
+  return lists.every((names) => names.join() === lists[0].join()) ? lists[0] : undefined;
+}
+
+/** `input.expressions` are the listed kernels. A failure's log comes from a compile of the user's source alone. */
+export function* buildProgram(original: Input, scan: Scan): Steps<Program | { failure: string }> {
+  const input = { ...original, headers: [...original.headers] };
+  const listed = input.expressions;
+  const guesses = guess(scan, listed);
+  const questions = [...listed.map((expression) => ({ expression })), ...guesses.values()];
+  let output = yield* run(input, questions);
+  const answers = output.compiled && questions.length > 0 ? answersIn(output) : [];
+  if (questions.length > 0 && (!output.compiled || output.log.includes(PROBE))) output = yield* run(input, []);
+  if (!output.compiled) return { failure: output.log };
+
+  const { symbols, cubin, ptx, log } = output;
+  const defined = listSymbols(ptx);
+  const guessed = new Map([...guesses.keys()].map((name, i) => [name, answers[listed.length + i]]));
+  const named = (symbol: string) => ({ name: parseSymbolName(symbol) ?? symbol, symbol });
+  const unlisted = (symbol: string) => !symbols.includes(symbol) && !symbol.includes(PROBE);
+  const listedEntries = listed.map((name, i) => ({ name, symbol: symbols[i], parameters: answers[i] }));
+  const isVariable = ({ symbol }: { symbol: string }) => defined.variables.includes(symbol);
+  const found = defined.kernels.filter(unlisted).map(named);
+  const alone = (name: string) => found.filter((kernel) => kernel.name === name).length === 1;
+  const kernels: ProgramKernel[] = [
+    ...listedEntries.filter((entry) => !isVariable(entry)),
+    ...found.map((kernel) => ({ ...kernel, parameters: alone(kernel.name) ? guessed.get(kernel.name) : undefined })),
+  ];
+
+  const unanswered = kernels.filter((kernel) => !kernel.parameters);
+  for (const kernel of unanswered) kernel.parameters = parseKernelSymbol(kernel.symbol)?.parameters;
+  const mayTakeEnum = ({ parameters }: ProgramKernel) =>
+    scan.hasEnums && parameters?.some(({ kind }) => kind === "opaque");
+  const doubtful = unanswered.filter((kernel) => !kernel.parameters || mayTakeEnum(kernel));
+  yield* askForTheRest(input, doubtful, scan);
+  for (const kernel of kernels) {
+    const names = parameterNames(kernel, scan);
+    if (names) kernel.parameterNames = names;
+  }
+
+  const globals = [
+    ...listedEntries.filter(isVariable).map(({ name, symbol }) => ({ name, symbol })),
+    ...defined.variables.filter(unlisted).map(named),
+  ];
+  const image =
+    cubin.length > 0 ? ({ image: cubin, format: "cubin" } as const) : ({ image: ptx, format: "ptx" } as const);
+  return { ...image, log, fromCache: false, kernels, globals };
+}

@@ -1,0 +1,107 @@
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
+import type { Program } from "./program.js";
+import { quietly } from "./quietly.js";
+
+/** Change it whenever an entry's layout, or what compiling puts in one, changes. */
+const FORMAT = "cuda-safe program 1";
+const CHECKSUM_BYTES = 32;
+const HEAD_BYTES = CHECKSUM_BYTES + 4;
+const DEFAULT_BYTES = 256 * 2 ** 20;
+const MAX_ENTRIES = 2048;
+const ABANDONED_AFTER_MS = 3_600_000;
+const ownFile = /^[0-9a-f]{64}\.(program|[0-9a-f-]{36}\.partial)$/;
+
+// Loaded on first use, as it takes several milliseconds.
+const crypto = () => process.getBuiltinModule("node:crypto");
+
+function cacheFolder(): string {
+  const { CUDA_SAFE_CACHE_DIR, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  if (CUDA_SAFE_CACHE_DIR) return CUDA_SAFE_CACHE_DIR;
+  if (process.platform === "win32") return join(LOCALAPPDATA || join(homedir(), "AppData", "Local"), "cuda-safe");
+  if (XDG_CACHE_HOME && isAbsolute(XDG_CACHE_HOME)) return join(XDG_CACHE_HOME, "cuda-safe");
+  return join(homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache", "cuda-safe");
+}
+
+function byteLimit(): number {
+  const value = process.env.CUDA_SAFE_CACHE_BYTES;
+  if (!value) return DEFAULT_BYTES;
+  if (/^\d+$/.test(value)) return Number(value);
+  throw new RangeError(`CUDA_SAFE_CACHE_BYTES is "${value}". Give a whole number of bytes, or 0 for no cache.`);
+}
+
+/** The name of the entry for everything in `inputs`, which must survive `JSON.stringify`. */
+export function cacheKey(inputs: unknown): string {
+  return crypto().createHash("sha256").update(FORMAT).update(JSON.stringify(inputs)).digest("hex");
+}
+
+/** Covers the key too, so that an entry under another's name is refused. */
+function checksum(key: string, entry: Uint8Array): Buffer {
+  return crypto().createHash("sha256").update(key).update(entry.subarray(CHECKSUM_BYTES)).digest();
+}
+
+/** An entry is a checksum, the description's length, the description as JSON, and the image. */
+export function encodeEntry(key: string, { image, format, log, kernels, globals }: Program): Buffer {
+  const description = Buffer.from(JSON.stringify({ format, log, kernels, globals }));
+  const entry = Buffer.concat([Buffer.alloc(HEAD_BYTES), description, image]);
+  entry.writeUInt32LE(description.length, CHECKSUM_BYTES);
+  checksum(key, entry).copy(entry);
+  return entry;
+}
+
+export function decodeEntry(key: string, entry: Buffer): Program | undefined {
+  if (entry.length < HEAD_BYTES || !checksum(key, entry).equals(entry.subarray(0, CHECKSUM_BYTES))) return undefined;
+  const imageStart = HEAD_BYTES + entry.readUInt32LE(CHECKSUM_BYTES);
+  const description = JSON.parse(entry.toString("utf8", HEAD_BYTES, imageStart));
+  return { ...description, image: new Uint8Array(entry.subarray(imageStart)), fromCache: true };
+}
+
+export function readCached(key: string): Program | undefined {
+  const limit = byteLimit();
+  return quietly(() => {
+    const path = join(cacheFolder(), `${key}.program`);
+    const file = statSync(path, { throwIfNoEntry: false });
+    if (!file?.isFile() || file.size > limit) return undefined;
+    const now = new Date();
+    quietly(() => utimesSync(path, now, now));
+    return decodeEntry(key, readFileSync(path));
+  });
+}
+
+/** Stores a program, then drops the entries least recently used. It yields wherever other work may have a turn. */
+export function* writeCached(key: string, program: Program): Generator<undefined, void, unknown> {
+  const limit = byteLimit();
+  const entry = encodeEntry(key, program);
+  const folder = quietly(cacheFolder);
+  if (folder === undefined || entry.length > limit) return;
+  const partial = join(folder, `${key}.${crypto().randomUUID()}.partial`);
+  quietly(() => {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    writeFileSync(partial, entry, { flag: "wx" });
+    // A rename is atomic: another process sees a whole entry or none.
+    renameSync(partial, join(folder, `${key}.program`));
+  });
+  quietly(() => rmSync(partial, { force: true }));
+  yield* trim(folder, limit);
+}
+
+function* trim(folder: string, limit: number): Generator<undefined, void, unknown> {
+  const files: { path: string; size: number; usedAt: number }[] = [];
+  let seen = 0;
+  for (const name of quietly(() => readdirSync(folder)) ?? []) {
+    if (++seen % 128 === 0) yield;
+    const path = join(folder, name);
+    const file = ownFile.test(name) ? quietly(() => statSync(path)) : undefined;
+    if (!file) continue;
+    if (name.endsWith(".program")) files.push({ path, size: file.size, usedAt: file.mtimeMs });
+    else if (Date.now() - file.mtimeMs > ABANDONED_AFTER_MS) quietly(() => rmSync(path));
+  }
+  let total = 0;
+  for (const [rank, { path, size }] of files.sort((a, b) => b.usedAt - a.usedAt).entries()) {
+    total += size;
+    if (total <= limit && rank < MAX_ENTRIES) continue;
+    quietly(() => rmSync(path));
+    if (rank % 32 === 0) yield;
+  }
+}

@@ -1,0 +1,248 @@
+/** A C++ type, name or template argument, read from an Itanium mangled name. */
+export interface CppType {
+  text: string;
+  /** Set on a qualified type: the same type without `const`, `volatile` and `__restrict__`. */
+  unqualified?: CppType;
+  constant?: boolean;
+  /** Set on pointers and references. */
+  pointee?: CppType;
+  /** Set on arrays. */
+  item?: CppType;
+  /** Set on functions. */
+  parameters?: CppType[];
+  /** Set on template instances. */
+  templateArguments?: CppType[];
+  /** Set on parameter packs. */
+  pack?: CppType[];
+  /** Whether it is spelled with a template parameter. */
+  dependent?: boolean;
+}
+
+/** The symbol is damaged, or does not hold the answer: `typename T::value_type` needs the compiler. */
+export class UnreadableSymbol extends Error {}
+
+const builtins = new Map(
+  Object.entries({
+    v: "void",
+    w: "wchar_t",
+    b: "bool",
+    c: "char",
+    a: "signed char",
+    h: "unsigned char",
+    s: "short",
+    t: "unsigned short",
+    i: "int",
+    j: "unsigned int",
+    l: "long",
+    m: "unsigned long",
+    x: "long long",
+    y: "unsigned long long",
+    n: "__int128",
+    o: "unsigned __int128",
+    f: "float",
+    d: "double",
+    e: "long double",
+    g: "__float128",
+    Du: "char8_t",
+    Ds: "char16_t",
+    Di: "char32_t",
+    Dn: "decltype(nullptr)",
+  }),
+);
+
+// A few substitutions can double a type's text again and again.
+const MAX_TEXT = 1 << 23;
+const MAX_DEPTH = 128;
+
+/** Scopes that nobody can write: anonymous namespaces, and the one that NVRTC puts static variables in. */
+const hiddenScope = /^(_GLOBAL__N|_INTERNAL_)/;
+
+const listText = (types: CppType[]) => types.flatMap((type) => type.text || []).join(", ");
+
+/** Reads the part of the Itanium C++ ABI's grammar that kernels and device variables use. */
+export class Demangler {
+  readonly #symbol: string;
+  readonly #substitutions: CppType[] = [];
+  #templateArguments: CppType[] | undefined;
+  #position = 0;
+  #depth = 0;
+  #spent = 0;
+
+  constructor(symbol: string) {
+    this.#symbol = symbol;
+  }
+
+  /** Reads the entity's qualified name. Call it first. */
+  name(): CppType {
+    this.#expect(/_Z/y);
+    const name = this.#name();
+    this.#templateArguments = name.templateArguments;
+    return name.text ? name : this.#fail();
+  }
+
+  /** Reads the rest of a function's symbol. */
+  parameters(): CppType[] {
+    if (this.#templateArguments) this.#type(); // only a template's symbol holds the return type
+    return this.#parameters(/$/y);
+  }
+
+  #fail(): never {
+    throw new UnreadableSymbol();
+  }
+
+  #take(pattern: RegExp): string | undefined {
+    pattern.lastIndex = this.#position;
+    const text = pattern.exec(this.#symbol)?.[0];
+    this.#position += text?.length ?? 0;
+    return text;
+  }
+
+  #expect(pattern: RegExp): string {
+    return this.#take(pattern) ?? this.#fail();
+  }
+
+  #charged(type: CppType): CppType {
+    this.#spent += type.text.length + (type.pack?.length ?? 0) + 1;
+    return this.#spent > MAX_TEXT ? this.#fail() : type;
+  }
+
+  #remember(type: CppType): CppType {
+    this.#substitutions.push(this.#charged(type));
+    return type;
+  }
+
+  #nested<T>(read: () => T): T {
+    if (++this.#depth > MAX_DEPTH) this.#fail();
+    const result = read();
+    this.#depth--;
+    return result;
+  }
+
+  #list(end: RegExp, read: () => CppType): CppType[] {
+    const types: CppType[] = [];
+    while (this.#take(end) === undefined) {
+      const type = this.#charged(read());
+      for (const member of type.pack ?? [type]) types.push(member);
+    }
+    return types;
+  }
+
+  #parameters(end: RegExp): CppType[] {
+    const start = this.#position;
+    const types = this.#list(end, () => this.#type());
+    if (this.#position === start) this.#fail();
+    return types.length === 1 && types[0].text === "void" ? [] : types;
+  }
+
+  #identifier(): string {
+    const length = Number(this.#expect(/[1-9]\d*/y));
+    if (this.#position + length > this.#symbol.length) this.#fail();
+    this.#position += length;
+    return this.#symbol.slice(this.#position - length, this.#position);
+  }
+
+  #member(scope: CppType | undefined): CppType {
+    if (scope?.dependent) this.#fail();
+    this.#take(/L/y);
+    const identifier = this.#identifier();
+    while (this.#take(/B/y)) this.#identifier();
+    return { text: [scope?.text, hiddenScope.test(identifier) ? "" : identifier].filter(Boolean).join("::") };
+  }
+
+  /** Reads `S_`, `S0_`, `T_` and the like. */
+  #reference(): CppType | undefined {
+    const code = this.#take(/S[0-9A-Z]*_|T\d*_/y);
+    if (!code) return undefined;
+    const index = code.length === 2 ? 0 : Number.parseInt(code.slice(1), code[0] === "S" ? 36 : 10) + 1;
+    if (code[0] === "S") return this.#substitutions[index] ?? this.#fail();
+    return this.#remember({ ...(this.#templateArguments?.[index] ?? this.#fail()), dependent: true });
+  }
+
+  #instance(template: CppType): CppType {
+    const templateArguments = this.#list(/E/y, () => this.#templateArgument());
+    const dependent = template.dependent || templateArguments.some((argument) => argument.dependent);
+    return { text: `${template.text}<${listText(templateArguments)}>`, templateArguments, dependent };
+  }
+
+  /** Remembers every prefix of the name, but not the whole, which is a substitution only when it is a type. */
+  #name(): CppType {
+    const scoped = this.#take(/N/y);
+    const start = this.#take(/St/y) ? { text: "std" } : scoped ? this.#reference() : undefined;
+    let name = start && this.#take(/I/y) ? this.#instance(start) : this.#member(start);
+    if (!scoped) return this.#take(/I/y) ? this.#instance(this.#remember(name)) : name;
+    while (!this.#take(/E/y)) {
+      this.#remember(name);
+      name = this.#take(/I/y) ? this.#instance(name) : this.#member(name);
+    }
+    return name;
+  }
+
+  #templateArgument(): CppType {
+    if (this.#take(/J/y)) {
+      const pack = this.#nested(() => this.#list(/E/y, () => this.#templateArgument()));
+      // Kept whole here, as `T_` counts a pack as one argument.
+      return { text: "", pack: [{ text: listText(pack), pack, dependent: pack.some((type) => type.dependent) }] };
+    }
+    if (!this.#take(/L/y)) return this.#type();
+    const type = this.#type().text;
+    const value = this.#expect(/n?\d+E/y)
+      .slice(0, -1)
+      .replace("n", "-");
+    if (type === "bool") return { text: String(value !== "0") };
+    return { text: /\b(char|short|int|long)$/.test(type) ? value : `(${type})${value}` };
+  }
+
+  /** Builds a type on the next one, or on each of its members where that is a pack. */
+  #derived(build: (type: CppType) => CppType): CppType {
+    const inner = this.#type();
+    const pack = inner.pack?.map((member) => this.#charged(build(member)));
+    return this.#remember({ ...(pack ? { text: listText(pack), pack } : build(inner)), dependent: inner.dependent });
+  }
+
+  #type(): CppType {
+    return this.#nested(() => this.#builtin() ?? this.#compound() ?? this.#named());
+  }
+
+  #builtin(): CppType | undefined {
+    const code = this.#take(/[a-jl-os-tv-y]|D[usin]/y);
+    return code ? { text: builtins.get(code) ?? this.#fail() } : undefined;
+  }
+
+  #compound(): CppType | undefined {
+    const code = this.#take(/(?=[rVK])r?V?K?|[PRO]|A\d*_|Dp|FY?/y);
+    if (!code) return undefined;
+    if (code === "Dp") {
+      const { text, pack = this.#fail() } = this.#type();
+      return this.#remember({ text, pack: pack.map((type) => ({ ...type, dependent: true })), dependent: true });
+    }
+    if (code[0] === "F") {
+      const result = this.#type();
+      const parameters = this.#parameters(/E/y);
+      return this.#remember({ text: `${result.text}(${listText(parameters)})`, parameters });
+    }
+    if (code[0] === "A") return this.#derived((item) => ({ text: `${item.text}[${code.slice(1, -1)}]`, item }));
+    if (/[PRO]/.test(code)) return this.#derived((pointee) => pointer(pointee, code === "P" ? "*" : "&"));
+    return this.#derived((type) => qualified(type, code));
+  }
+
+  #named(): CppType {
+    const known = this.#reference();
+    if (!known) return this.#remember(this.#name());
+    return this.#take(/I/y) ? this.#remember(this.#instance(known)) : known;
+  }
+}
+
+function pointer(pointee: CppType, mark: string): CppType {
+  const declarator = pointee.item ? pointee.text.indexOf("[") : pointee.parameters ? pointee.text.indexOf("(") : -1;
+  if (declarator < 0) return { text: pointee.text + mark, pointee };
+  return { text: `${pointee.text.slice(0, declarator)} (${mark})${pointee.text.slice(declarator)}`, pointee };
+}
+
+function qualified(type: CppType, code: string): CppType {
+  const words = [code.includes("K") && "const", code.includes("V") && "volatile"].filter(Boolean);
+  return {
+    text: (type.pointee ? [type.text, ...words] : [...words, type.text]).join(" "),
+    unqualified: type.unqualified ?? type,
+    constant: type.constant || code.includes("K"),
+  };
+}

@@ -1,0 +1,46 @@
+import { type CppType, Demangler, UnreadableSymbol } from "./demangler.js";
+import { namedType, type ParameterType, pointerTo } from "./parameter-type.js";
+
+function reading<T>(symbol: string, read: (demangler: Demangler) => T): T | undefined {
+  try {
+    return read(new Demangler(symbol));
+  } catch (error) {
+    if (error instanceof UnreadableSymbol) return undefined;
+    throw error;
+  }
+}
+
+export function parameterType(type: CppType): ParameterType {
+  const { text, pointee } = type.unqualified ?? type;
+  if (!pointee) return namedType(text);
+  let target = pointee;
+  let readOnly = false;
+  // A pointer to an array points to that array's elements.
+  for (let next: CppType | undefined = pointee; next; next = target.unqualified ?? target.item) {
+    target = next;
+    readOnly ||= target.constant === true;
+  }
+  const element = target.pointee ? pointerTo(namedType("void"), false, target.text) : namedType(target.text);
+  return pointerTo(element, readOnly, text);
+}
+
+/** The C++ name of the function or variable with this mangled symbol, such as `ns::step<float>`. */
+export function parseSymbolName(symbol: string): string | undefined {
+  return reading(symbol, (demangler) => demangler.name().text);
+}
+
+/** The template arguments of the instance with this mangled symbol, with packs spread out. */
+export function parseTemplateArguments(symbol: string): CppType[] | undefined {
+  return reading(symbol, (demangler) => demangler.name().templateArguments?.flatMap((type) => type.pack ?? type));
+}
+
+/**
+ * The name and parameter types in a kernel's mangled symbol. Undefined where it has none (`extern "C"`), is damaged,
+ * or spells a type in a way that only the compiler can resolve.
+ */
+export function parseKernelSymbol(symbol: string): { name: string; parameters: ParameterType[] } | undefined {
+  return reading(symbol, (demangler) => ({
+    name: demangler.name().text,
+    parameters: demangler.parameters().map(parameterType),
+  }));
+}

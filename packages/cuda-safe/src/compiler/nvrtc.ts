@@ -1,0 +1,95 @@
+import { enumName } from "cuda-sys";
+import { PendingRelease, readString } from "cuda-sys/host";
+import {
+  nvrtcAddNameExpression,
+  nvrtcCreateProgram,
+  nvrtcDestroyProgram,
+  nvrtcGetCUBIN,
+  nvrtcGetCUBINSize,
+  nvrtcGetLoweredName,
+  nvrtcGetNumSupportedArchs,
+  nvrtcGetProgramLog,
+  nvrtcGetProgramLogSize,
+  nvrtcGetPTX,
+  nvrtcGetPTXSize,
+  nvrtcGetSupportedArchs,
+  nvrtcResult,
+} from "cuda-sys/nvrtc";
+import type { Steps } from "./steps.js";
+
+export interface Input {
+  source: string;
+  name: string;
+  headers: [name: string, text: string][];
+  options: string[];
+  /** C++ expressions whose symbols are wanted. */
+  expressions: string[];
+}
+
+export interface Compiled {
+  compiled: true;
+  log: string;
+  /** Empty for a virtual architecture. */
+  cubin: Uint8Array;
+  /** Ends with a NUL byte. */
+  ptx: Uint8Array;
+  /** One for each expression. */
+  symbols: string[];
+}
+
+export type Output = Compiled | { compiled: false; log: string };
+
+function check(call: string, status: number): void {
+  if (status === nvrtcResult.NVRTC_SUCCESS) return;
+  const code = enumName(nvrtcResult, status) ?? `status ${status}`;
+  throw Object.assign(new Error(`compile: ${call} failed with ${code}.`), { code, call });
+}
+
+/** The compute capabilities that NVRTC has code generators for, such as 90. */
+export function supportedArchitectures(): number[] {
+  const count = new Int32Array(1);
+  check("nvrtcGetNumSupportedArchs", nvrtcGetNumSupportedArchs(count));
+  const architectures = new Int32Array(count[0]);
+  check("nvrtcGetSupportedArchs", nvrtcGetSupportedArchs(architectures));
+  return [...architectures];
+}
+
+const products = {
+  ProgramLog: [nvrtcGetProgramLogSize, nvrtcGetProgramLog],
+  CUBIN: [nvrtcGetCUBINSize, nvrtcGetCUBIN],
+  PTX: [nvrtcGetPTXSize, nvrtcGetPTX],
+} as const;
+
+function product(program: bigint, name: keyof typeof products): Uint8Array {
+  const [getSize, get] = products[name];
+  const size = new BigUint64Array(1);
+  check(`nvrtcGet${name}Size`, getSize(program, size));
+  const bytes = new Uint8Array(Number(size[0]));
+  if (bytes.length > 0) check(`nvrtcGet${name}`, get(program, bytes));
+  return bytes;
+}
+
+function loweredName(program: bigint, expression: string): string {
+  const address = new BigUint64Array(1);
+  check("nvrtcGetLoweredName", nvrtcGetLoweredName(program, expression, address));
+  return readString(address[0]);
+}
+
+/** One run of the compiler. */
+export function* runNvrtc({ source, name, headers, options, expressions }: Input): Steps<Output> {
+  const [names, texts] = [0, 1].map((part) => (headers.length > 0 ? headers.map((header) => header[part]) : null));
+  const release = new PendingRelease(nvrtcDestroyProgram, { style: "pointer" });
+  try {
+    check("nvrtcCreateProgram", nvrtcCreateProgram(release.slot, source, name, headers.length, texts, names));
+    const program = release.handle;
+    for (const expression of expressions) check("nvrtcAddNameExpression", nvrtcAddNameExpression(program, expression));
+    const status = yield [program, options.length, options];
+    const log = readString(product(program, "ProgramLog")).trim();
+    if (status !== nvrtcResult.NVRTC_SUCCESS && log !== "") return { compiled: false, log };
+    check("nvrtcCompileProgram", status);
+    const symbols = expressions.map((expression) => loweredName(program, expression));
+    return { compiled: true, log, symbols, cubin: product(program, "CUBIN"), ptx: product(program, "PTX") };
+  } finally {
+    release.run();
+  }
+}

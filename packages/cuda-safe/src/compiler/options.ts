@@ -1,0 +1,124 @@
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { describe } from "../values/describe.js";
+import { normalizeText } from "./source-file.js";
+
+export interface CompileOptions {
+  /** Template instances to compile, such as `"step<float>"`. Other kernels need no listing. */
+  kernels?: readonly string[];
+  /** Macros. `true` is 1, `false` is 0, and `undefined` leaves the macro out. */
+  defines?: Readonly<Record<string, string | number | bigint | boolean | undefined>>;
+  /** The text of headers, by the name that `#include` gives. */
+  headers?: Readonly<Record<string, string>>;
+  /** Folders to search for headers, before the toolkit's. */
+  includePaths?: readonly (string | URL)[];
+  /** Further NVRTC options, such as `"--use_fast_math"`. */
+  flags?: readonly string[];
+  /** `"sm_90"` for a cubin, or `"compute_90"` for PTX. The default is a cubin for the device. */
+  architecture?: string;
+  /** The source's file name in diagnostics. The default is `"kernel.cu"`. */
+  name?: string;
+  /** `false` neither reads nor writes the disk cache. */
+  cache?: boolean;
+}
+
+/** A source and its options, checked and copied. */
+export interface Request {
+  source: string;
+  name: string;
+  kernels: string[];
+  headers: [name: string, text: string][];
+  /** Absolute. */
+  includePaths: string[];
+  /** The defines too, but not the architecture. */
+  flags: string[];
+  architecture: string | undefined;
+  cache: boolean;
+}
+
+const KEYS = ["kernels", "defines", "headers", "includePaths", "flags", "architecture", "name", "cache"];
+const architectureFlag = /^(?:-arch|--gpu-architecture)[= ]\s*(.*)/;
+
+function refuse(what: string, wanted: string, value: unknown): never {
+  throw new TypeError(`compile: ${what} must be ${wanted}, but got ${describe(value)}.`);
+}
+
+function text(what: string, value: unknown): string {
+  if (typeof value !== "string") refuse(what, "a string", value);
+  const nul = value.indexOf("\0");
+  if (nul < 0) return normalizeText(value);
+  const line = value.slice(0, nul).split("\n").length;
+  throw new TypeError(`compile: ${what} has a NUL character on line ${line}, where the compiler would stop reading.`);
+}
+
+function line(what: string, value: unknown): string {
+  const checked = text(what, value);
+  return checked.trim() === "" || checked.includes("\n") ? refuse(what, "one line of text", value) : checked;
+}
+
+function list(what: string, value: unknown, read = line): string[] {
+  if (value === undefined) return [];
+  if (!Array.isArray(value)) refuse(what, "an array of strings", value);
+  return Array.from(value, (item, i) => read(`${what}[${i}]`, item));
+}
+
+function entries(what: string, value: unknown): [string, unknown][] {
+  if (value === undefined) return [];
+  if (Object.prototype.toString.call(value) !== "[object Object]") refuse(what, "a plain object", value);
+  return Object.entries(value as object);
+}
+
+function define([name, value]: [string, unknown]): string[] {
+  if (!/^[A-Za-z_]\w*(\([\w ,.]*\))?$/.test(name)) refuse("each key of defines", "a macro's name", name);
+  if (value === undefined) return [];
+  const what = `defines.${name}`;
+  if (typeof value === "number" && !Number.isFinite(value)) {
+    throw new RangeError(`compile: ${what} is ${value}, which C has no literal for. Pass an expression as a string.`);
+  }
+  if (!["string", "number", "bigint", "boolean"].includes(typeof value)) {
+    refuse(what, "a string, number, bigint or boolean", value);
+  }
+  const body = text(what, String(typeof value === "boolean" ? Number(value) : value));
+  if (body.includes("\n")) refuse(what, "one line of text", value);
+  return [`--define-macro=${name}=${body}`];
+}
+
+function folder(what: string, value: unknown): string {
+  return resolve(line(what, value instanceof URL ? fileURLToPath(value) : value));
+}
+
+function architectureOf(option: unknown, flags: string[]): string | undefined {
+  const [first, ...others] = [option, ...flags.map((flag) => architectureFlag.exec(flag)?.[1])].filter(
+    (value) => value !== undefined,
+  );
+  if (first === undefined) return undefined;
+  if (typeof first !== "string" || !/^(sm|compute)_\d{2,3}[a-z]?$/.test(first)) {
+    refuse("architecture", 'a name such as "sm_90" (cubin) or "compute_90" (PTX)', first);
+  }
+  const other = others.find((value) => value !== first);
+  if (other !== undefined)
+    throw new TypeError(`compile: both ${first} and ${other} are asked for. Name one architecture.`);
+  return first;
+}
+
+export function parseRequest(source: unknown, options: CompileOptions | undefined): Request {
+  for (const [key] of entries("the options", options)) {
+    if (!KEYS.includes(key)) throw new TypeError(`compile: there is no option "${key}". Use ${KEYS.join(", ")}.`);
+  }
+  const { kernels, defines, headers, includePaths, flags, architecture, name, cache = true } = options ?? {};
+  if (typeof cache !== "boolean") refuse("cache", "true or false", cache);
+  const given = list("flags", flags);
+  return {
+    source: text("the source", source),
+    name: name === undefined ? "kernel.cu" : line("name", name),
+    kernels: [...new Set(list("kernels", kernels))],
+    headers: entries("headers", headers).map(([key, value]) => [
+      line("each key of headers", key),
+      text(`headers["${key}"]`, value),
+    ]),
+    includePaths: list("includePaths", includePaths, folder),
+    flags: [...entries("defines", defines).flatMap(define), ...given.filter((flag) => !architectureFlag.test(flag))],
+    architecture: architectureOf(architecture, given),
+    cache,
+  };
+}

@@ -1,0 +1,58 @@
+// Asks the compiler for kernels' exact types. A template instance that has them as its arguments is appended to the
+// source, and its mangled name, which NVRTC reports, spells them with every typedef and macro resolved.
+
+import { parameterType, parseTemplateArguments } from "./mangled-name.js";
+import type { ParameterType } from "./parameter-type.js";
+
+/** Part of every name that the probe adds, and the file that the compiler attributes its lines to. */
+export const PROBE = "cuda_safe_probe";
+
+export interface Question {
+  /** A C++ expression for the kernel. */
+  expression: string;
+  /** Set where the name may not exist, such as under `#if 0`. The compile then still succeeds. */
+  mayBeAbsent?: { scope: string[]; name: string };
+}
+
+// `$` stands for the prefix, which keeps every name clear of the user's macros.
+const machinery = `
+template <class $_T, bool = __is_enum($_T)> struct $_plain { typedef $_T $_type; };
+template <class $_T> struct $_plain<$_T, true> { typedef __underlying_type($_T) $_type; };
+template <class... $_T> __device__ auto $_ask(void (*)($_T...)) -> void (*)($_T..., typename $_plain<$_T>::$_type...);
+__device__ int $_ask(int);
+template <class...> __global__ void $() {}
+`.replaceAll("$", PROBE);
+
+export function askFor(scope: string[], name: string): Question {
+  return { expression: ["", ...scope, name].join("::"), mayBeAbsent: { scope, name } };
+}
+
+/** Qualified lookup follows a using-directive only when the namespace itself lacks the name. */
+function standIns(questions: readonly Question[]): string {
+  const doubtful = questions.flatMap((question) => question.mayBeAbsent ?? []);
+  if (doubtful.length === 0) return "";
+  const names = new Set(doubtful.map(({ name }) => name));
+  const directives = doubtful.map(({ scope }) =>
+    scope.reduceRight((inner, name) => `namespace ${name} { ${inner} }`, `using namespace ::${PROBE}_absent;`),
+  );
+  return [`namespace ${PROBE}_absent { enum { ${[...names].join(", ")} }; }`, ...new Set(directives)].join("\n");
+}
+
+/** The text to append to the source, and the name expression whose lowered name holds the answers. */
+export function buildProbe(questions: readonly Question[]): { suffix: string; expression: string } {
+  const types = questions.map(({ expression }) => `decltype(${PROBE}_ask(${expression}))`);
+  return {
+    suffix: `\n\n#line 1 "${PROBE}"${machinery}${standIns(questions)}\n`,
+    expression: `${PROBE}<${types.join(", ")}>`,
+  };
+}
+
+/** The parameters of each kernel asked for, in order; undefined for one that is absent. */
+export function readAnswers(loweredName: string): (ParameterType[] | undefined)[] {
+  return (parseTemplateArguments(loweredName) ?? []).map((answer) => {
+    // The list comes twice: as written, and with each enum replaced by its integer type.
+    const types = answer.pointee?.parameters?.map(parameterType);
+    const count = (types?.length ?? 0) / 2;
+    return types?.slice(count).map((type, i) => ({ ...type, text: types[i].text }));
+  });
+}

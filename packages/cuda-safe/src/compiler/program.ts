@@ -1,0 +1,58 @@
+import { parseSymbolName } from "./mangled-name.js";
+import type { ParameterType } from "./parameter-type.js";
+
+export interface ProgramKernel {
+  /** As listed in the `kernels` option, or else its qualified C++ name. */
+  name: string;
+  symbol: string;
+  /** Undefined in the rare case that the compiler could not be asked; the types must then be declared. */
+  parameters: ParameterType[] | undefined;
+  /** Known where the source spells them out; "" for a parameter with no name. */
+  parameterNames?: string[];
+}
+
+/** A `__device__`, `__constant__` or `__managed__` variable. */
+export interface ProgramGlobal {
+  name: string;
+  symbol: string;
+}
+
+/** What compiling gives. */
+export interface Program {
+  /** PTX ends with a NUL byte, as the driver wants it. */
+  image: Uint8Array;
+  format: "cubin" | "ptx";
+  /** The compiler's warnings. */
+  log: string;
+  fromCache: boolean;
+  kernels: readonly ProgramKernel[];
+  globals: readonly ProgramGlobal[];
+}
+
+const normalized = (name: string) => name.replace(/\s+/g, "").replace(/^&?(::)?/, "");
+
+/** The listed name, and the one that the symbol spells: `step<size_t>` is also `step<unsigned long>`. */
+const spellings = ({ name, symbol }: ProgramGlobal) => [name, parseSymbolName(symbol) ?? symbol];
+
+const parameterList = ({ parameters }: ProgramKernel) => `(${parameters?.map(({ text }) => text).join(", ")})`;
+
+/** Finds a kernel by its name, its symbol, or for an overload its name and parameters, as in `fill(int*)`. */
+export function resolveKernel(program: Program, name: string): ProgramKernel | undefined {
+  const wanted = normalized(name);
+  const matches = program.kernels.filter((kernel) => {
+    const names = spellings(kernel).flatMap((spelling) => [spelling, spelling + parameterList(kernel)]);
+    return names.some((candidate) => normalized(candidate) === wanted);
+  });
+  if (matches.every(({ symbol }) => symbol === matches[0].symbol)) {
+    return matches[0] ?? program.kernels.find(({ symbol }) => symbol === name);
+  }
+  const choices = matches.map((kernel) => `"${kernel.parameters ? name + parameterList(kernel) : kernel.symbol}"`);
+  throw new TypeError(`The kernel "${name}" is overloaded. Ask for one of ${[...new Set(choices)].join(", ")}.`);
+}
+
+/** The symbol of the variable `name`. An unknown name is returned as it is, for the driver to judge. */
+export function resolveGlobal(program: Program, name: string): string {
+  const wanted = normalized(name);
+  const matches = (global: ProgramGlobal) => spellings(global).some((spelling) => normalized(spelling) === wanted);
+  return program.globals.find(matches)?.symbol ?? name;
+}

@@ -1,0 +1,64 @@
+import { readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { describe } from "../values/describe.js";
+
+export interface SourceFile {
+  source: string;
+  /** The file's absolute path, which diagnostics name. */
+  name: string;
+  /** Where its own headers are. */
+  folder: string;
+}
+
+/** Drops a byte order mark and gives every line the same ending. */
+export function normalizeText(text: string): string {
+  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+
+/** Reads UTF-8, or UTF-16 where a byte order mark says so. */
+export function decodeText(bytes: Uint8Array): string {
+  const mark = (bytes[0] << 8) | bytes[1];
+  const encoding = mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8";
+  return normalizeText(new TextDecoder(encoding).decode(bytes));
+}
+
+function absolutePath(path: unknown): string {
+  if (path instanceof URL || (typeof path === "string" && path.startsWith("file://"))) return fileURLToPath(path);
+  if (typeof path === "string" && path !== "" && !/[\0\n]/.test(path)) return resolve(path);
+  throw new TypeError(`compileFile: expected a path or a file URL, but got ${describe(path)}.`);
+}
+
+function sourceFile(name: string, bytes: Uint8Array): SourceFile {
+  const source = decodeText(bytes);
+  if (source.includes("\0")) {
+    throw new TypeError(
+      `compileFile: ${name} holds NUL bytes, so it is not CUDA source in UTF-8, or in UTF-16 with a byte order mark. ` +
+        "Save it as UTF-8, or if it is a cubin, use loadModule().",
+    );
+  }
+  return { source, name, folder: dirname(name) };
+}
+
+/** Keeps the system's `code`, and adds the path, which some of its messages lack. */
+function unreadable(name: string, cause: unknown): Error {
+  const { code, message } = cause as NodeJS.ErrnoException;
+  return Object.assign(new Error(`compileFile: cannot read ${name}: ${message.split(",")[0]}.`, { cause }), { code });
+}
+
+export async function readSource(path: string | URL): Promise<SourceFile> {
+  const name = absolutePath(path);
+  return sourceFile(name, await readFile(name).catch((error) => Promise.reject(unreadable(name, error))));
+}
+
+export function readSourceSync(path: string | URL): SourceFile {
+  const name = absolutePath(path);
+  let bytes: Uint8Array;
+  try {
+    bytes = readFileSync(name);
+  } catch (error) {
+    throw unreadable(name, error);
+  }
+  return sourceFile(name, bytes);
+}

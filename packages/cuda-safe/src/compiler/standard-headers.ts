@@ -1,0 +1,83 @@
+// NVRTC has no C library, yet kernels written for nvcc include these for a few names. Device code has the functions
+// built in, so only types and constants are missing.
+
+const define = (macros: Record<string, string | number>) =>
+  Object.entries(macros)
+    .map(([name, value]) => `#ifndef ${name}\n#define ${name} (${value})\n#endif\n`)
+    .join("");
+
+const integers = { 8: "char", 16: "short", 32: "int", 64: "long long" };
+
+function limits(signed: string, unsigned: string, bits: number): Record<string, string> {
+  const suffix = bits === 64 ? "LL" : "";
+  const greatest = 2n ** BigInt(bits - 1) - 1n;
+  return {
+    [`${signed}_MIN`]: `-${greatest}${suffix} - 1`,
+    [`${signed}_MAX`]: `${greatest}${suffix}`,
+    [`${unsigned}_MAX`]: `${2n * greatest + 1n}${bits < 32 ? "" : `U${suffix}`}`,
+  };
+}
+
+function stdint(): string {
+  const widths = Object.entries(integers).map(
+    ([bits, type]) =>
+      `typedef signed ${type} int${bits}_t;\ntypedef unsigned ${type} uint${bits}_t;\n` +
+      `namespace std { using ::int${bits}_t; using ::uint${bits}_t; }\n` +
+      define(limits(`INT${bits}`, `UINT${bits}`, Number(bits))),
+  );
+  return `${widths.join("")}typedef int64_t intptr_t;
+typedef uint64_t uintptr_t;
+namespace std { using ::intptr_t; using ::uintptr_t; }
+${define({ SIZE_MAX: "~(size_t)0" })}`;
+}
+
+const MATH_FUNCTIONS =
+  "abs acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs floor fma " +
+  "fmax fmin fmod hypot isfinite isinf isnan lgamma log log10 log1p log2 pow rint round signbit sin sinh sqrt tan " +
+  "tanh tgamma trunc";
+
+const headers: Record<string, () => string> = {
+  stdint,
+  stddef: () => "namespace std { using ::size_t; using ::ptrdiff_t; }\n",
+  stdio: () => "",
+  stdlib: () => "",
+  assert: () => "",
+  limits: () =>
+    define({
+      CHAR_BIT: 8,
+      ...limits("SCHAR", "UCHAR", 8),
+      ...limits("SHRT", "USHRT", 16),
+      ...limits("INT", "UINT", 32),
+      ...limits("LLONG", "ULLONG", 64),
+      LONG_MIN: "-LONG_MAX - 1",
+      LONG_MAX: "(long)(~0UL >> 1)",
+      ULONG_MAX: "~0UL",
+    }),
+  float: () =>
+    define({
+      FLT_MIN: `${2 ** -126}F`,
+      FLT_MAX: `${(2 - 2 ** -23) * 2 ** 127}F`,
+      FLT_EPSILON: `${2 ** -23}F`,
+      DBL_MIN: 2 ** -1022,
+      DBL_MAX: Number.MAX_VALUE,
+      DBL_EPSILON: Number.EPSILON,
+    }),
+  math: () =>
+    `${define({
+      INFINITY: "__builtin_huge_valf()",
+      NAN: '__builtin_nanf("")',
+      M_PI: Math.PI,
+      M_PI_2: Math.PI / 2,
+      M_E: Math.E,
+      M_LN2: Math.LN2,
+      M_LOG2E: Math.LOG2E,
+      M_SQRT2: Math.SQRT2,
+      M_SQRT1_2: Math.SQRT1_2,
+    })}namespace std { ${MATH_FUNCTIONS.replace(/\w+/g, "using ::$&;")} }\n`,
+};
+
+/** The text to use for `<stdint.h>`, `<cstdint>` and the like, or undefined for any other header. */
+export function standardHeader(name: string): string | undefined {
+  const stem = Object.keys(headers).find((known) => name === `${known}.h` || name === `c${known}`);
+  return stem && `#pragma once\n${headers[stem]()}`;
+}
