@@ -1,0 +1,43 @@
+// The driver functions that our threads call. JavaScript resolves them through the generated bindings, so
+// discovery, symbol versions and CUDA_SYS_DISABLE apply to them too.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace cuda_sys {
+
+using Handle = uint64_t;
+
+constexpr int kSuccess = 0;
+constexpr int kNotReady = 600;
+
+struct WaitCalls {
+  int (*cuCtxSetCurrent)(Handle context);
+  int (*cuEventQuery)(Handle event);
+};
+
+struct ReleaseCalls {
+  int (*cuCtxSetCurrent)(Handle context);
+  int (*cuStreamQuery)(Handle stream);
+  int (*cuStreamIsCapturing)(Handle stream, int* status);
+  int (*cuStreamEndCapture)(Handle stream, Handle* graph);
+  int (*cuGraphDestroy)(Handle graph);
+};
+
+struct TransferCalls {
+  int (*cuCtxSetCurrent)(Handle context);
+  int (*cuMemHostAlloc)(void** memory, size_t bytes, unsigned flags);
+  int (*cuMemFreeHost)(void* memory);
+  int (*cuStreamCreate)(Handle* stream, unsigned flags);
+  int (*cuStreamSynchronize)(Handle stream);
+  int (*cuStreamDestroy)(Handle stream);
+  int (*cuEventCreate)(Handle* event, unsigned flags);
+  int (*cuEventRecord)(Handle event, Handle stream);
+  int (*cuEventQuery)(Handle event);
+  int (*cuEventDestroy)(Handle event);
+  int (*cuMemcpyHtoDAsync)(uint64_t target, const void* source, size_t bytes, Handle stream);
+  int (*cuMemcpyDtoHAsync)(void* target, uint64_t source, size_t bytes, Handle stream);
+};
+
+}  // namespace cuda_sys

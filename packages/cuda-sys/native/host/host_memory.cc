@@ -1,0 +1,68 @@
+#include "host_memory.h"
+
+#include <cerrno>
+
+#ifdef _WIN32
+#include <uv.h>
+#else
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
+
+namespace cuda_sys {
+namespace {
+
+// Returns the bytes read, or a negated error number.
+int64_t ReadAt(int file, uint8_t* target, size_t bytes, uint64_t position) {
+#ifdef _WIN32
+  uv_fs_t request;
+  uv_buf_t buffer = uv_buf_init(reinterpret_cast<char*>(target), static_cast<unsigned>(bytes));
+  int result = uv_fs_read(nullptr, &request, file, &buffer, 1, static_cast<int64_t>(position), nullptr);
+  uv_fs_req_cleanup(&request);
+  return result;
+#else
+  ssize_t result = pread(file, target, bytes, static_cast<off_t>(position));
+  return result < 0 ? -errno : result;
+#endif
+}
+
+constexpr uintptr_t kHugePage = 2 << 20;
+
+[[maybe_unused]] uintptr_t HugePageAtOrAfter(const uint8_t* address) {
+  return (reinterpret_cast<uintptr_t>(address) + kHugePage - 1) & ~(kHugePage - 1);
+}
+
+}  // namespace
+
+void PreferHugePages([[maybe_unused]] uint8_t* memory, [[maybe_unused]] size_t bytes) {
+#ifdef __linux__
+  uintptr_t start = HugePageAtOrAfter(memory);
+  uintptr_t end = (reinterpret_cast<uintptr_t>(memory) + bytes) & ~(kHugePage - 1);
+  if (start < end) madvise(reinterpret_cast<void*>(start), end - start, MADV_HUGEPAGE);
+#endif
+}
+
+void PopulateHugePages([[maybe_unused]] const uint8_t* from, [[maybe_unused]] const uint8_t* to,
+                       [[maybe_unused]] const uint8_t* limit) {
+#ifdef __linux__
+  // MADV_POPULATE_WRITE, which older C libraries do not name and kernels before 5.14 refuse.
+  constexpr int kPopulateWrite = 23;
+  for (uintptr_t page = HugePageAtOrAfter(from);
+       page < reinterpret_cast<uintptr_t>(to) && page + kHugePage <= reinterpret_cast<uintptr_t>(limit);
+       page += kHugePage) {
+    madvise(reinterpret_cast<void*>(page), kHugePage, kPopulateWrite);
+  }
+#endif
+}
+
+int ReadExactly(int file, uint8_t* target, size_t bytes, uint64_t position) {
+  for (size_t done = 0; done < bytes;) {
+    int64_t result = ReadAt(file, target + done, bytes - done, position + done);
+    if (result == 0) return kEndOfFile;
+    if (result < 0 && result != -EINTR) return static_cast<int>(-result);
+    if (result > 0) done += static_cast<size_t>(result);
+  }
+  return 0;
+}
+
+}  // namespace cuda_sys

@@ -1,0 +1,20 @@
+// The host's side of a transfer: the operations that differ between systems.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace cuda_sys {
+
+// Asks for huge pages under memory that is about to be written for the first time.
+void PreferHugePages(uint8_t* memory, size_t bytes);
+
+// Maps the huge pages that begin in [from, to) and end before `limit`, leaving their contents as they are.
+void PopulateHugePages(const uint8_t* from, const uint8_t* to, const uint8_t* limit);
+
+constexpr int kEndOfFile = -1;
+
+// Reads exactly `bytes`. Returns 0, kEndOfFile, or the system's error number.
+int ReadExactly(int file, uint8_t* target, size_t bytes, uint64_t position);
+
+}  // namespace cuda_sys

@@ -1,0 +1,197 @@
+#include "release_list.h"
+
+#include <chrono>
+#include <set>
+#include <thread>
+#include <utility>
+
+#include "../exit_guard.h"
+#include "idle_gate.h"
+
+namespace cuda_sys {
+
+void ReleaseList::Bind(const ReleaseCalls& calls) { calls_ = calls; }
+
+uint64_t ReleaseList::Add(const Release& release) {
+  entries_.emplace_hint(entries_.end(), next_id_, release);
+  return next_id_++;
+}
+
+Release* ReleaseList::Find(uint64_t id) {
+  auto entry = entries_.find(id);
+  return entry == entries_.end() ? nullptr : &entry->second;
+}
+
+Handle ReleaseList::Confirm(const Release& release) {
+  if (release.style == ReleaseStyle::kStream && release.handle != 0) {
+    IdleGate::Shared().AddStream(release.context, release.handle);
+  }
+  return release.handle;
+}
+
+void ReleaseList::Forget(uint64_t id) {
+  auto entry = entries_.extract(id);
+  if (entry && entry.mapped().style == ReleaseStyle::kStream) {
+    IdleGate::Shared().RemoveStream(entry.mapped().context, entry.mapped().handle);
+  }
+}
+
+void ReleaseList::Hold() {
+  IdleGate::Shared().Hold();
+  holds_++;
+}
+
+void ReleaseList::Resume() {
+  if (holds_ == 0) return;
+  holds_--;
+  IdleGate::Shared().Resume(1);
+}
+
+void ReleaseList::RunWhenIdle(const Release& release) {
+  for (bool urgent = release.context == 0;;) {
+    {
+      LibraryCall call;
+      if (urgent) return static_cast<void>(Run(release));
+      if (IdleGate::Shared().RunIfIdle(calls_, release.context, [&] { Run(release); })) return;
+    }
+    std::unique_lock lock(mutex_);
+    // Nobody can ask for an ended Worker's memory, so on a GPU that never rests it is released regardless.
+    urgent = changed_.wait_for(lock, std::chrono::milliseconds(2), [this] {
+      return urgent_ > 0 || (ended_ && std::chrono::steady_clock::now() > ended_at_ + std::chrono::seconds(2));
+    });
+  }
+}
+
+int ReleaseList::Run(Release release) {
+  if (release.handle == 0) return kSuccess;
+  if (release.style == ReleaseStyle::kStream) IdleGate::Shared().RemoveStream(release.context, release.handle);
+  if (release.context != 0) calls_.cuCtxSetCurrent(release.context);
+  // Every release function takes at most two integers or pointers, which all 64-bit ABIs pass in registers.
+  auto function = reinterpret_cast<int (*)(uint64_t, uint64_t)>(release.function);
+  switch (release.style) {
+    case ReleaseStyle::kPointer:
+      return function(reinterpret_cast<uint64_t>(&release.handle), 0);
+    case ReleaseStyle::kPrimaryContext:
+      return function(release.extra, 0);
+    default:
+      return function(release.handle, release.extra);
+  }
+}
+
+int ReleaseList::RunNow(uint64_t id) {
+  auto entry = entries_.extract(id);
+  return entry ? Run(entry.mapped()) : kSuccess;
+}
+
+void ReleaseList::Queue(uint64_t id) {
+  if (auto entry = entries_.extract(id)) Push({entry.mapped(), 0});
+}
+
+void ReleaseList::QueueNotice(uint64_t ticket) { Push({Release{}, ticket}); }
+
+void ReleaseList::Push(const Job& job) {
+  std::lock_guard lock(mutex_);
+  jobs_.push_back(job);
+  if (job.ticket != 0) urgent_++;
+  StartThread();
+  changed_.notify_all();
+}
+
+void ReleaseList::StartThread() {
+  if (started_) return;
+  std::thread([self = shared_from_this()] { self->Work(); }).detach();
+  started_ = true;
+}
+
+size_t ReleaseList::Backlog() {
+  std::lock_guard lock(mutex_);
+  return jobs_.size();
+}
+
+void ReleaseList::Drain() {
+  std::unique_lock lock(mutex_);
+  urgent_++;
+  changed_.notify_all();
+  changed_.wait(lock, [this] { return jobs_.empty(); });
+  urgent_--;
+}
+
+std::shared_ptr<void> ReleaseList::DelayTeardown() {
+  std::lock_guard lock(mutex_);
+  delays_++;
+  return std::shared_ptr<void>(this, [self = shared_from_this()](void*) {
+    std::lock_guard lock(self->mutex_);
+    self->delays_--;
+    self->changed_.notify_all();
+  });
+}
+
+void ReleaseList::Work() {
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    changed_.wait(lock, [this] { return !jobs_.empty() || (ended_ && delays_ == 0); });
+    if (jobs_.empty()) break;
+    Job job = jobs_.front();
+    lock.unlock();
+    if (job.ticket == 0) RunWhenIdle(job.release);
+    lock.lock();
+    jobs_.pop_front();
+    if (job.ticket != 0) {
+      urgent_--;
+      mailbox_->Post(job.ticket, 0);
+    }
+    changed_.notify_all();
+  }
+  lock.unlock();
+  ReleaseRemaining();
+}
+
+// Only the thread that began a capture may end it, and a capturing stream cannot be waited for.
+void ReleaseList::AbandonCapture(const Release& stream) {
+  int capturing = 0;
+  calls_.cuCtxSetCurrent(stream.context);
+  if (calls_.cuStreamIsCapturing(stream.handle, &capturing) != kSuccess || !capturing) return;
+  Handle graph = 0;
+  if (calls_.cuStreamEndCapture(stream.handle, &graph) == kSuccess && graph != 0) calls_.cuGraphDestroy(graph);
+}
+
+void ReleaseList::TearDown() {
+  for (const auto& [id, release] : entries_) {
+    if (release.style == ReleaseStyle::kStream && release.handle != 0) AbandonCapture(release);
+  }
+  if (holds_ > 0) IdleGate::Shared().Resume(std::exchange(holds_, 0));
+  std::lock_guard lock(mutex_);
+  ended_ = true;
+  ended_at_ = std::chrono::steady_clock::now();
+  if (!entries_.empty()) StartThread();
+  changed_.notify_all();
+}
+
+void ReleaseList::AwaitStream(const Release& stream) {
+  auto busy = [&] {
+    LibraryCall call;
+    calls_.cuCtxSetCurrent(stream.context);
+    return calls_.cuStreamQuery(stream.handle) == kNotReady;
+  };
+  while (busy()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+void ReleaseList::ReleaseRemaining() {
+  std::set<Handle> leaked;
+  for (auto& [id, release] : entries_) {
+    if (release.style == ReleaseStyle::kStream && release.handle != 0) AwaitStream(release);
+    if (release.style == ReleaseStyle::kEngine) {
+      LibraryCall call;
+      Run(std::exchange(release, Release{}));
+    }
+    if (release.views > 0) leaked.insert(release.context);
+  }
+  for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
+    const Release& release = entry->second;
+    // Destroying a context would unmap the memory that a surviving view still reaches.
+    if (release.views > 0 || (release.style == ReleaseStyle::kPrimaryContext && leaked.count(release.handle))) continue;
+    RunWhenIdle(release);
+  }
+}
+
+}  // namespace cuda_sys

@@ -1,0 +1,95 @@
+// The native handles that one environment owns, and the thread that releases them: on request, in the order
+// asked, and all that remain when a Worker ends.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "driver_calls.h"
+#include "mailbox.h"
+
+namespace cuda_sys {
+
+// The same order as `STYLES` in releases.ts.
+enum class ReleaseStyle {
+  kValue,           // function(handle, extra)
+  kPointer,         // function(&handle)
+  kStream,          // as kValue; at teardown its work is awaited before anything is released
+  kPrimaryContext,  // function(extra); kept at teardown while memory of the context is leaked
+  kEngine,          // as kValue; at teardown it goes before the memory that it may be copying to
+};
+
+struct Release {
+  // The creating call writes straight to this field, so there is no moment at which a terminated Worker
+  // holds a handle that the list does not know. Zero means that there is nothing to release.
+  Handle handle = 0;
+  Handle context = 0;
+  uint64_t function = 0;
+  uint64_t extra = 0;
+  ReleaseStyle style = ReleaseStyle::kValue;
+  // ArrayBuffers that may still reach the memory.
+  int views = 0;
+};
+
+class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
+ public:
+  explicit ReleaseList(std::shared_ptr<Mailbox> mailbox) : mailbox_(std::move(mailbox)) {}
+
+  // These run on the environment's thread.
+  void Bind(const ReleaseCalls& calls);
+  uint64_t Add(const Release& release);
+  Release* Find(uint64_t id);
+  // Reads the handle that the creating call wrote.
+  Handle Confirm(const Release& release);
+  void Forget(uint64_t id);
+  int RunNow(uint64_t id);
+  void Queue(uint64_t id);
+  // These two stop waiting for an idle moment. The first posts `ticket` once all that was queued before it has
+  // been released; the second blocks until then.
+  void QueueNotice(uint64_t ticket);
+  void Drain();
+  size_t Backlog();
+  // See IdleGate.
+  void Hold();
+  void Resume();
+  void TearDown();
+  std::shared_ptr<void> DelayTeardown();
+
+ private:
+  struct Job {
+    Release release;
+    uint64_t ticket;
+  };
+
+  int Run(Release release);
+  void RunWhenIdle(const Release& release);
+  void Push(const Job& job);
+  void StartThread();
+  void Work();
+  void AbandonCapture(const Release& stream);
+  void AwaitStream(const Release& stream);
+  void ReleaseRemaining();
+
+  std::shared_ptr<Mailbox> mailbox_;
+  ReleaseCalls calls_{};
+  // By id, which is the order of creation. The environment's thread owns it until TearDown.
+  std::map<uint64_t, Release> entries_;
+  uint64_t next_id_ = 1;
+  int holds_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Job> jobs_;
+  int delays_ = 0;
+  // How many callers are waiting for the queue to empty.
+  int urgent_ = 0;
+  bool started_ = false;
+  bool ended_ = false;
+  std::chrono::steady_clock::time_point ended_at_;
+};
+
+}  // namespace cuda_sys

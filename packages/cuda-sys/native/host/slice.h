@@ -1,0 +1,104 @@
+// One bounded part of a transfer, and how threads share it out.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <optional>
+
+#include "driver_calls.h"
+
+namespace cuda_sys {
+
+constexpr size_t kChunkBytes = 1 << 20;
+
+struct Slice {
+  // The same order as `KINDS` in transfers.ts. kDownloadFresh has a target whose pages were never touched.
+  enum Kind { kUpload, kDownload, kDownloadFresh, kWritePinned, kReadPinned };
+
+  Kind kind = kUpload;
+  uint64_t address = 0;
+  size_t bytes = 0;
+  // Touched only until the slice returns.
+  uint8_t* host = nullptr;
+  // The source in place of `host`, unless negative.
+  int file = -1;
+  uint64_t file_position = 0;
+  // No new piece is begun after this long, and waits end after twice as long. Zero means no limit.
+  std::chrono::microseconds budget{0};
+};
+
+struct SliceResult {
+  // The length of the prefix that was moved.
+  size_t bytes = 0;
+  int status = kSuccess;
+  int file_error = 0;
+  // Whether the whole slice was moved and nothing of it is still on the bus.
+  bool settled = false;
+};
+
+// Hands out a slice's pieces in order, so that what has been claimed is always a prefix.
+class Progress {
+ public:
+  using Clock = std::chrono::steady_clock;
+  struct Piece {
+    size_t offset;
+    size_t bytes;
+  };
+
+  static Clock::time_point After(std::chrono::microseconds budget) {
+    return budget.count() ? Clock::now() + budget : Clock::time_point::max();
+  }
+
+  Progress(const Slice& slice, size_t lanes)
+      : total_(slice.bytes),
+        piece_(std::clamp(slice.bytes / (2 * lanes) / kSmallestPiece * kSmallestPiece, kSmallestPiece, kChunkBytes)),
+        stop_claiming_(After(slice.budget)),
+        stop_waiting_(After(2 * slice.budget)),
+        end_(slice.bytes) {}
+
+  // Waking a thread costs about as much as copying two of the smallest pieces.
+  size_t useful_lanes() const { return total_ <= 2 * kSmallestPiece ? 1 : (total_ + piece_ - 1) / piece_; }
+  Clock::time_point stop_waiting() const { return stop_waiting_; }
+
+  bool wants_more() const { return !failed() && next_ < total_ && (next_ == 0 || Clock::now() <= stop_claiming_); }
+
+  std::optional<Piece> Claim() {
+    if (!wants_more()) return std::nullopt;
+    size_t offset = next_.fetch_add(piece_);
+    if (offset >= total_) return std::nullopt;
+    return Piece{offset, std::min(piece_, total_ - offset)};
+  }
+
+  // A claimed piece did not arrive in time, so the next slice starts again from it.
+  void GiveUp(const Piece& piece) {
+    for (size_t end = end_; piece.offset < end && !end_.compare_exchange_weak(end, piece.offset);) continue;
+  }
+
+  // Both return whether to go on. Running out of time is no failure.
+  bool Check(int status) { return status != kNotReady && Record(status_, status); }
+  bool CheckFile(int error) { return Record(file_error_, error); }
+
+  bool failed() const { return status_ != kSuccess || file_error_ != 0; }
+  SliceResult result() const { return {std::min<size_t>(next_, end_), status_, file_error_}; }
+
+ private:
+  static constexpr size_t kSmallestPiece = 128 << 10;
+
+  static bool Record(std::atomic<int>& first, int error) {
+    int none = 0;
+    if (error != 0) first.compare_exchange_strong(none, error);
+    return error == 0;
+  }
+
+  const size_t total_;
+  const size_t piece_;
+  const Clock::time_point stop_claiming_;
+  const Clock::time_point stop_waiting_;
+  std::atomic<size_t> end_;
+  std::atomic<size_t> next_{0};
+  std::atomic<int> status_{kSuccess};
+  std::atomic<int> file_error_{0};
+};
+
+}  // namespace cuda_sys

@@ -1,0 +1,183 @@
+#include "transfer_engine.h"
+
+#include <cstring>
+
+#include "host_memory.h"
+
+namespace cuda_sys {
+namespace {
+
+using Clock = Progress::Clock;
+using Piece = Progress::Piece;
+
+constexpr unsigned kNonBlockingStream = 1;
+constexpr unsigned kEventWithoutTiming = 2;
+// Further ahead than all lanes' pieces in flight.
+constexpr size_t kPopulateAhead = 32 * kChunkBytes;
+
+bool Fill(uint8_t* target, const Slice& slice, const Piece& piece, Progress& progress) {
+  if (slice.file >= 0) {
+    return progress.CheckFile(ReadExactly(slice.file, target, piece.bytes, slice.file_position + piece.offset));
+  }
+  std::memcpy(target, slice.host + piece.offset, piece.bytes);
+  return true;
+}
+
+void CopyPinned(const Slice& slice, Progress& progress) {
+  while (auto piece = progress.Claim()) {
+    uint8_t* pinned = reinterpret_cast<uint8_t*>(slice.address) + piece->offset;
+    if (slice.kind == Slice::kReadPinned) {
+      std::memcpy(slice.host + piece->offset, pinned, piece->bytes);
+    } else {
+      Fill(pinned, slice, *piece, progress);
+    }
+  }
+}
+
+}  // namespace
+
+TransferEngine::TransferEngine(const TransferCalls& calls, Handle context, size_t lanes)
+    : calls_(calls), context_(context), lanes_(lanes) {}
+
+TransferEngine::~TransferEngine() {
+  calls_.cuCtxSetCurrent(context_);
+  for (Lane& lane : lanes_) {
+    for (Chunk& chunk : lane.chunks) {
+      if (chunk.event) calls_.cuEventDestroy(chunk.event);
+    }
+  }
+  if (stream_) calls_.cuStreamDestroy(stream_);
+  for (void* staging : staging_) calls_.cuMemFreeHost(staging);
+}
+
+// Pinning is slow, so it is done in two steps: one lane for a program with small copies only, then the rest.
+// A failed attempt is continued by the next.
+int TransferEngine::Prepare(size_t lanes) {
+  if (lanes <= prepared_lanes_) return kSuccess;
+  if (lanes > 1) lanes = lanes_.size();
+  if (int status = stream_ ? kSuccess : calls_.cuStreamCreate(&stream_, kNonBlockingStream)) return status;
+  for (size_t i = prepared_lanes_; i < lanes; i++) {
+    for (Chunk& chunk : lanes_[i].chunks) {
+      if (int status = chunk.event ? kSuccess : calls_.cuEventCreate(&chunk.event, kEventWithoutTiming)) return status;
+    }
+  }
+  void* staging;
+  if (int status = calls_.cuMemHostAlloc(&staging, 2 * (lanes - prepared_lanes_) * kChunkBytes, 0)) return status;
+  staging_.push_back(staging);
+  for (auto* next = static_cast<uint8_t*>(staging); prepared_lanes_ < lanes; prepared_lanes_++) {
+    for (Chunk& chunk : lanes_[prepared_lanes_].chunks) {
+      chunk.memory = next;
+      next += kChunkBytes;
+    }
+  }
+  return kSuccess;
+}
+
+// Polls rather than blocks: a copy engine can be held up by another stream's copy that waits for a kernel, and
+// the JavaScript thread must get away from that.
+int TransferEngine::Await(Chunk& chunk, Clock::time_point until) {
+  if (!chunk.in_flight) return kSuccess;
+  for (auto start = Clock::now();;) {
+    int status = calls_.cuEventQuery(chunk.event);
+    chunk.in_flight = status != kSuccess;
+    if (status != kNotReady) return status;
+    auto now = Clock::now();
+    if (now > until) return kNotReady;
+    if (now - start > std::chrono::milliseconds(2)) {
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+    } else if (now - start > std::chrono::microseconds(20)) {
+      std::this_thread::yield();
+    }
+  }
+}
+
+int TransferEngine::AwaitAll(Clock::time_point until) {
+  for (size_t i = 0; i < prepared_lanes_; i++) {
+    for (Chunk& chunk : lanes_[i].chunks) {
+      if (int status = Await(chunk, until)) return status;
+    }
+  }
+  return kSuccess;
+}
+
+int TransferEngine::Track(Chunk& chunk, int copy_status) {
+  if (copy_status != kSuccess) return copy_status;
+  int status = calls_.cuEventRecord(chunk.event, stream_);
+  chunk.in_flight = status == kSuccess;
+  // No event covers the copy, so it must not outlast this call.
+  if (status != kSuccess) calls_.cuStreamSynchronize(stream_);
+  return status;
+}
+
+// Leaves its last chunks on the bus, which keeps that busy between slices.
+void TransferEngine::Upload(Lane& lane, const Slice& slice, Progress& progress) {
+  while (progress.wants_more()) {
+    Chunk& chunk = lane.chunks[lane.turn];
+    if (!progress.Check(Await(chunk, progress.stop_waiting()))) return;
+    auto piece = progress.Claim();
+    if (!piece || !Fill(chunk.memory, slice, *piece, progress)) return;
+    int status = calls_.cuMemcpyHtoDAsync(slice.address + piece->offset, chunk.memory, piece->bytes, stream_);
+    if (!progress.Check(Track(chunk, status))) return;
+    lane.turn ^= 1;
+  }
+}
+
+void TransferEngine::Download(Lane& lane, const Slice& slice, Progress& progress) {
+  auto fetch = [&](Chunk& chunk) -> std::optional<Piece> {
+    auto piece = progress.Claim();
+    if (!piece) return piece;
+    int status = calls_.cuMemcpyDtoHAsync(chunk.memory, slice.address + piece->offset, piece->bytes, stream_);
+    return progress.Check(Track(chunk, status)) ? piece : std::nullopt;
+  };
+  int turn = 0;
+  for (auto piece = fetch(lane.chunks[turn]); piece; turn ^= 1) {
+    auto next = fetch(lane.chunks[turn ^ 1]);
+    uint8_t* target = slice.host + piece->offset;
+    // Two lanes that first touch one huge page would both clear it. This gives each page to one lane.
+    if (slice.kind == Slice::kDownloadFresh && piece->offset + kPopulateAhead + piece->bytes < slice.bytes) {
+      PopulateHugePages(target + kPopulateAhead, target + kPopulateAhead + piece->bytes, slice.host + slice.bytes);
+    }
+    if (!progress.Check(Await(lane.chunks[turn], progress.stop_waiting()))) return progress.GiveUp(*piece);
+    std::memcpy(target, lane.chunks[turn].memory, piece->bytes);
+    piece = next;
+  }
+}
+
+// With a budget, gives up rather than wait long while another thread uses the engine.
+bool TransferEngine::Lock(std::unique_lock<std::timed_mutex>& lock, std::chrono::microseconds budget) {
+  if (budget.count() != 0) return lock.try_lock() || lock.try_lock_until(std::chrono::system_clock::now() + budget);
+  lock.lock();
+  return true;
+}
+
+SliceResult TransferEngine::Run(const Slice& slice) {
+  std::unique_lock lock(mutex_, std::defer_lock);
+  if (!Lock(lock, slice.budget)) return {};
+
+  bool staged = slice.kind != Slice::kWritePinned && slice.kind != Slice::kReadPinned;
+  Progress progress(slice, lanes_.size());
+  size_t lanes = std::min(lanes_.size(), progress.useful_lanes());
+  if (staged && !(progress.Check(calls_.cuCtxSetCurrent(context_)) && progress.Check(Prepare(lanes)))) {
+    return progress.result();
+  }
+  crew_.Run(lanes, [&](size_t member) {
+    if (!staged) return CopyPinned(slice, progress);
+    if (member != 0 && !progress.Check(calls_.cuCtxSetCurrent(context_))) return;
+    if (slice.kind == Slice::kUpload) return Upload(lanes_[member], slice, progress);
+    Download(lanes_[member], slice, progress);
+  });
+  bool settled = !progress.failed() && progress.result().bytes == slice.bytes &&
+                 (slice.kind != Slice::kUpload || progress.Check(AwaitAll(progress.stop_waiting())));
+  SliceResult result = progress.result();
+  result.settled = settled;
+  return result;
+}
+
+int TransferEngine::Settle(std::chrono::microseconds budget) {
+  std::unique_lock lock(mutex_, std::defer_lock);
+  if (!Lock(lock, budget)) return kNotReady;
+  int status = calls_.cuCtxSetCurrent(context_);
+  return status == kSuccess ? AwaitAll(Progress::After(budget)) : status;
+}
+
+}  // namespace cuda_sys

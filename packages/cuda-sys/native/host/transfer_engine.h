@@ -1,0 +1,54 @@
+// Moves bytes between ordinary memory or a file and the GPU through pinned chunks, on several threads. Each
+// thread (a lane) has two chunks, and copies one while the other is on the bus.
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <vector>
+
+#include "crew.h"
+#include "driver_calls.h"
+#include "slice.h"
+
+namespace cuda_sys {
+
+class TransferEngine {
+ public:
+  TransferEngine(const TransferCalls& calls, Handle context, size_t lanes);
+  ~TransferEngine();
+
+  SliceResult Run(const Slice& slice);
+  // Waits for the chunks that slices left on the bus. Returns kNotReady if `budget`, unless zero, runs out.
+  int Settle(std::chrono::microseconds budget);
+
+ private:
+  struct Chunk {
+    uint8_t* memory = nullptr;
+    Handle event = 0;
+    bool in_flight = false;
+  };
+  struct Lane {
+    Chunk chunks[2];
+    int turn = 0;
+  };
+
+  bool Lock(std::unique_lock<std::timed_mutex>& lock, std::chrono::microseconds budget);
+  int Prepare(size_t lanes);
+  int Await(Chunk& chunk, Progress::Clock::time_point until);
+  int AwaitAll(Progress::Clock::time_point until);
+  int Track(Chunk& chunk, int copy_status);
+  void Upload(Lane& lane, const Slice& slice, Progress& progress);
+  void Download(Lane& lane, const Slice& slice, Progress& progress);
+
+  const TransferCalls calls_;
+  const Handle context_;
+  std::timed_mutex mutex_;
+  std::vector<Lane> lanes_;
+  size_t prepared_lanes_ = 0;
+  std::vector<void*> staging_;
+  // One stream for all lanes: more were no faster.
+  Handle stream_ = 0;
+  Crew crew_;
+};
+
+}  // namespace cuda_sys

@@ -1,0 +1,109 @@
+// The JavaScript end of native/host/mailbox.h: results from native threads arrive here by ticket.
+import { isMainThread } from "node:worker_threads";
+import { addon } from "../addon.js";
+import { symbolAddress } from "../symbols.js";
+
+export type Binding = (...args: never[]) => unknown;
+
+interface NativeHost {
+  openEnvironment(receive: (ticket: number, value: number) => void, isWorker: boolean): void;
+  armExitGuard(): void;
+  keepProcessAlive(keep: boolean): void;
+  startWaiter(calls: BigUint64Array): void;
+  waitForEvent(context: bigint, event: bigint, ticket: number): void;
+  bindReleases(calls: BigUint64Array): void;
+  addRelease(context: bigint, release: bigint, style: number, extra: bigint, handle: bigint): number;
+  releaseSlot(id: number): bigint;
+  releaseHandle(id: number): bigint;
+  forgetRelease(id: number): void;
+  runRelease(id: number): number;
+  queueRelease(id: number): void;
+  queueReleaseNotice(ticket: number): void;
+  releaseBacklog(): number;
+  holdReleases(): void;
+  resumeReleases(): void;
+  drainReleases(): void;
+  createView(address: bigint, bytes: number, releaseId: number, ticket: number): [ArrayBuffer, object] | undefined;
+  revokeView(buffer: ArrayBuffer, lease: object): boolean;
+  openEngine(calls: BigUint64Array, context: bigint, lanes: number): number;
+  moveSlice(engine: number, kind: number, address: bigint, bytes: Uint8Array, microseconds: number): number;
+  readFileSlice(
+    engine: number,
+    kind: number,
+    address: bigint,
+    file: number,
+    position: number,
+    bytes: number,
+    ticket: number,
+  ): number;
+  settleEngine(engine: number, microseconds: number): number;
+  preferHugePages(buffer: ArrayBuffer): void;
+}
+
+let host: NativeHost | undefined;
+const receivers = new Map<number, (value: number) => void>();
+const keepingAlive = new Set<number>();
+let lastTicket = 0;
+
+export function nativeHost(): NativeHost {
+  if (host) return host;
+  const opened = (addon() as unknown as { host: NativeHost }).host;
+  opened.openEnvironment((ticket, value) => {
+    const receive = receivers.get(ticket);
+    discard(ticket);
+    receive?.(value);
+  }, !isMainThread);
+  if (isMainThread) process.on("exit", opened.armExitGuard);
+  host = opened;
+  return opened;
+}
+
+/** Returns a ticket for one result. */
+export function expect(receive: (value: number) => void): number {
+  receivers.set(++lastTicket, receive);
+  return lastTicket;
+}
+
+export function discard(ticket: number): void {
+  receivers.delete(ticket);
+  keepAlive(ticket, false);
+}
+
+/** Sets whether an outstanding ticket keeps the process alive. */
+export function keepAlive(ticket: number, keep: boolean): void {
+  const before = keepingAlive.size > 0;
+  if (keep && receivers.has(ticket)) keepingAlive.add(ticket);
+  else keepingAlive.delete(ticket);
+  if (before !== keepingAlive.size > 0) nativeHost().keepProcessAlive(!before);
+}
+
+/** Starts native work that posts one result, and keeps the process alive for it. */
+export function awaitResult(start: (ticket: number) => void): Promise<number> {
+  return new Promise((resolve) => {
+    const ticket = expect(resolve);
+    try {
+      start(ticket);
+    } catch (error) {
+      discard(ticket);
+      throw error;
+    }
+    keepAlive(ticket, true);
+  });
+}
+
+/** The addresses of `functions`, for one of the tables in native/host/driver_calls.h. */
+export function callTable(...functions: Binding[]): BigUint64Array {
+  return BigUint64Array.from(functions, (fn) => symbolAddress(fn));
+}
+
+export function checkAddress(what: string, value: unknown): asserts value is bigint {
+  if (typeof value !== "bigint") throw new TypeError(`${what} must be a bigint, but got ${typeof value}.`);
+  if (BigInt.asUintN(64, value) !== value) throw new RangeError(`${what} must fit in 64 bits, but got ${value}.`);
+}
+
+export function checkCount(what: string, value: unknown): asserts value is number {
+  if (typeof value !== "number") throw new TypeError(`${what} must be a number, but got ${typeof value}.`);
+  if (!Number.isSafeInteger(value) || value < 0) {
+    throw new RangeError(`${what} must be a whole number that is not negative, but got ${value}.`);
+  }
+}

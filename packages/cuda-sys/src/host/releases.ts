@@ -1,0 +1,119 @@
+import { cuCtxSetCurrent, cuGraphDestroy, cuStreamEndCapture, cuStreamIsCapturing, cuStreamQuery } from "../driver.js";
+import { symbolAddress } from "../symbols.js";
+import { awaitResult, type Binding, callTable, checkAddress, nativeHost } from "./mailbox.js";
+
+const STYLES = ["value", "pointer", "stream", "primaryContext"] as const;
+
+export interface ReleaseOptions {
+  /** The context to make current for the release. Leave it out for NVRTC's objects. */
+  context?: bigint;
+  /** The handle, where it exists already. Otherwise pass `slot` to the call that makes it. */
+  handle?: bigint;
+  /** The function's second argument. For `"primaryContext"` it is the device, and the only argument. */
+  extra?: bigint;
+  /**
+   * `"value"` calls `release(handle, extra)` and `"pointer"` calls `release(&handle)`. A `"stream"` is a value whose
+   * work other releases wait for. A `"primaryContext"` stays while an `ExternalView` may reach its memory.
+   */
+  style?: (typeof STYLES)[number];
+}
+
+let bound = false;
+let maybeQueued = false;
+const addresses = new Map<Binding, bigint>();
+
+export function bindReleaseCalls(): void {
+  if (bound) return;
+  nativeHost().bindReleases(
+    callTable(cuCtxSetCurrent, cuStreamQuery, cuStreamIsCapturing, cuStreamEndCapture, cuGraphDestroy),
+  );
+  bound = true;
+}
+
+export function queueRelease(id: number): void {
+  nativeHost().queueRelease(id);
+  maybeQueued = true;
+}
+
+/**
+ * An entry in this thread's release list. If a Worker ends or is terminated before the entry has run or been
+ * cancelled, it runs then, after the work on the list's streams, newest first. Nothing runs at process exit.
+ */
+export class PendingRelease {
+  /** @internal */
+  readonly id: number;
+
+  /** `release` is a binding that takes at most two integers or handles, such as `cuMemFree`. */
+  constructor(release: Binding, options: ReleaseOptions = {}) {
+    const { context = 0n, handle = 0n, extra = 0n, style = "value" } = options;
+    checkAddress("PendingRelease: context", context);
+    checkAddress("PendingRelease: handle", handle);
+    checkAddress("PendingRelease: extra", extra);
+    const styleIndex = STYLES.indexOf(style);
+    if (styleIndex < 0) throw new TypeError(`PendingRelease: style must be one of ${STYLES.join(", ")}.`);
+    if (context !== 0n) bindReleaseCalls();
+    let address = addresses.get(release);
+    if (address === undefined) {
+      address = symbolAddress(release);
+      addresses.set(release, address);
+    }
+    this.id = nativeHost().addRelease(context, address, styleIndex, extra, handle);
+  }
+
+  /** The address to pass as the creating call's out-parameter, so that even a termination cannot lose the handle. */
+  get slot(): bigint {
+    return nativeHost().releaseSlot(this.id);
+  }
+
+  /** The handle that was given, or written to `slot`. */
+  get handle(): bigint {
+    return nativeHost().releaseHandle(this.id);
+  }
+
+  /** Releases now, on this thread, and returns the status. */
+  run(): number {
+    return nativeHost().runRelease(this.id);
+  }
+
+  /** Releases on a native thread, in the order queued, at a moment when the context's streams are idle. */
+  queue(): void {
+    queueRelease(this.id);
+  }
+
+  /** Takes the entry off the list without releasing anything. */
+  cancel(): void {
+    nativeHost().forgetRelease(this.id);
+  }
+}
+
+/** Whether any queued release has yet to run. */
+export function hasQueuedReleases(): boolean {
+  maybeQueued &&= nativeHost().releaseBacklog() > 0;
+  return maybeQueued;
+}
+
+/** Resolves when the releases queued so far have run. They no longer wait for an idle moment. */
+export async function drainReleases(): Promise<void> {
+  if (maybeQueued) await awaitResult((ticket) => nativeHost().queueReleaseNotice(ticket));
+}
+
+/** The blocking twin of `drainReleases`. */
+export function drainReleasesSync(): void {
+  if (maybeQueued) nativeHost().drainReleases();
+  maybeQueued = false;
+}
+
+/**
+ * Keeps queued releases from starting, and their thread from querying any stream. Call it around a launch, which
+ * a release must not find itself behind, and with `always` around a capture, which a query would break.
+ * If it returns true, call `resumeReleases` afterwards.
+ */
+export function pauseReleases(always = false): boolean {
+  if (!always && !hasQueuedReleases()) return false;
+  nativeHost().holdReleases();
+  return true;
+}
+
+export function resumeReleases(): void {
+  nativeHost().resumeReleases();
+}

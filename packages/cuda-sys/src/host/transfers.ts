@@ -1,0 +1,150 @@
+import { getSystemErrorName } from "node:util";
+import { isArrayBuffer, isUint8Array } from "node:util/types";
+import {
+  cuCtxSetCurrent,
+  cuEventCreate,
+  cuEventDestroy,
+  cuEventQuery,
+  cuEventRecord,
+  cuMemcpyDtoHAsync,
+  cuMemcpyHtoDAsync,
+  cuMemFreeHost,
+  cuMemHostAlloc,
+  cuStreamCreate,
+  cuStreamDestroy,
+  cuStreamSynchronize,
+} from "../driver.js";
+import { awaitResult, callTable, checkAddress, checkCount, nativeHost } from "./mailbox.js";
+import { bindReleaseCalls, queueRelease } from "./releases.js";
+import { usableCores } from "./usable-cores.js";
+
+const KINDS = { upload: 0, download: 1, downloadFresh: 2, writePinned: 3, readPinned: 4 } as const;
+const FILE_ERRORS = 2 ** 20;
+/** Each has 2 MiB of staging memory. */
+const MOST_LANES = 15;
+
+/** `downloadFresh` has a target whose pages were never touched. The pinned kinds are plain parallel copies. */
+export type SliceKind = keyof typeof KINDS;
+
+export interface SliceResult {
+  /** A `CUresult`. */
+  status: number;
+  /** The length of the prefix that was moved. It may be 0 when there is a budget. */
+  bytes: number;
+  /** Whether everything was moved and has arrived. If not, `settle` must succeed before the memory is used or freed. */
+  settled: boolean;
+}
+
+/** A file ended early (`code` is `"EOF"`) or could not be read (`code` is the system's, such as `"EIO"`). */
+export class FileReadError extends Error {
+  override name = "FileReadError";
+
+  constructor(readonly code: string) {
+    super(code === "EOF" ? "The file ended early." : `The file could not be read: ${code}.`);
+  }
+}
+
+function decode(result: number): SliceResult {
+  if (result >= 0) return { status: 0, bytes: Math.floor(result / 2), settled: result % 2 === 1 };
+  if (result > -FILE_ERRORS) return { status: -result, bytes: 0, settled: false };
+  throw new FileReadError(result === -FILE_ERRORS ? "EOF" : getSystemErrorName(result + FILE_ERRORS));
+}
+
+function laneCount(): number {
+  const wanted = process.env.CUDA_SYS_TRANSFER_THREADS;
+  if (wanted) {
+    if (/^\d+$/.test(wanted) && Number(wanted) >= 1 && Number(wanted) <= MOST_LANES) return Number(wanted);
+    throw new RangeError(`CUDA_SYS_TRANSFER_THREADS must be from 1 to ${MOST_LANES}, but is "${wanted}".`);
+  }
+  const cores = usableCores();
+  return Math.min(cores > 4 ? cores - 1 : cores, MOST_LANES);
+}
+
+/**
+ * Copies between ordinary memory and the GPU through pinned chunks, on several threads and a stream of its own.
+ * It orders nothing: the caller makes sure that no other work touches the range. All engines of one context,
+ * in any Worker, share their chunks and threads.
+ */
+export class TransferEngine {
+  readonly #id: number;
+
+  constructor(context: bigint) {
+    checkAddress("TransferEngine: context", context);
+    bindReleaseCalls();
+    const calls = callTable(
+      cuCtxSetCurrent,
+      cuMemHostAlloc,
+      cuMemFreeHost,
+      cuStreamCreate,
+      cuStreamSynchronize,
+      cuStreamDestroy,
+      cuEventCreate,
+      cuEventRecord,
+      cuEventQuery,
+      cuEventDestroy,
+      cuMemcpyHtoDAsync,
+      cuMemcpyDtoHAsync,
+    );
+    this.#id = nativeHost().openEngine(calls, context, laneCount());
+  }
+
+  /** Moves a prefix of `bytes` for about `microseconds`, or all of it if that is 0. No thread touches it afterwards. */
+  move(kind: SliceKind, address: bigint, bytes: Uint8Array, microseconds: number): SliceResult {
+    if (typeof KINDS[kind] !== "number")
+      throw new TypeError(`move: kind must be one of ${Object.keys(KINDS).join(", ")}.`);
+    if (!isUint8Array(bytes)) throw new TypeError("move: bytes must be a Uint8Array.");
+    checkAddress("move: address", address);
+    checkCount("move: microseconds", microseconds);
+    return decode(nativeHost().moveSlice(this.#id, KINDS[kind], address, bytes, microseconds));
+  }
+
+  /** Reads `bytes` of the open file `fd` to `address`, off this thread. Throws `FileReadError`. */
+  async readFile(
+    kind: "upload" | "writePinned",
+    address: bigint,
+    fd: number,
+    position: number,
+    bytes: number,
+  ): Promise<SliceResult> {
+    return decode(await awaitResult((ticket) => this.#readFile(kind, address, fd, position, bytes, ticket)));
+  }
+
+  /** The blocking twin of `readFile`. */
+  readFileSync(
+    kind: "upload" | "writePinned",
+    address: bigint,
+    fd: number,
+    position: number,
+    bytes: number,
+  ): SliceResult {
+    return decode(this.#readFile(kind, address, fd, position, bytes, 0));
+  }
+
+  /** Waits for what is still on the bus, for at most `microseconds` unless that is 0. Returns a `CUresult`. */
+  settle(microseconds: number): number {
+    checkCount("settle: microseconds", microseconds);
+    return nativeHost().settleEngine(this.#id, microseconds);
+  }
+
+  /** Queues the release of this engine's share. No `readFile` may be pending. */
+  close(): void {
+    queueRelease(this.#id);
+  }
+
+  #readFile(kind: SliceKind, address: bigint, fd: number, position: number, bytes: number, ticket: number): number {
+    if (kind !== "upload" && kind !== "writePinned")
+      throw new TypeError('readFile: kind must be "upload" or "writePinned".');
+    checkAddress("readFile: address", address);
+    checkCount("readFile: fd", fd);
+    if (fd >= 2 ** 31) throw new RangeError(`readFile: ${fd} is no file descriptor.`);
+    checkCount("readFile: position", position);
+    checkCount("readFile: bytes", bytes);
+    return nativeHost().readFileSlice(this.#id, KINDS[kind], address, fd, position, bytes, ticket);
+  }
+}
+
+/** Asks the system for huge pages under a new, large buffer. Its first write is then several times faster. */
+export function preferHugePages(buffer: ArrayBuffer): void {
+  if (!isArrayBuffer(buffer)) throw new TypeError("preferHugePages: buffer must be an ArrayBuffer.");
+  nativeHost().preferHugePages(buffer);
+}

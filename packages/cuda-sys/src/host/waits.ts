@@ -1,0 +1,25 @@
+import { cuCtxSetCurrent, cuEventQuery } from "../driver.js";
+import { callTable, checkAddress, expect, keepAlive, nativeHost } from "./mailbox.js";
+
+export interface EventWait {
+  /** Sets whether this wait keeps the process alive. At first it does. */
+  keepAlive(keep: boolean): void;
+}
+
+let started = false;
+
+/**
+ * Calls `done` with the event's status once that is anything but `CUDA_ERROR_NOT_READY`, so also after a
+ * kernel fault. One thread serves all waits, and sleeps meanwhile. The event must live until then.
+ */
+export function waitForEvent(context: bigint, event: bigint, done: (status: number) => void): EventWait {
+  checkAddress("waitForEvent: context", context);
+  checkAddress("waitForEvent: event", event);
+  if (typeof done !== "function") throw new TypeError(`waitForEvent: done must be a function, but got ${typeof done}.`);
+  if (!started) nativeHost().startWaiter(callTable(cuCtxSetCurrent, cuEventQuery));
+  started = true;
+  const ticket = expect(done);
+  nativeHost().waitForEvent(context, event, ticket);
+  keepAlive(ticket, true);
+  return { keepAlive: (keep) => keepAlive(ticket, keep) };
+}
