@@ -141,6 +141,9 @@ importers:
       node-addon-api:
         specifier: 'catalog:'
         version: 8.9.2
+      rolldown:
+        specifier: ~1.5.1
+        version: 1.5.1
       typescript:
         specifier: 'catalog:'
         version: 6.0.3

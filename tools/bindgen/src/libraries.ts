@@ -1,25 +1,11 @@
 // The libraries that cuda-sys binds. Adding one takes an entry here and a line in cuda-sys's `exports`.
 
-/** What cuda-sys needs to find and check the library. `#` in a file name stands for the major version. */
-export interface Loading {
-  title: string;
-  /** The major versions with the ABI that was described, newest first. */
-  majors: number[];
-  linux: string;
-  windows: string;
-  /** `packed` fills one int with 13000, `pair` fills two, `property` is asked for 0 (major) and 1 (minor). */
-  version: { symbol: string; style: "packed" | "pair" | "property" };
-  /** The start of the names of files beside the library that it opens by name. */
-  companion?: string;
-  /** The names of its packages, and its folder in the wheels for CUDA 12. */
-  packages?: { conda: string; pip: string; wheelFolder: string };
-}
-
 export interface Library {
   name: string;
   /** The first is included. Everything declared in any of them is described, with the types that it uses. */
   headers: string[];
-  loading: Loading;
+  /** How to find and check it: see `Loading` in cuda-sys, against which the generated table is compiled. */
+  loading: { majors: number[]; version: { symbol: string; style: string }; [key: string]: unknown };
   /** C++ text to put before the header, for one that declares some of its C functions to C++ only. */
   cppPrelude?: string;
   /** A header of `PFN_name_v12080` typedefs, which tell when each symbol came. */

@@ -1,5 +1,5 @@
 // A copy of all the memory that a call's arguments lead to, in one block that another thread can own.
-import { type Reference, referencesIn } from "../memory/references.js";
+import { isList, referencesIn } from "../memory/references.js";
 import { bytesOfView, type TypedArray } from "../memory/typed-arrays.js";
 
 /** The strictest that any struct needs. The addon aligns the whole block to it. */
@@ -32,10 +32,10 @@ export class Arena {
     const start = known?.start ?? Math.ceil(this.#size / alignment) * alignment;
     this.#pointers.set(offset, start);
     if (known) return;
-    const references = referencesIn(source).filter(([, reference]) => reference.view);
+    const references = referencesIn(isList(view) ? view : source).filter(([, reference]) => reference.view);
     this.#blocks.set(view, { source, start, end: start + source.length, holdsPointers: references.length > 0 });
     this.#size = start + source.length;
-    for (const [at, { view: inner }] of references as [number, Required<Reference>][]) this.point(start + at, inner);
+    for (const [at, inner] of references) this.point(start + at, inner.view as TypedArray);
   }
 
   /** The block, and the offsets of the words to which its address must be added. */

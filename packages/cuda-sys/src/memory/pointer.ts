@@ -1,6 +1,6 @@
 // Turns what a pointer accepts into a typed array over the memory pointed to.
 import { addon } from "../addon.js";
-import { checkReferences, type Reference, setReference } from "./references.js";
+import { checkReferences, type Reference, withReferences } from "./references.js";
 import { checkHandle, expected } from "./scalars.js";
 import type { Struct, StructArray } from "./struct.js";
 import { asTypedArray, byteLengthOf, bytesOfView, type TypedArray } from "./typed-arrays.js";
@@ -22,7 +22,6 @@ export interface Target {
 
 const anything: Target = { size: 0, constant: true, accepts: "bytes", struct: undefined };
 const text: Target = { ...anything, accepts: "text" };
-const encoder = new TextEncoder();
 
 /** The base of structs and arrays of them. Its state is private, since a C field may have any name. */
 export class Memory {
@@ -78,22 +77,29 @@ export function snapshot<T>(value: T): T {
   return new List(elements) as T;
 }
 
+// Lists are cut from a shared slab, since a new ArrayBuffer takes a microsecond.
+let slab = new BigUint64Array(0);
+let slabUsed = 0;
+
 function packList(elements: unknown[], target: Target, owner: string, name: string): Uint8Array {
-  // The extra null ends the lists that C reads up to one.
-  const addresses = new BigUint64Array(new ArrayBuffer(8 * elements.length + 8));
-  const bytes = new Uint8Array(addresses.buffer);
+  const element = target.accepts === "strings" ? text : anything;
+  // One more, for the null that ends the lists which C reads up to one.
+  const length = elements.length + 1;
+  if (slabUsed + length > slab.length) [slab, slabUsed] = [new BigUint64Array(Math.max(length, 1024)), 0];
+  const start = slabUsed;
+  slabUsed += length;
+  const references: [number, Reference][] = [];
   for (let index = 0; index < elements.length; index++) {
-    const element = target.accepts === "strings" ? text : anything;
     const reference = refer(elements[index], element, owner, `${name}[${index}]`);
-    addresses[index] = reference.address;
-    if (reference.view) setReference(bytes, 8 * index, reference);
+    slab[start + index] = reference.address;
+    if (reference.view) references.push([8 * index, reference]);
   }
-  return bytes;
+  return withReferences(new Uint8Array(slab.buffer, 8 * start, 8 * length), references);
 }
 
 function encodeText(value: string, owner: string, name: string): Uint8Array {
   const zero = value.indexOf("\0");
-  if (zero < 0) return encoder.encode(`${value}\0`);
+  if (zero < 0) return Buffer.from(`${value}\0`);
   throw new RangeError(`${owner}: \`${name}\` has a NUL character at index ${zero}, where C would take it to end.`);
 }
 

@@ -14,42 +14,57 @@ export interface Reference {
   callback?: { readonly disposed: boolean };
 }
 
-const byBuffer = new WeakMap<ArrayBufferLike, Map<number, Reference>>();
+type Placed = [offset: number, reference: Reference];
+
+const byBuffer = new WeakMap<ArrayBufferLike, { data: DataView; references: Map<number, Reference> }>();
+const fixed = Symbol();
+
+/** Records all the pointers of a list that nothing else can see or change. */
+export function withReferences(list: Uint8Array, references: Placed[]): Uint8Array {
+  (list as Uint8Array & { [fixed]: Placed[] })[fixed] = references;
+  return list;
+}
+
+export const isList = (view: TypedArray): view is Uint8Array => Object.hasOwn(view, fixed);
 
 /** Records what the pointer at `offset` points to, or forgets it. */
-export function setReference(holder: Uint8Array, offset: number, reference: Reference | undefined): void {
-  let references = byBuffer.get(holder.buffer);
+export function setReference({ buffer, byteOffset }: Uint8Array, offset: number, reference?: Reference): void {
+  let record = byBuffer.get(buffer);
   if (!reference) {
-    references?.delete(holder.byteOffset + offset);
+    record?.references.delete(byteOffset + offset);
     return;
   }
-  if (!references) {
-    references = new Map();
-    byBuffer.set(holder.buffer, references);
+  if (!record) {
+    record = { data: new DataView(buffer), references: new Map() };
+    byBuffer.set(buffer, record);
   }
-  references.set(holder.byteOffset + offset, reference);
+  record.references.set(byteOffset + offset, reference);
 }
 
 /** The pointers in `holder`, by offset. One that was overwritten some other way, as in a union, is dropped. */
-export function referencesIn(holder: Uint8Array): [offset: number, reference: Reference][] {
-  const { buffer, byteOffset, length } = holder;
-  const references = byBuffer.get(buffer);
-  if (!references) return [];
-  const data = new DataView(buffer);
-  const found: [number, Reference][] = [];
-  for (let offset = 0; offset + 8 <= length; offset += 8) {
-    const reference = references.get(byteOffset + offset);
-    if (!reference) continue;
-    if (data.getBigUint64(byteOffset + offset, true) === reference.address) found.push([offset, reference]);
-    else references.delete(byteOffset + offset);
-  }
+export function referencesIn(holder: Uint8Array & { [fixed]?: Placed[] }): Placed[] {
+  if (holder[fixed]) return holder[fixed];
+  const record = byBuffer.get(holder.buffer);
+  const found: Placed[] = [];
+  if (!record) return found;
+  const { data, references } = record;
+  const start = holder.byteOffset;
+  const last = start + holder.length - 8;
+  const visit = (reference: Reference | undefined, at: number) => {
+    if (!reference || at < start || at > last) return;
+    if (data.getBigUint64(at, true) === reference.address) found.push([at - start, reference]);
+    else references.delete(at);
+  };
+  // For one element of a long array, trying its own offsets is the shorter way.
+  if (8 * references.size <= holder.length) references.forEach(visit);
+  else for (let at = start; at <= last; at += 8) visit(references.get(at), at);
   return found;
 }
 
 /** Copies a struct, with what its pointers keep alive. */
 export function copyStruct(target: Uint8Array, source: Uint8Array): void {
   const references = referencesIn(source);
-  for (const [offset] of referencesIn(target)) setReference(target, offset, undefined);
+  for (const [offset] of referencesIn(target)) setReference(target, offset);
   target.set(source);
   for (const [offset, reference] of references) setReference(target, offset, reference);
 }
