@@ -1,0 +1,24 @@
+// What the driver library exports besides CUDA, for the control addon and the runtime library.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+extern "C" {
+using CudaSimVisitor = void (*)(void* user, const char* name, uint64_t count);
+
+// Checks a CUDA_SIM text, and with `adopt` uses it in place of the process's. Visits the problem, if there is one.
+void cudaSimConfigure(const char* text, bool adopt, CudaSimVisitor problem, void* user);
+
+int cudaSimHoldStream(uint64_t stream, uint64_t* hold);
+void cudaSimReleaseHold(uint64_t hold);
+
+uint64_t cudaSimFailCall(const char* function, uint64_t nth, int code);
+bool cudaSimFailureFired(uint64_t failure, bool cancel);
+uint64_t cudaSimStartTrace();
+void cudaSimStopTrace(uint64_t trace, CudaSimVisitor visit, void* user);
+// Reports a call of the runtime library. Returns the code that it is to fail with, or 0.
+int cudaSimIntercept(const char* function);
+
+void cudaSimLiveObjects(CudaSimVisitor visit, void* user);
+}

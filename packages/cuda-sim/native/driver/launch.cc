@@ -1,0 +1,195 @@
+#include "launch.h"
+
+#include <cstdio>
+#include <cstring>
+#include <span>
+
+#include "handles.h"
+#include "stream.h"
+#include "texture.h"
+
+namespace cuda_sim::driver {
+namespace {
+
+using ParameterBytes = std::vector<uint8_t>;
+
+void CheckLaunchShape(const Function& function, const executor::Launch& launch) {
+  auto within = [&](executor::Extent extent, CUdevice_attribute first_limit) {
+    auto limit = [&](int axis) -> uint32_t {
+      return function.context->device->Attribute(static_cast<CUdevice_attribute>(first_limit + axis));
+    };
+    return extent.x <= limit(0) && extent.y <= limit(1) && extent.z <= limit(2) && Volume(extent) > 0;
+  };
+  Require(within(launch.grid, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X) &&
+          within(launch.block, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X));
+  Require(Volume(launch.block) <= function.kernel.max_threads);
+  Require(launch.dynamic_shared_bytes <=
+          static_cast<size_t>(function.attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES]));
+  if (!launch.cooperative) return;
+  uint64_t resident = BlocksPerDevice(function, Volume(launch.block), launch.dynamic_shared_bytes);
+  Require(Volume(launch.grid) <= resident, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+}
+
+ParameterBytes PackParameters(const executor::Kernel& kernel, void** parameters, void** extra) {
+  Require(!(parameters && extra));
+  ParameterBytes packed(kernel.parameter_bytes);
+  if (packed.empty()) return packed;
+  if (parameters) {
+    for (auto [offset, size] : kernel.parameters) {
+      Require(*parameters);
+      std::memcpy(&packed[offset], *parameters++, size);
+    }
+    return packed;
+  }
+  const void* buffer = nullptr;
+  size_t size = 0;
+  for (; extra && extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER) {
+      buffer = extra[1];
+    } else {
+      Require(extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE);
+      size = Out(static_cast<size_t*>(extra[1]));
+    }
+  }
+  Require(buffer && size >= kernel.parameters.back().offset + kernel.parameters.back().size);
+  std::memcpy(packed.data(), buffer, std::min(size, packed.size()));
+  return packed;
+}
+
+// What the driver can tell about a kernel's memory from the addresses and handles among its arguments.
+struct Reach {
+  std::vector<RegionPointer> regions;
+  // The poison between the end of an allocation and its guard pages.
+  std::vector<std::span<uint8_t>> padding;
+  bool has_inaccessible_memory = false;
+};
+
+Reach ReachOf(const ParameterBytes& parameters, const Context& context) {
+  Reach reach;
+  for (size_t offset = 0; offset + sizeof(uint64_t) <= parameters.size(); offset += sizeof(uint64_t)) {
+    uint64_t word;
+    std::memcpy(&word, &parameters[offset], sizeof word);
+    if (Allocation* allocation = FindAllocation(word)) {
+      Region& region = *allocation->region;
+      reach.regions.push_back(allocation->region);
+      if (region.is_guarded()) reach.padding.emplace_back(allocation->bytes() + allocation->size, region.end());
+      reach.has_inaccessible_memory |= !allocation->IsAccessibleFrom(context);
+    } else if (Handles<TextureObject>::All().contains(word)) {
+      auto object = Handles<TextureObject>::Get(word);
+      reach.regions.insert(reach.regions.end(), {object->memory, object->lifetime});
+    }
+  }
+  return reach;
+}
+
+executor::Outcome RunChecked(const executor::Kernel& kernel, const executor::Launch& launch,
+                             const ParameterBytes& parameters, const Reach& reach) {
+  constexpr auto kIllegalAddress = executor::Status::kIllegalAddress;
+  if (reach.has_inaccessible_memory) {
+    return {kIllegalAddress, kernel.symbol + " was given memory that its context has no access to"};
+  }
+  executor::Outcome outcome = executor::Run(kernel, launch, parameters.data());
+  if (outcome.status != executor::Status::kOk) return outcome;
+  for (std::span<uint8_t> padding : reach.padding) {
+    if (std::ranges::all_of(padding, [](uint8_t byte) { return byte == kPoison; })) continue;
+    return {kIllegalAddress, kernel.symbol + " wrote past the end of a buffer"};
+  }
+  return outcome;
+}
+
+void LaunchKernel(CUfunction handle, const CUlaunchConfig& config, void** arguments, void** extra) {
+  ClaimContext();
+  StreamPointer stream = GetStream(config.hStream);
+  auto function = GetFunction(handle);
+  Context& context = *stream->context;
+  Require(function->context == &context, CUDA_ERROR_INVALID_HANDLE);
+  executor::Launch launch = DescribeLaunch(*function, config);
+  CheckLaunchShape(*function, launch);
+  launch.heap_bytes = context.limits[CU_LIMIT_MALLOC_HEAP_SIZE];
+  launch.cancelled = &context.device->faulted;
+  ParameterBytes parameters = PackParameters(function->kernel, arguments, extra);
+  Reach reach = ReachOf(parameters, context);
+  Work work{WorkKind::kKernel, nullptr, std::move(reach.regions)};
+  work.regions.push_back(function->lifetime);
+  work.run = [function, launch, parameters = std::move(parameters), reach = std::move(reach)](CUresult) {
+    executor::Outcome outcome = RunChecked(function->kernel, launch, parameters, reach);
+    if (!outcome.message.empty() && !*launch.cancelled) std::fprintf(stderr, "cuda-sim: %s\n", outcome.message.c_str());
+    return static_cast<CUresult>(outcome.status);
+  };
+  Enqueue(*stream, std::move(work));
+}
+
+}  // namespace
+
+uint64_t LargestCluster(const Function& function) {
+  return function.attributes[CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED] ? 16 : 8;
+}
+
+executor::Launch DescribeLaunch(const Function& function, const CUlaunchConfig& config) {
+  executor::Launch launch;
+  launch.grid = {config.gridDimX, config.gridDimY, config.gridDimZ};
+  launch.block = {config.blockDimX, config.blockDimY, config.blockDimZ};
+  launch.dynamic_shared_bytes = config.sharedMemBytes;
+  const executor::Extent required = function.required_cluster();
+  if (Volume(required) > 0) launch.cluster = required;
+  Require(config.attrs || config.numAttrs == 0);
+  for (const CUlaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
+    switch (attribute.id) {
+      case CU_LAUNCH_ATTRIBUTE_COOPERATIVE:
+        launch.cooperative = attribute.value.cooperative;
+        break;
+      case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION: {
+        auto [x, y, z] = attribute.value.clusterDim;
+        if (x == 0 && y == 0 && z == 0) break;
+        Require(Volume(required) == 0 || (x == required.x && y == required.y && z == required.z),
+                CUDA_ERROR_INVALID_CLUSTER_SIZE);
+        launch.cluster = {x, y, z};
+        break;
+      }
+      // Hints, which change no result.
+      case CU_LAUNCH_ATTRIBUTE_IGNORE:
+      case CU_LAUNCH_ATTRIBUTE_PRIORITY:
+      case CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW:
+      case CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
+      case CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
+        break;
+      default:
+        Require(static_cast<unsigned>(attribute.id) <= CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING);
+        Refuse("launch attribute " + std::to_string(attribute.id));
+    }
+  }
+  auto [x, y, z] = launch.cluster;
+  Require(Volume(launch.cluster) > 0 && Volume(launch.cluster) <= LargestCluster(function),
+          CUDA_ERROR_INVALID_CLUSTER_SIZE);
+  Require(launch.grid.x % x == 0 && launch.grid.y % y == 0 && launch.grid.z % z == 0, CUDA_ERROR_INVALID_CLUSTER_SIZE);
+  return launch;
+}
+
+}  // namespace cuda_sim::driver
+
+using namespace cuda_sim::driver;
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                        unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, void** arguments,
+                        void** extra) {
+  return Call([&] {
+    LaunchKernel(function, {grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream, nullptr, 0},
+                 arguments, extra);
+  });
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** arguments, void** extra) {
+  return Call([&] { LaunchKernel(function, Out(config), arguments, extra); });
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                                   CUstream stream, void** arguments) {
+  return Call([&] {
+    CUlaunchAttribute cooperative = {};
+    cooperative.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+    cooperative.value.cooperative = 1;
+    LaunchKernel(function, {grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream, &cooperative, 1},
+                 arguments, nullptr);
+  });
+}

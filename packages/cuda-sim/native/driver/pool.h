@@ -1,0 +1,31 @@
+// Stream-ordered allocation.
+#pragma once
+
+#include "allocation.h"
+
+namespace cuda_sim::driver {
+
+struct Pool {
+  struct Block {
+    RegionPointer region;
+    std::shared_ptr<Charge> charge;
+    OperationPointer freed;
+    uint64_t stream_id;
+  };
+
+  Device* device = nullptr;
+  CUmemoryPool handle = nullptr;
+  bool is_default = false;
+  size_t max_size = 0;
+  std::set<CUdevice> peers;
+  std::multimap<size_t, Block> free_blocks;
+  std::array<int, 3> reuse_policies = {1, 1, 1};
+  uint64_t release_threshold = 0, reserved = 0, reserved_high = 0, used = 0, used_high = 0;
+};
+
+// cuMemFree's way: no stream, and no wait.
+void FreePooledMemoryNow(Allocation& allocation);
+void TrimPoolsToThreshold(const Device& device);
+void ReleaseIdlePoolMemory(const Device& device);
+
+}  // namespace cuda_sim::driver

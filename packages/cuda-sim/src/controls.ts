@@ -1,0 +1,118 @@
+import { isActive } from "./environment.js";
+import { controls } from "./native.js";
+
+export interface StreamHold extends Disposable {
+  /** Lets the stream go on. Releasing twice does nothing. */
+  release(): void;
+}
+
+export interface FailureOptions {
+  /** Which call from now fails, counting every thread's. Default 1, the next. */
+  nth?: number;
+  /** The `CUresult` or `cudaError_t` that it returns. Default 999, the unknown error. */
+  code?: number;
+}
+
+export interface PlannedFailure extends Disposable {
+  /** Whether the call has happened. */
+  readonly fired: boolean;
+  /** Calls the failure off, if it is still to come. */
+  dispose(): void;
+}
+
+export interface CallTrace extends Disposable {
+  /** Ends the trace and returns the names of the calls, in order and without version suffixes. */
+  stop(): string[];
+}
+
+export type ObjectKind =
+  | "contexts"
+  | "streams"
+  | "events"
+  | "deviceMemory"
+  | "pooledMemory"
+  | "pinnedMemory"
+  | "registeredMemory"
+  | "managedMemory"
+  | "importedMemory"
+  | "physicalMemory"
+  | "addressReservations"
+  | "mappings"
+  | "pools"
+  | "arrays"
+  | "mipmappedArrays"
+  | "textures"
+  | "surfaces"
+  | "modules"
+  | "graphs"
+  | "executableGraphs";
+
+// Node 20 leaves Symbol.dispose undefined inside vm contexts.
+const dispose: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for("nodejs.dispose");
+
+const holdProblems: Record<number, string> = {
+  201: "no context is current on this thread",
+  400: "it is not a live stream",
+  900: "it is capturing",
+};
+
+function activeControls(caller: string): ReturnType<typeof controls> {
+  if (isActive()) return controls();
+  throw new Error(`${caller}: the simulator is not in use. Start Node with --import cuda-sim/register.`);
+}
+
+/** Makes work that is queued on the stream from now on wait until the hold is released. */
+export function holdStream(stream: bigint): StreamHold {
+  if (typeof stream !== "bigint") {
+    throw new TypeError(`holdStream: expected a stream's handle, a bigint, but got ${typeof stream}.`);
+  }
+  const hold = activeControls("holdStream").holdStream(stream);
+  if (typeof hold === "number") {
+    const problem = holdProblems[hold] ?? `the driver answers with error ${hold}`;
+    throw new Error(`holdStream: cannot hold 0x${stream.toString(16)}: ${problem}.`);
+  }
+  const release = () => controls().releaseHold(hold);
+  return { release, [dispose]: release };
+}
+
+/** Makes one call of a driver or runtime function return an error, having done nothing. */
+export function failCall(name: string, { nth = 1, code = 999 }: FailureOptions = {}): PlannedFailure {
+  if (typeof name !== "string" || !/^cu(da)?[A-Z]\w+$/.test(name)) {
+    throw new TypeError(
+      `failCall: expected a driver or runtime function's name, such as "cuMemAlloc", but got ${String(name)}.`,
+    );
+  }
+  for (const [option, value] of Object.entries({ nth, code })) {
+    if (!Number.isInteger(value) || value < 1 || value >= 2 ** 31) {
+      throw new RangeError(`failCall: ${option} must be a positive 32-bit integer, but is ${String(value)}.`);
+    }
+  }
+  const failure = activeControls("failCall").failCall(name, nth, code);
+  let outcome: boolean | undefined;
+  const cancel = () => {
+    outcome ??= controls().failureFired(failure, true);
+  };
+  return {
+    get fired() {
+      return outcome ?? controls().failureFired(failure, false);
+    },
+    dispose: cancel,
+    [dispose]: cancel,
+  };
+}
+
+/** Records the driver and runtime calls of every thread. A runtime call is followed by the driver calls it makes. */
+export function traceCalls(): CallTrace {
+  const trace = activeControls("traceCalls").startTrace();
+  let names: string[] | undefined;
+  const stop = () => {
+    names ??= controls().stopTrace(trace);
+    return names;
+  };
+  return { stop, [dispose]: stop };
+}
+
+/** How many native objects of each kind the process has made and not yet destroyed. */
+export function liveObjects(): Record<ObjectKind, number> {
+  return activeControls("liveObjects").liveObjects() as Record<ObjectKind, number>;
+}

@@ -1,0 +1,2 @@
+export * from "./controls.js";
+export { environment, isActive, type Settings } from "./environment.js";

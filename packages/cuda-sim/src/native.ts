@@ -1,0 +1,41 @@
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+interface Controls {
+  /** Returns what is wrong with the settings, if anything. */
+  configure(settings: string, adopt: boolean): string | undefined;
+  /** Returns the hold, or a `CUresult` as a number. */
+  holdStream(stream: bigint): bigint | number;
+  releaseHold(hold: bigint): void;
+  failCall(name: string, nth: number, code: number): bigint;
+  failureFired(failure: bigint, cancel: boolean): boolean;
+  startTrace(): bigint;
+  stopTrace(trace: bigint): string[];
+  liveObjects(): Record<string, number>;
+}
+
+/** `CUDA_SIM_BUILD` names another folder of built libraries, such as one built with a sanitizer. */
+export function builtFile(name: string): string {
+  const folder = process.env.CUDA_SIM_BUILD || fileURLToPath(new URL("../build/Release", import.meta.url));
+  return resolve(folder, name);
+}
+
+let loaded: Controls | undefined;
+
+export function controls(): Controls {
+  if (loaded) return loaded;
+  if (process.platform !== "linux") {
+    throw new Error(`cuda-sim runs on Linux only, and this is ${process.platform}. Use WSL or a Linux container.`);
+  }
+  const path = builtFile("cuda-sim.node");
+  if (!existsSync(path)) {
+    const folder = fileURLToPath(new URL("..", import.meta.url));
+    throw new Error(
+      `cuda-sim is not built: ${path} is missing. Run \`npx cmake-js build\` in ${folder}; it needs CMake and a C++ compiler.`,
+    );
+  }
+  loaded = createRequire(import.meta.url)(path) as Controls;
+  return loaded;
+}
