@@ -72,6 +72,7 @@ test("kernels that macros make, or that share a function's name, have their type
     #define MAKE(T) extern "C" __global__ void fill_##T(T* out, T value) {}
     MAKE(float) MAKE(int)
     namespace inner { MAKE(short) }
+    __device__ void twice() {}
     __device__ void twice(float& x) { x *= 2; }
     extern "C" __global__ void twice(float* x, int n = 1) { twice(*x); }`);
   expect(signatures(program)).toEqual([

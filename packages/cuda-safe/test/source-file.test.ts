@@ -38,6 +38,16 @@ test.each(Object.keys(forms))(
   },
 );
 
+test("a header with a byte order mark is one header under any spelling, and finds its neighbours", async () => {
+  const folder = folderWith({
+    "sub/marked.h": '\uFEFF#pragma once\n#include "plain.h"\nstruct Once { real x; };\n',
+    "sub/plain.h": "typedef float real;\n",
+    "sub/other.h": '#include "marked.h"\n',
+  });
+  const source = '#include <sub/marked.h>\n#include "sub/other.h"\n__global__ void k(real) {}';
+  expect(signatures(await compileProgram(source, { includePaths: [folder] }, target))).toEqual(["k(float)"]);
+});
+
 test("what is no source file is refused by name", async () => {
   const folder = folderWith({ "k.cubin": Uint8Array.of(0x7f, 0, 0) });
   await expect(readSource(join(folder, "k.cubin"))).rejects.toThrow(/k.cubin holds NUL bytes/);

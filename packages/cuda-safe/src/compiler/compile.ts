@@ -43,7 +43,12 @@ function* compile(source: string, options: CompileOptions | undefined, target: T
   const folders = (paths: readonly string[]) => paths.map((path) => `--include-path=${path}`);
   const flags = [`--gpu-architecture=${architecture}`, ...folders(request.includePaths), ...request.flags];
   const program = yield* buildProgram(
-    { ...request, options: [...flags, ...folders(toolkit)], expressions: request.kernels },
+    {
+      ...request,
+      headers: [...request.headers, ...files.converted],
+      options: [...flags, ...folders(toolkit)],
+      expressions: request.kernels,
+    },
     scanSources([request.source, ...request.headers.map(([, text]) => text), ...files.texts.values()]),
   );
   if ("failure" in program) throw new CompileError(request.name, program.failure, advice(program.failure, toolkit));

@@ -14,11 +14,13 @@ export interface Question {
   mayBeAbsent?: { scope: string[]; name: string };
 }
 
-// `$` stands for the prefix, which keeps every name clear of the user's macros.
+// `$` stands for the prefix, which keeps every name clear of the user's macros. The result type is deduced too,
+// so that an overloaded name is an error and is not taken for its overload with no parameters.
 const machinery = `
 template <class $_T, bool = __is_enum($_T)> struct $_plain { typedef $_T $_type; };
 template <class $_T> struct $_plain<$_T, true> { typedef __underlying_type($_T) $_type; };
-template <class... $_T> __device__ auto $_ask(void (*)($_T...)) -> void (*)($_T..., typename $_plain<$_T>::$_type...);
+template <class $_R, class... $_T>
+__device__ auto $_ask($_R (*)($_T...)) -> $_R (*)($_T..., typename $_plain<$_T>::$_type...);
 __device__ int $_ask(int);
 template <class...> __global__ void $() {}
 `.replaceAll("$", PROBE);

@@ -1,5 +1,4 @@
-import { readFileSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { promises, readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe } from "../values/describe.js";
@@ -49,7 +48,7 @@ function unreadable(name: string, cause: unknown): Error {
 
 export async function readSource(path: string | URL): Promise<SourceFile> {
   const name = absolutePath(path);
-  return sourceFile(name, await readFile(name).catch((error) => Promise.reject(unreadable(name, error))));
+  return sourceFile(name, await promises.readFile(name).catch((error) => Promise.reject(unreadable(name, error))));
 }
 
 export function readSourceSync(path: string | URL): SourceFile {

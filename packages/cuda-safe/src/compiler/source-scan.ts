@@ -16,7 +16,7 @@ export interface Scan {
 }
 
 const commentOrLiteral =
-  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\bR"(\w{0,16})\([\s\S]*?(?:\)\1"|$)|"(?:[^"\\\n]|\\.)*"?|(?<!\d\w{0,32})'(?:[^'\\\n]|\\.){1,10}'/g;
+  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\bR"(\w{0,16})\([\s\S]*?(?:\)\1"|$)|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|(?<!\d\w{0,32})'(?:[^'\\\n]|\\.){1,10}'/g;
 
 /** Joins continued lines and blanks out comments. */
 export function withoutComments(text: string): string {
@@ -25,7 +25,7 @@ export function withoutComments(text: string): string {
     .replace(commentOrLiteral, (match) => (match[0] === "/" ? " " : match[0] === "R" ? '""' : match));
 }
 
-const token = /"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.){1,2}'|[\w$]+|::|\S/g;
+const token = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'(?:[^'\\\n]|\\.){1,2}'|[\w$]+|::|\S/g;
 const identifier = /^[A-Za-z_$][\w$]*$/;
 const typeWord = /^(void|bool|char|short|int|long|float|double|signed|unsigned)$/;
 const qualifier = /^(const|volatile|struct|class|enum|typename|__\w+__|__restrict)$/;
@@ -78,6 +78,7 @@ function readKernel(tokens: string[], start: number) {
 function scanText(text: string, scan: Scan): void {
   const code = withoutComments(text);
   scan.hasEnums ||= /\benum\b/.test(code);
+  if (!/__global__|namespace/.test(code)) return;
   const tokens = code.replace(/^[ \t]*#.*/gm, "").match(token) ?? [];
   const outermost = { scope: [] as string[], externC: false };
   const blocks = [outermost];

@@ -64,8 +64,8 @@ const headers: Record<string, () => string> = {
     }),
   math: () =>
     `${define({
-      INFINITY: "__builtin_huge_valf()",
-      NAN: '__builtin_nanf("")',
+      INFINITY: "__builtin_bit_cast(float, 0x7f800000)",
+      NAN: "__builtin_bit_cast(float, 0x7fc00000)",
       M_PI: Math.PI,
       M_PI_2: Math.PI / 2,
       M_E: Math.E,

@@ -1,0 +1,100 @@
+// What only NVIDIA's own compiler can show. It needs no GPU, so these run wherever one is installed or was fetched.
+import { describe, expect, type TestContext, test } from "vitest";
+import { onSimulator, runScript } from "../../../tools/testing/src/index.js";
+import { parseDeclaredType } from "../dist/compiler/parameter-type.js";
+import { ELEMENT_TYPES } from "../dist/values/element-type.js";
+import { struct } from "../dist/values/struct.js";
+import { fetchedNvrtc, target, useScratchFolders } from "./compile-fixtures.js";
+
+useScratchFolders();
+
+const compiler = new URL("../dist/compiler/compile.js", import.meta.url).href;
+const prelude = `
+  const { compileProgram } = await import(${JSON.stringify(compiler)});
+  const compile = (source, options, device) => compileProgram(source, options, { ...${JSON.stringify(target)}, ...device });`;
+
+describe.each(["13.0", "12.9"])("NVRTC %s", (version) => {
+  /** Runs `body` in a process with this NVRTC, and gives what it returns. */
+  async function run(context: TestContext, body: string): Promise<unknown> {
+    const path = fetchedNvrtc(version);
+    context.skip(!path && (onSimulator || version !== "13.0"), `needs NVRTC ${version} in .cuda/`);
+    const script = `${prelude} console.log(JSON.stringify(await (async () => { ${body} })()));`;
+    const outcome = await runScript(script, { env: path ? { CUDA_SYS_NVRTC: path } : {} });
+    expect(outcome).toMatchObject({ code: 0, stderr: "" });
+    return JSON.parse(outcome.stdout);
+  }
+
+  test("a cubin is an ELF file, and kernels of every kind are typed in one run of the compiler", async (context) => {
+    const source = `#include <cuda_fp16.h>
+      #include <cooperative_groups.h>
+      #include <stdint.h>
+      enum Mode : short { fast };
+      extern "C" __global__ void a(half* x, uint32_t n) { cooperative_groups::this_thread_block().sync(); }
+      #if 0
+      extern "C" __global__ void absent(int) {}
+      #endif
+      namespace ns { __global__ void b(Mode) {} }
+      template <class T> __global__ void c(const T*) {}`;
+    const body = `
+      const { buildProgram } = await import(new URL("build.js", ${JSON.stringify(compiler)}));
+      const { runBlocking } = await import(new URL("steps.js", ${JSON.stringify(compiler)}));
+      const { scanSources } = await import(new URL("source-scan.js", ${JSON.stringify(compiler)}));
+      const source = ${JSON.stringify(source)};
+      const program = await compile(source, { kernels: ["c<double>"] });
+      const bare = source.replace(/#include.*|half. x, uint32_t n|coop.*;/g, "");
+      const input = { source: bare, name: "k.cu", headers: [], options: [], expressions: ["c<double>"] };
+      const steps = buildProgram(input, scanSources([bare]));
+      const next = steps.next.bind(steps);
+      let runs = -1;
+      runBlocking(Object.assign(steps, { next: (status) => (runs++, next(status)) }));
+      const types = program.kernels.map(({ name, parameters }) => [name, parameters.map((p) => p.element ?? p.type)]);
+      return [Buffer.from(program.image).toString("latin1", 1, 4), Object.fromEntries(types), runs];`;
+    expect(await run(context, body)).toEqual(["ELF", { a: ["f16", "u32"], "ns::b": ["i16"], "c<double>": ["f64"] }, 1]);
+  });
+
+  test("struct() lays out every scalar and vector as the compiler does", async (context) => {
+    const vectors = ELEMENT_TYPES.flatMap((type) =>
+      (type.endsWith("f16") ? [2] : [1, 2, 3, 4]).map((n) => `${type}x${n}`),
+    );
+    const checks = ["bool", "void*", ...ELEMENT_TYPES, ...vectors].map((type, i) => {
+      const { sizeof, alignof } = struct({ a: "i8", b: [type as "f32", 3], c: "i8" });
+      return `struct S${i} { char a; ${parseDeclaredType(type).text} b[3]; char c; };
+        static_assert(sizeof(S${i}) == ${sizeof} && alignof(S${i}) == ${alignof}, "${type}");`;
+    });
+    const source = `#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n${checks.join("\n")}`;
+    expect(await run(context, `return (await compile(${JSON.stringify(source)})).format;`)).toBe("cubin");
+  });
+
+  test("the stand-ins for standard headers have the right values", async (context) => {
+    const names = ["cstdint", "stdint.h", "cstddef", "climits", "float.h", "cmath", "stdio.h", "cassert"];
+    const source = `${names.map((name) => `#include <${name}>`).join("\n")}
+      static_assert(sizeof(std::int16_t) == 2 && INT8_MIN == -128 && UINT64_MAX == ~0ULL && INT_MAX == 0x7fffffff, "");
+      static_assert(FLT_MAX == 0x1.fffffep127f && FLT_MIN == 0x1p-126f && DBL_EPSILON == 0x1p-52 && INFINITY > FLT_MAX, "");
+      __global__ void k(float* x, std::size_t n) { assert(n); printf("%f", std::exp(*x) + NAN + M_PI); }`;
+    expect(await run(context, `return (await compile(${JSON.stringify(source)})).log;`)).toBe("");
+  });
+
+  test("a driver that could not load the result is named, with both versions", async (context) => {
+    const body = `return Promise.all([11080, ${Number.parseInt(version, 10)}000].map((driverVersion) =>
+      compile("", { architecture: "compute_80" }, { driverVersion }).then(({ format }) => format, (error) => error.message)));`;
+    expect(await run(context, body)).toEqual([
+      expect.stringMatching(`NVRTC ${version} .* CUDA 11.8 .*Update the driver`),
+      version === "12.9" ? expect.stringMatching(/NVRTC 12.9 .* CUDA 12.0 .*its PTX. Compile a cubin/) : "ptx",
+    ]);
+  });
+
+  test("Workers can be terminated while they compile", async (context) => {
+    const worker = `(async () => { ${prelude}
+      await compile("");
+      require("node:worker_threads").parentPort.postMessage(0);
+      for (;;) await compile("#include <cuda_fp16.h>", { cache: false }); })()`;
+    const body = `const { Worker } = await import("node:worker_threads");
+      for (let i = 0; i < 4; i++) {
+        const worker = new Worker(${JSON.stringify(worker)}, { eval: true, execArgv: [] });
+        await new Promise((resolve, reject) => worker.on("error", reject).on("message", () => setTimeout(resolve, 10 * i)));
+        await worker.terminate();
+      }
+      return (await compile("__global__ void k() {}")).kernels.length;`;
+    expect(await run(context, body)).toBe(1);
+  });
+});
