@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -16,7 +16,7 @@ export function fetchedNvrtc(version: string): string | undefined {
 
 /** Gives each test an empty cache, and returns a function that makes a folder with the given files. */
 export function useScratchFolders(): (files?: Record<string, string | Uint8Array>) => string {
-  const root = mkdtempSync(join(tmpdir(), "cuda-safe é "));
+  const root = mkdtempSync(join(realpathSync(tmpdir()), "cuda-safe é "));
   const folderWith = (files: Record<string, string | Uint8Array> = {}) => {
     const folder = mkdtempSync(join(root, "my files "));
     for (const [name, content] of Object.entries(files)) {

@@ -52,6 +52,11 @@ describe.each(["13.0", "12.9"])("NVRTC %s", (version) => {
     expect(await run(context, body)).toEqual(["ELF", { a: ["f16", "u32"], "ns::b": ["i16"], "c<double>": ["f64"] }, 1]);
   });
 
+  test("the toolkit's own enums are integers too", async (context) => {
+    const body = `return (await compile("__global__ void k(cudaRoundMode) {}")).kernels[0].parameters;`;
+    expect(await run(context, body)).toMatchObject([{ text: "cudaRoundMode", kind: "scalar" }]);
+  });
+
   test("struct() lays out every scalar and vector as the compiler does", async (context) => {
     const vectors = ELEMENT_TYPES.flatMap((type) =>
       (type.endsWith("f16") ? [2] : [1, 2, 3, 4]).map((n) => `${type}x${n}`),

@@ -42,10 +42,12 @@ test("a header with a byte order mark is one header under any spelling, and find
   const folder = folderWith({
     "sub/marked.h": '\uFEFF#pragma once\n#include "plain.h"\nstruct Once { real x; };\n',
     "sub/plain.h": "typedef float real;\n",
+    "marked.h": "\uFEFFtypedef int other;\n",
     "sub/other.h": '#include "marked.h"\n',
   });
-  const source = '#include <sub/marked.h>\n#include "sub/other.h"\n__global__ void k(real) {}';
-  expect(signatures(await compileProgram(source, { includePaths: [folder] }, target))).toEqual(["k(float)"]);
+  const source =
+    '#include <sub/marked.h>\n#include "sub/other.h"\n#include "marked.h"\n__global__ void k(real, other) {}';
+  expect(signatures(await compileProgram(source, { includePaths: [folder] }, target))).toEqual(["k(float, int)"]);
 });
 
 test("what is no source file is refused by name", async () => {

@@ -144,8 +144,9 @@ export function* buildProgram(original: Input, scan: Scan): Steps<Program | { fa
 
   const unanswered = kernels.filter((kernel) => !kernel.parameters);
   for (const kernel of unanswered) kernel.parameters = parseKernelSymbol(kernel.symbol)?.parameters;
+  // The toolkit's headers are not scanned, so any of its types may be an enum.
   const mayTakeEnum = ({ parameters }: ProgramKernel) =>
-    scan.hasEnums && parameters?.some(({ kind }) => kind === "opaque");
+    parameters?.some(({ kind, text }) => kind === "opaque" && (scan.hasEnums || /^(cuda|CU|__nv)/.test(text)));
   const doubtful = unanswered.filter((kernel) => !kernel.parameters || mayTakeEnum(kernel));
   yield* askForTheRest(input, doubtful, scan);
   for (const kernel of kernels) {

@@ -31,9 +31,18 @@ function* compile(source: string, options: CompileOptions | undefined, target: T
   const architecture = request.architecture ?? chooseArchitecture(nvrtc, supportedArchitectures(), target);
   checkVersions(nvrtc, target, architecture);
 
-  const keyOf = ({ texts, shadows, complete }: IncludedFiles) =>
+  const keyOf = ({ texts, resolved, shadows, complete }: IncludedFiles) =>
     request.cache && complete
-      ? cacheKey([request, [...texts], shadows, architecture, nvrtc.version, stamp(nvrtc.path), toolkit.map(stamp)])
+      ? cacheKey([
+          request,
+          texts,
+          resolved,
+          shadows,
+          architecture,
+          nvrtc.version,
+          stamp(nvrtc.path),
+          toolkit.map(stamp),
+        ])
       : undefined;
   const files = findIncludedFiles(request, toolkit);
   const key = keyOf(files);
@@ -49,7 +58,7 @@ function* compile(source: string, options: CompileOptions | undefined, target: T
       options: [...flags, ...folders(toolkit)],
       expressions: request.kernels,
     },
-    scanSources([request.source, ...request.headers.map(([, text]) => text), ...files.texts.values()]),
+    scanSources([request.source, ...request.headers.map(([, text]) => text), ...files.texts]),
   );
   if ("failure" in program) throw new CompileError(request.name, program.failure, advice(program.failure, toolkit));
   if (program.image.length <= 1) {

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Request } from "./options.js";
 import { quietly } from "./quietly.js";
 import { decodeText } from "./source-file.js";
@@ -7,9 +7,10 @@ import { withoutComments } from "./source-scan.js";
 
 /** What a compile may read from disk, apart from the toolkit's own headers. */
 export interface IncludedFiles {
-  /** The text of each file, by path. */
-  texts: Map<string, string>;
-  /** Headers to compile with in place of the files that NVRTC cannot read, such as those with a byte order mark. */
+  texts: string[];
+  /** Each place searched that has a file, followed by that file's real path. */
+  resolved: string[];
+  /** The same files as in-memory headers, if NVRTC could not read one itself: it refuses a byte order mark. */
   converted: [name: string, text: string][];
   /** Stamps of the user's files and folders that the toolkit's headers could reach in place of their own. */
   shadows: string[];
@@ -46,12 +47,34 @@ function shadowsIn(folders: string[], toolkit: readonly string[]): string[] {
   );
 }
 
-/** NVRTC takes a header from memory by the name as written, so each spelling is sent on to the one full path. */
-function convertedHeaders(unreadable: Map<string, string>, meanings: Map<string, Set<string>>): [string, string][] {
-  const detours = [...meanings].flatMap(([name, [path, ...others]]): [string, string][] =>
-    unreadable.has(path) && others.length === 0 && name !== path ? [[name, `#include "${path}"\n`]] : [],
-  );
-  return [...detours, ...unreadable];
+interface Includer {
+  text: string;
+  folder: string;
+}
+
+/** The path of the file that `#include` means by `"name"` or `<name>`, if it is one of the user's. */
+type Locate = (spelling: string, from: Includer) => string | undefined;
+
+const headerName = /^(?:"[^"\n]+"|<[^>\n]+>)/;
+const plainInclude = /^([ \t]*#[ \t]*include[ \t]*)("[^"\n]+"|<[^>\n]+>)/gm;
+
+/** NVRTC finds an in-memory header by its name as written, so every `#include` is led to the file's one full path. */
+function convert(roots: Includer[], files: Map<string, Includer>, locate: Locate): [string, string][] {
+  const headers = new Map<string, string>();
+  for (const root of roots) {
+    for (const [, , spelling] of root.text.matchAll(plainInclude)) {
+      const path = locate(spelling, root);
+      if (path) headers.set(spelling.slice(1, -1), `#include "${path}"\n`);
+    }
+  }
+  for (const [path, file] of files) {
+    const text = file.text.replace(plainInclude, (whole, head, spelling) => {
+      const target = locate(spelling, file);
+      return target ? `${head}"${target}"` : whole;
+    });
+    headers.set(path, text);
+  }
+  return [...headers];
 }
 
 /**
@@ -62,50 +85,59 @@ export function findIncludedFiles(request: Request, toolkit: readonly string[]):
   const given = [...request.includePaths, ...flagValues(request.flags, folderFlag).map((path) => resolve(path))];
   const searched = given.filter((folder) => !toolkit.includes(folder));
   const home = resolve(dirname(request.name));
-  const files: IncludedFiles = { texts: new Map(), converted: [], shadows: [], complete: true };
-  const pending = [{ text: request.source, folder: home }];
-  for (const [name, text] of request.headers) pending.push({ text, folder: resolve(dirname(name)) });
-  for (const name of flagValues(request.flags, fileFlag))
-    pending.push({ text: `#include "${name}"`, folder: resolve() });
-  const tried = new Set<string>();
-  const visited = new Set<string>();
+  const roots: Includer[] = [
+    { text: request.source, folder: home },
+    ...request.headers.map(([name, text]) => ({ text, folder: resolve(dirname(name)) })),
+    ...flagValues(request.flags, fileFlag).map((name) => ({ text: `#include "${name}"`, folder: resolve() })),
+  ];
+  const candidates = (spelling: string, { folder }: Includer) =>
+    [...(spelling[0] === '"' ? [folder] : []), ...searched, home].map((base) => resolve(base, spelling.slice(1, -1)));
 
-  const unreadable = new Map<string, string>();
-  const meanings = new Map<string, Set<string>>();
+  const pending = [...roots];
+  const files = new Map<string, Includer>();
+  const found = new Map<string, string | undefined>();
+  let complete = true;
+  let readable = true;
 
-  const visit = (path: string) => {
-    if (tried.has(path)) return;
-    tried.add(path);
-    if (!status(path)?.isFile()) return;
+  /** Files are known by their real folder, so that a link back to a parent ends the walk. */
+  function open(candidate: string): string | undefined {
+    if (!status(candidate)?.isFile()) return undefined;
+    const folder = quietly(() => realpathSync.native(dirname(candidate))) ?? dirname(candidate);
+    const path = join(folder, basename(candidate));
+    if (files.has(path)) return path;
     const bytes = quietly(() => readFileSync(path));
-    if (!bytes) files.complete = false;
-    const text = bytes ? decodeText(bytes) : "";
-    files.texts.set(path, text);
-    if (bytes && text !== bytes.toString().replaceAll("\r\n", "\n")) unreadable.set(path, text);
-    // By its real folder, so that a link back to a parent ends the walk.
-    const folder = quietly(() => realpathSync.native(dirname(path))) ?? dirname(path);
-    const identity = `${folder}\0${text}`;
-    if (!visited.has(identity)) pending.push({ text, folder });
-    visited.add(identity);
-  };
+    if (!bytes) {
+      complete = false;
+      return undefined;
+    }
+    const file = { text: decodeText(bytes), folder };
+    readable &&= file.text === bytes.toString().replaceAll("\r\n", "\n");
+    files.set(path, file);
+    pending.push(file);
+    return path;
+  }
 
-  for (const { text, folder } of pending) {
-    if (/__(DATE|TIME|TIMESTAMP)__/.test(text)) files.complete = false;
-    if (!/include|import|embed|\\\n/.test(text)) continue;
-    for (const match of withoutComments(text).matchAll(directive)) {
-      const [, quoted, name = quoted] = /^(?:"([^"]+)"|<([^>]+)>)/.exec(match[1] ?? match[2]) ?? [];
-      if (!name) {
-        files.complete = false;
-        continue;
-      }
-      const paths = [...(quoted ? [folder] : []), ...searched, home].map((base) => resolve(base, name));
-      paths.forEach(visit);
-      const found = paths.find((path) => files.texts.has(path));
-      if (found) meanings.set(name, (meanings.get(name) ?? new Set<string>()).add(found));
+  for (const includer of pending) {
+    if (/__(DATE|TIME|TIMESTAMP)__/.test(includer.text)) complete = false;
+    if (!/include|import|embed/.test(includer.text)) continue;
+    for (const match of withoutComments(includer.text).matchAll(directive)) {
+      const spelling = headerName.exec(match[1] ?? match[2])?.[0];
+      if (!spelling) complete = false;
+      else for (const path of candidates(spelling, includer)) if (!found.has(path)) found.set(path, open(path));
     }
   }
-  for (const [name] of request.headers) meanings.delete(name);
-  files.converted = convertedHeaders(unreadable, meanings);
-  if (tried.size > 0 && searched.length > 0) files.shadows = shadowsIn(searched, toolkit);
-  return files;
+
+  const locate: Locate = (spelling, from) =>
+    request.headers.some(([name]) => name === spelling.slice(1, -1))
+      ? undefined
+      : candidates(spelling, from)
+          .map((path) => found.get(path))
+          .find(Boolean);
+  return {
+    texts: [...files.values()].map(({ text }) => text),
+    resolved: [...found].filter(([, path]) => path).flat() as string[],
+    converted: readable ? [] : convert(roots, files, locate),
+    shadows: found.size > 0 && searched.length > 0 ? shadowsIn(searched, toolkit) : [],
+    complete,
+  };
 }
