@@ -1,0 +1,47 @@
+// Conversions for 16-bit floats with `kFraction` stored fraction bits: 10 for half, 7 for bfloat16.
+#pragma once
+
+#include "abi.h"
+
+namespace __cuda_sim {
+
+template <class To, class From>
+inline To BitsAs(const From& from) {
+  To to{};
+  __builtin_memcpy(static_cast<void*>(&to), static_cast<const void*>(&from),
+                   sizeof to < sizeof from ? sizeof to : sizeof from);
+  return to;
+}
+
+template <int kFraction>
+inline float Widen(unsigned short bits) {
+  if (kFraction == 7) return BitsAs<float>(unsigned{bits} << 16);
+  const unsigned exponent = bits >> 10 & 31, fraction = bits & 1023;
+  const float magnitude = exponent == 0 ? static_cast<float>(fraction) / (1 << 24)
+                                        : BitsAs<float>((exponent == 31 ? 255 : exponent + 112) << 23 | fraction << 13);
+  return bits >> 15 ? -magnitude : magnitude;
+}
+
+template <int kFraction>
+inline unsigned short Narrow(double value, Rounding rounding = Rounding::kNearest) {
+  constexpr int kBias = (1 << (14 - kFraction)) - 1;
+  constexpr Bits kInfinity = Bits{2 * kBias + 1} << kFraction;
+  if (value != value) return 0x7fff;
+  const Bits bits = BitsAs<Bits>(value), sign = bits >> 63 << 15;
+  if (value == 0) return static_cast<unsigned short>(sign);
+  if (__builtin_isinf(value)) return static_cast<unsigned short>(sign | kInfinity);
+
+  const int exponent = static_cast<int>(bits >> 52 & 2047) - 1023 + kBias;
+  const int wanted_shift = 52 - kFraction + (exponent < 1 ? 1 - exponent : 0);
+  const int shift = wanted_shift < 62 ? wanted_shift : 62;
+  const Bits significand = (bits & ((1ull << 52) - 1)) | 1ull << 52;
+  const Bits lost = significand & ((1ull << shift) - 1), tie = 1ull << (shift - 1);
+  // The leading one adds itself to the exponent, and so does a carry out of the fraction.
+  Bits result = (significand >> shift) + (static_cast<Bits>(exponent < 1 ? 0 : exponent - 1) << kFraction);
+  const bool nearest = rounding == Rounding::kNearest, outward = rounding == (sign ? Rounding::kDown : Rounding::kUp);
+  if (nearest ? lost > tie || (lost == tie && (result & 1)) : outward && lost) ++result;
+  if (result >= kInfinity) result = nearest || outward ? kInfinity : kInfinity - 1;
+  return static_cast<unsigned short>(sign | result);
+}
+
+}  // namespace __cuda_sim

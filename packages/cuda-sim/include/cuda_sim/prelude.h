@@ -1,0 +1,38 @@
+// What every program sees without an #include. It is parsed at each compilation, so it uses no library header.
+#pragma once
+
+// These keep their names through the preprocessor, and the simulator's NVRTC then rewrites the code around them.
+#define __global__ __global__
+#define __device__ __device__
+#define __host__ __host__
+#define __shared__ __shared__
+#define __constant__ __constant__
+#define __managed__ __managed__
+#define __launch_bounds__(...) __launch_bounds__(__VA_ARGS__)
+#define __cluster_dims__(...) __cluster_dims__(__VA_ARGS__)
+
+#define __forceinline__ inline
+#define __inline_hint__
+#define __noinline__ __attribute__((noinline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+#define __grid_constant__
+#define __maxnreg__(count)
+#define __builtin_assume(condition) ((void)0)
+
+#ifdef __clang__
+struct __cuda_sim_compiled_by_clang;
+#endif
+
+#include "vectors.h"
+// In this order: each uses the ones before it.
+#include "kernel.h"
+
+#include "language_support.h"
+#include "narrow_float.h"
+
+#include "atomics.h"
+#include "device_math.h"
+#include "intrinsics.h"
+#include "synchronization.h"
+#include "textures.h"

@@ -1,0 +1,12 @@
+if(NOT TARGET cuda_sim_image)
+  add_subdirectory(../image ${CMAKE_BINARY_DIR}/image)
+endif()
+find_package(Threads REQUIRED)
+
+add_library(cuda_sim_executor STATIC
+  block.cc division.cc faults.cc grid.cc heap.cc module.cc services.cc shared_memory.cc stack.cc texture.cc)
+target_link_libraries(cuda_sim_executor PUBLIC cuda_sim_image Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(cuda_sim_executor PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+# Stacks are switched and copied by hand, which shadow stacks and sanitizers cannot follow.
+target_compile_options(cuda_sim_executor PRIVATE -O2 -fno-sanitize=all
+  $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-fcf-protection=none>)

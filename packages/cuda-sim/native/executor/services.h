@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "executor/executor.h"
+#include "executor/kernel_code.h"
+
+namespace cuda_sim::executor {
+
+// What kernel code calls. All of it runs on the kernel's stack, where a fault abandons the call, so none of it may
+// touch the kernel's pointers while it holds a lock.
+extern const abi::Services kServices;
+
+// Ends the launch from within a service.
+[[noreturn]] void Abort(Status status, const char* format, ...) __attribute__((format(printf, 2, 3)));
+
+void FlushOutput(std::string* output);
+
+}  // namespace cuda_sim::executor

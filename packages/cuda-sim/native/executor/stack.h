@@ -1,0 +1,43 @@
+#pragma once
+
+#include <ucontext.h>
+
+#include <vector>
+
+#include "executor/window.h"
+
+namespace cuda_sim::executor {
+
+// The one stack on which an OS thread runs all its kernel threads, one after another. A kernel thread that has to wait
+// takes a copy of the little it has used, so only those that wait cost anything, and a whole grid of them can.
+class Stack {
+ public:
+  using Frames = std::vector<char>;
+  static constexpr size_t kBytes = 1 << 20;
+
+  bool Prepare() { return window_.Open(kBytes); }
+  bool running() const { return running_; }
+  bool Overflowed(const void* address) const { return window_.Surrounds(address) && address < window_.start(); }
+
+  // From the scheduler. Each returns once the kernel thread has called Suspend or Leave.
+  void Start(void (*body)());
+  void Resume(const Frames& frames);
+
+  // From a kernel thread.
+  void Suspend(Frames* frames);
+  [[noreturn]] void Leave();
+
+  // From a signal handler: makes its return act as Leave.
+  void LeaveOnReturn(ucontext_t* context);
+
+ private:
+  char* top() const { return window_.start() + kBytes; }
+  void Returned();
+
+  Window window_{kBytes};
+  void *scheduler_ = nullptr, *kernel_ = nullptr;
+  Frames* suspended_ = nullptr;
+  volatile bool running_ = false;
+};
+
+}  // namespace cuda_sim::executor

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cuda_sim::nvrtc {
+
+constexpr int kArchitectures[] = {75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121};
+constexpr int kMajorVersion = 13, kMinorVersion = 0;
+
+struct Options {
+  int architecture = 75;
+  bool cubin = false;
+  std::string standard = "c++17";
+  std::vector<std::string> macros;  // as the host compiler's -D and -U arguments
+  std::vector<std::string> include_paths, pre_includes;
+  bool search_source_folder = true, warnings = true, default_device = false;
+};
+
+// Returns what is wrong with `arguments`, or nothing.
+std::string ParseOptions(const std::vector<std::string>& arguments, Options* options);
+
+}  // namespace cuda_sim::nvrtc
