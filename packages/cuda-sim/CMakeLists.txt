@@ -29,9 +29,7 @@ endif()
 find_package(Threads REQUIRED)
 
 add_subdirectory(native/executor)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/native/nvrtc/CMakeLists.txt)
-  add_subdirectory(native/nvrtc)
-endif()
+add_subdirectory(native/nvrtc)
 
 # A library that exports CUDA's symbols and no others, and stays loaded for as long as its threads run.
 function(add_cuda_library name)

@@ -69,8 +69,11 @@ Reach ReachOf(const ParameterBytes& parameters, const Context& context) {
   for (size_t offset = 0; offset + sizeof(uint64_t) <= parameters.size(); offset += sizeof(uint64_t)) {
     uint64_t word;
     std::memcpy(&word, &parameters[offset], sizeof word);
-    if (Allocation* allocation = FindAllocation(word)) {
+    Allocation* inside = FindAllocation(word);
+    // A pointer just past the end is fine to pass, but not to write through.
+    if (Allocation* allocation = inside ? inside : FindAllocation(word - 1)) {
       Region& region = *allocation->region;
+      if (!inside && !region.is_guarded()) continue;
       reach.regions.push_back(allocation->region);
       if (region.is_guarded()) reach.padding.emplace_back(allocation->bytes() + allocation->size, region.end());
       reach.has_inaccessible_memory |= !allocation->IsAccessibleFrom(context);

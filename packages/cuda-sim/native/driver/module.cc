@@ -1,6 +1,7 @@
 #include "module.h"
 
 #include <cstdio>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -33,6 +34,14 @@ CUfunction AddFunction(const Module& module, CUmodule handle, const executor::Ke
   return Handles<Function>::Add<CUfunction>(function);
 }
 
+// No real PTX runs here, but programs have to cope with this refusal in particular. CUDA 13.0 reads PTX up to 9.0.
+bool IsFromLaterToolkit(const void* image) {
+  const char* directive = std::strstr(static_cast<const char*>(image), ".version");
+  int major = 0, minor = 0;
+  return directive && std::sscanf(directive, ".version %d.%d", &major, &minor) == 2 &&
+         std::pair(major, minor) > std::pair(9, 0);
+}
+
 // The log, where the caller gave one, takes the place of stderr.
 void LoadModule(CUmodule* handle, const void* image, char* log = nullptr, size_t log_size = 0) {
   auto module = std::make_shared<Module>(Module{&ClaimContext(), {}});
@@ -40,6 +49,7 @@ void LoadModule(CUmodule* handle, const void* image, char* log = nullptr, size_t
   DrainExclusively(*module->context);
   executor::Outcome outcome = executor::Load(image, kArchitecture, &module->image);
   auto status = static_cast<CUresult>(outcome.status);
+  if (status == CUDA_ERROR_NOT_SUPPORTED && IsFromLaterToolkit(image)) status = CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
   if (log) std::snprintf(log, log_size, "%s", outcome.message.c_str());
   if (status == CUDA_ERROR_NOT_SUPPORTED && !log) Explain(status, outcome.message);
   Require(status == CUDA_SUCCESS, status);

@@ -1,0 +1,19 @@
+import * as cu from "cuda-sys/driver";
+import { device0, MiB, make, must } from "./ask.js";
+
+export const arrayOf = (fields) => new cu.CUDA_ARRAY3D_DESCRIPTOR({ Format: 0x20, NumChannels: 1, ...fields });
+export const newArray = (fields) => make(cu.cuArray3DCreate, arrayOf(fields));
+export const arrayResource = (hArray) => new cu.CUDA_RESOURCE_DESC({ resType: 0, res: { array: { hArray } } });
+export const newTexture = (array) => make(cu.cuTexObjectCreate, arrayResource(array), new cu.CUDA_TEXTURE_DESC(), null);
+
+export const physicalOf = (fields) => new cu.CUmemAllocationProp({ type: 1, location: device0, ...fields });
+export const newPhysical = (size, fields) => make(cu.cuMemCreate, size, physicalOf(fields), 0);
+export const accessOf = (flags, location = device0) => new cu.CUmemAccessDesc({ location, flags });
+
+/** Two mebibytes of mapped, writable virtual memory. */
+export function mappedRange() {
+  const address = make(cu.cuMemAddressReserve, 2 * MiB, 0, 0n, 0);
+  must(cu.cuMemMap(address, 2 * MiB, 0, newPhysical(2 * MiB), 0));
+  must(cu.cuMemSetAccess(address, 2 * MiB, accessOf(3), 1));
+  return address;
+}

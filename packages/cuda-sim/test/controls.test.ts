@@ -1,0 +1,101 @@
+import { environment } from "cuda-sim";
+import { runNode, runScript } from "cuda-testing";
+import { expect, test } from "vitest";
+import { expectToPass } from "./simulated.js";
+
+const unselected = Object.fromEntries(Object.keys(environment({})).map((name) => [name, undefined]));
+const describeDevices = `
+  const cu = await import("cuda-sys/driver");
+  const [count, name] = [new Int32Array(1), Buffer.alloc(64)];
+  const status = cu.cuInit(0) || cu.cuDeviceGetCount(count) || cu.cuDeviceGetName(name, 64, 0);
+  console.log(status, count[0], /simulator/.test(name), (await import("cuda-sim")).isActive());`;
+const registered = (CUDA_SIM: string) =>
+  runNode(["--import", "cuda-sim/register", "--input-type=module", "-e", describeDevices], {
+    env: { ...unselected, CUDA_SIM },
+  });
+
+test("register selects the simulator, and CUDA_SIM sets the machine", async () => {
+  expect((await registered("devices=3, memory=268435456")).stdout).toBe("0 3 true true\n");
+  expect((await registered("devices=0")).stdout).toBe("100 0 false true\n");
+});
+
+test("register works inside a Worker, with that Worker's settings", async () => {
+  const script = `(async () => { await import("cuda-sim/register"); ${describeDevices} })()`;
+  const outcome = await runScript(
+    `import { Worker } from "node:worker_threads";
+     new Worker(${JSON.stringify(script)}, { eval: true, execArgv: [], env: { CUDA_SIM: "devices=2" } });`,
+    { env: unselected },
+  );
+  expect(outcome.stdout, outcome.stderr).toBe("0 2 true true\n");
+});
+
+test("importing the controls selects nothing", async () => {
+  const { stdout, stderr } = await runScript(
+    `import { isActive, liveObjects } from "cuda-sim"; console.log(isActive()); liveObjects();`,
+    { env: unselected },
+  );
+  expect(stdout).toBe("false\n");
+  expect(stderr).toContain("liveObjects: the simulator is not in use");
+});
+
+test("a bad setting is named, with what would do", async () => {
+  expect((await registered("memory=2GB")).stderr).toContain('CUDA_SIM has "memory=2GB". Use a whole number from');
+  expect((await registered("device=2")).stderr).toContain("The settings are devices, memory, pageSize");
+  expect(() => environment({ pageSize: 5000 })).toThrow("Use a power of two");
+  expect(() => environment({ devices: -1 })).toThrow(RangeError);
+});
+
+test("cuBLAS is never loaded beside the simulator", () =>
+  expectToPass(`assert.equal((await import("cuda-sys")).isAvailable("cublas"), false);`));
+
+test("a hold stops later work on its stream alone", () =>
+  expectToPass(`
+    const [cell, earlier] = [make(cu.cuMemAlloc, 4), make(cu.cuEventCreate, 0)];
+    must(cu.cuMemsetD32Async(cell, 1, 1, stream) || cu.cuEventRecord(earlier, stream));
+    const hold = sim.holdStream(stream);
+    must(cu.cuMemsetD32Async(cell, 2, 1, stream) || cu.cuEventSynchronize(earlier));
+    assert.equal(cu.cuStreamQuery(stream), 600);
+    await sleep(50);
+    const seen = new Int32Array(1);
+    must(cu.cuMemcpyDtoHAsync(seen, cell, 4, other));
+    assert.equal(seen[0], 1);
+    hold.release();
+    hold[Symbol.dispose]();
+    assert.equal(intAt(cell), 2);
+    assert.throws(() => sim.holdStream(12345n), /0x3039: it is not a live stream/);
+    assert.throws(() => sim.holdStream({}), TypeError);`));
+
+test("failCall fails the nth call once, on whichever thread, and does none of its work", () =>
+  expectToPass(`
+    const elsewhere = otherThread();
+    must(elsewhere("cuCtxSetCurrent", context));
+    const failure = sim.failCall("cuMemAlloc", { nth: 2, code: 2 });
+    assert.deepEqual([attempt(cu.cuMemAlloc, 8), failure.fired], [0, false]);
+    assert.deepEqual([elsewhere("cuMemAlloc", new BigUint64Array(1), 8), failure.fired], [2, true]);
+    failure.dispose();
+    sim.failCall("cuMemAlloc").dispose();
+    assert.deepEqual([attempt(cu.cuMemAlloc, 8), failure.fired, sim.liveObjects().deviceMemory], [0, true, 2]);
+    sim.failCall("cudaMalloc");
+    assert.equal(attempt((await import("cuda-sys/runtime")).cudaMalloc, 8), 999);
+    assert.throws(() => sim.failCall("cuMemAlloc", { nth: 0 }), RangeError);
+    assert.throws(() => sim.failCall("malloc"), TypeError);`));
+
+test("traceCalls names the calls made meanwhile", () =>
+  expectToPass(`
+    must(cu.cuMemFree(make(cu.cuMemAlloc, 8)));
+    const trace = sim.traceCalls();
+    must(cu.cuMemFree(make(cu.cuMemAlloc, 8)));
+    assert.deepEqual(trace.stop(), ["cuMemAlloc", "cuMemFree"]);
+    cu.cuCtxSynchronize();
+    assert.equal(trace.stop().length, 2);`));
+
+test("liveObjects counts by kind, and a context takes its own with it", () =>
+  expectToPass(`
+    const live = () => Object.fromEntries(Object.entries(sim.liveObjects()).filter(([, count]) => count > 0));
+    make(cu.cuMemAlloc, 8), make(cu.cuMemAllocHost, 8), make(cu.cuMemAllocAsync, 8, stream), make(cu.cuEventCreate, 0);
+    newTexture(newArray({ Width: 4 })), loadKernels(), mappedRange();
+    const lasting = { pooledMemory: 1, physicalMemory: 1, addressReservations: 1, mappings: 1 };
+    assert.deepEqual(live(), { ...lasting, contexts: 1, streams: 2, events: 1, deviceMemory: 1, pinnedMemory: 1, arrays: 1, textures: 1, modules: 1 });
+    must(cu.cuDevicePrimaryCtxRelease(0));
+    assert.deepEqual(live(), lasting);
+    assert.equal(cu.cuStreamQuery(stream), 400);`));
