@@ -93,7 +93,8 @@ class grid_group : public thread_group {
 class coalesced_group : public __small_group {
  public:
   explicit coalesced_group(unsigned lanes, unsigned meta_rank = 0, unsigned meta_size = 1)
-      : __small_group(__cuda_sim::Scope::kBlock, lanes, __popc(lanes & ((1u << __cuda_sim::Lane()) - 1)), __popc(lanes)),
+      : __small_group(__cuda_sim::Scope::kBlock, lanes, __popc(lanes & ((1u << __cuda_sim::Lane()) - 1)),
+                      __popc(lanes)),
         meta_rank_(meta_rank),
         meta_size_(meta_size) {}
 
@@ -180,7 +181,9 @@ template <class Label>
 inline coalesced_group labeled_partition(const coalesced_group& group, Label label) {
   return coalesced_group(__match_any_sync(group.__lanes(), label));
 }
-inline coalesced_group binary_partition(const coalesced_group& group, bool side) { return labeled_partition(group, +side); }
+inline coalesced_group binary_partition(const coalesced_group& group, bool side) {
+  return labeled_partition(group, +side);
+}
 
 __attribute__((always_inline)) inline coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
 inline thread_block_tile<1> this_thread() { return tiled_partition<1>(thread_block()); }

@@ -17,7 +17,8 @@ __attribute__((always_inline)) inline Value Update(Value* address, Change change
   if (IsShared(address)) {
     *address = next;
   } else {
-    while (!__atomic_compare_exchange(address, &old, &next, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) next = change(old);
+    while (!__atomic_compare_exchange(address, &old, &next, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
+      next = change(old);
   }
   if (__builtin_expect(BitsAs<Bits>(old) == BitsAs<Bits>(next), false)) services->spin(false);
   return old;
@@ -26,10 +27,10 @@ __attribute__((always_inline)) inline Value Update(Value* address, Change change
 }  // namespace __cuda_sim
 
 // Templates in name only, so that the bodies that a program does not use cost no compile time.
-#define __CUDA_SIM_SCOPED_ATOMIC(name, Value, next)                                                     \
-  template <class Same = Value>                                                                         \
-  inline Value name(Value* address, Value value) {                                                      \
-    return __cuda_sim::Update<Same>(address, [=](Same old) -> Same { return next; });                   \
+#define __CUDA_SIM_SCOPED_ATOMIC(name, Value, next)                                   \
+  template <class Same = Value>                                                       \
+  inline Value name(Value* address, Value value) {                                    \
+    return __cuda_sim::Update<Same>(address, [=](Same old) -> Same { return next; }); \
   }
 
 #define __CUDA_SIM_ATOMIC(name, Value, next)          \

@@ -13,11 +13,9 @@ constexpr double kPi = 3.14159265358979323846;
   extern "C" Result(float) name##f parameters(float);          \
   inline Result(float) name parameters(float) { return name##f arguments; }
 
-#define __CUDA_SIM_DERIVED(name, parameters, arguments, value)    \
-  inline double name parameters(double) { return value; }         \
-  inline float name parameters(float) {                           \
-    return static_cast<double(*) parameters(double)>(name) arguments; \
-  }                                                               \
+#define __CUDA_SIM_DERIVED(name, parameters, arguments, value)                                              \
+  inline double name parameters(double) { return value; }                                                   \
+  inline float name parameters(float) { return static_cast<double(*) parameters(double)>(name) arguments; } \
   inline float name##f parameters(float) { return name arguments; }
 
 #define __CUDA_SIM_REAL(Real) Real
@@ -32,7 +30,7 @@ constexpr double kPi = 3.14159265358979323846;
 #define __CUDA_SIM_X_LONG(Real) (Real x, long n)
 #define __CUDA_SIM_NX(Real) (int n, Real x)
 #define __CUDA_SIM_X_INT_OUT(Real) (Real x, int* out)
-#define __CUDA_SIM_X_REAL_OUT(Real) (Real x, Real* out)
+#define __CUDA_SIM_X_REAL_OUT(Real) (Real x, Real * out)
 #define __CUDA_SIM_XY_INT_OUT(Real) (Real x, Real y, int* out)
 
 #define __CUDA_SIM_UNARY(name) __CUDA_SIM_FROM_C(name, __CUDA_SIM_REAL, __CUDA_SIM_X, (x))
@@ -50,24 +48,26 @@ __CUDA_SIM_UNARY(trunc) __CUDA_SIM_UNARY(y0) __CUDA_SIM_UNARY(y1)
 __CUDA_SIM_BINARY(atan2) __CUDA_SIM_BINARY(copysign) __CUDA_SIM_BINARY(fdim) __CUDA_SIM_BINARY(fmax)
 __CUDA_SIM_BINARY(fmin) __CUDA_SIM_BINARY(fmod) __CUDA_SIM_BINARY(hypot) __CUDA_SIM_BINARY(nextafter)
 __CUDA_SIM_BINARY(pow) __CUDA_SIM_BINARY(remainder)
-// clang-format on
+    // clang-format on
 
-__CUDA_SIM_FROM_C(fma, __CUDA_SIM_REAL, __CUDA_SIM_XYZ, (x, y, z))
-__CUDA_SIM_FROM_C(ldexp, __CUDA_SIM_REAL, __CUDA_SIM_XN, (x, n))
-__CUDA_SIM_FROM_C(scalbn, __CUDA_SIM_REAL, __CUDA_SIM_XN, (x, n))
-__CUDA_SIM_FROM_C(scalbln, __CUDA_SIM_REAL, __CUDA_SIM_X_LONG, (x, n))
-__CUDA_SIM_FROM_C(jn, __CUDA_SIM_REAL, __CUDA_SIM_NX, (n, x))
-__CUDA_SIM_FROM_C(yn, __CUDA_SIM_REAL, __CUDA_SIM_NX, (n, x))
-__CUDA_SIM_FROM_C(frexp, __CUDA_SIM_REAL, __CUDA_SIM_X_INT_OUT, (x, out))
-__CUDA_SIM_FROM_C(modf, __CUDA_SIM_REAL, __CUDA_SIM_X_REAL_OUT, (x, out))
-__CUDA_SIM_FROM_C(remquo, __CUDA_SIM_REAL, __CUDA_SIM_XY_INT_OUT, (x, y, out))
-__CUDA_SIM_FROM_C(ilogb, __CUDA_SIM_INT, __CUDA_SIM_X, (x))
-__CUDA_SIM_FROM_C(lrint, __CUDA_SIM_LONG, __CUDA_SIM_X, (x))
-__CUDA_SIM_FROM_C(lround, __CUDA_SIM_LONG, __CUDA_SIM_X, (x))
-__CUDA_SIM_FROM_C(llrint, __CUDA_SIM_LONG_LONG, __CUDA_SIM_X, (x))
-__CUDA_SIM_FROM_C(llround, __CUDA_SIM_LONG_LONG, __CUDA_SIM_X, (x))
+    __CUDA_SIM_FROM_C(fma, __CUDA_SIM_REAL, __CUDA_SIM_XYZ, (x, y, z))
+        __CUDA_SIM_FROM_C(ldexp, __CUDA_SIM_REAL, __CUDA_SIM_XN, (x, n)) __CUDA_SIM_FROM_C(scalbn, __CUDA_SIM_REAL,
+                                                                                           __CUDA_SIM_XN, (x, n))
+            __CUDA_SIM_FROM_C(scalbln, __CUDA_SIM_REAL, __CUDA_SIM_X_LONG, (x, n))
+                __CUDA_SIM_FROM_C(jn, __CUDA_SIM_REAL, __CUDA_SIM_NX, (n, x))
+                    __CUDA_SIM_FROM_C(yn, __CUDA_SIM_REAL, __CUDA_SIM_NX, (n, x))
+                        __CUDA_SIM_FROM_C(frexp, __CUDA_SIM_REAL, __CUDA_SIM_X_INT_OUT, (x, out))
+                            __CUDA_SIM_FROM_C(modf, __CUDA_SIM_REAL, __CUDA_SIM_X_REAL_OUT, (x, out))
+                                __CUDA_SIM_FROM_C(remquo, __CUDA_SIM_REAL, __CUDA_SIM_XY_INT_OUT, (x, y, out))
+                                    __CUDA_SIM_FROM_C(ilogb, __CUDA_SIM_INT, __CUDA_SIM_X, (x))
+                                        __CUDA_SIM_FROM_C(lrint, __CUDA_SIM_LONG, __CUDA_SIM_X, (x))
+                                            __CUDA_SIM_FROM_C(lround, __CUDA_SIM_LONG, __CUDA_SIM_X, (x))
+                                                __CUDA_SIM_FROM_C(llrint, __CUDA_SIM_LONG_LONG, __CUDA_SIM_X, (x))
+                                                    __CUDA_SIM_FROM_C(llround, __CUDA_SIM_LONG_LONG, __CUDA_SIM_X, (x))
 
-inline float pow(float x, int n) { return powf(x, static_cast<float>(n)); }
+                                                        inline float pow(float x, int n) {
+  return powf(x, static_cast<float>(n));
+}
 inline double pow(double x, int n) { return pow(x, static_cast<double>(n)); }
 inline double nan(const char*) { return __builtin_nan(""); }
 inline float nanf(const char*) { return __builtin_nanf(""); }
@@ -155,11 +155,11 @@ __CUDA_SIM_SINE_AND_COSINE(sincospi, double, sinpi, cospi)
 __CUDA_SIM_SINE_AND_COSINE(sincospi, float, sinpi, cospi)
 __CUDA_SIM_SINE_AND_COSINE(sincospif, float, sinpi, cospi)
 
-#define __CUDA_SIM_CLASSIFY(Real)                                 \
-  inline bool isnan(Real x) { return __builtin_isnan(x); }        \
-  inline bool isinf(Real x) { return __builtin_isinf(x); }        \
-  inline bool isfinite(Real x) { return __builtin_isfinite(x); }  \
-  inline bool signbit(Real x) { return __builtin_signbit(x); }    \
+#define __CUDA_SIM_CLASSIFY(Real)                                \
+  inline bool isnan(Real x) { return __builtin_isnan(x); }       \
+  inline bool isinf(Real x) { return __builtin_isinf(x); }       \
+  inline bool isfinite(Real x) { return __builtin_isfinite(x); } \
+  inline bool signbit(Real x) { return __builtin_signbit(x); }   \
   inline Real abs(Real x) { return fabs(x); }
 __CUDA_SIM_CLASSIFY(float)
 __CUDA_SIM_CLASSIFY(double)
@@ -170,14 +170,14 @@ inline long long abs(long long x) { return x < 0 ? -x : x; }
 inline long labs(long x) { return abs(x); }
 inline long long llabs(long long x) { return abs(x); }
 
-#define __CUDA_SIM_EXTREMES(prefix, Result, A, B) \
+#define __CUDA_SIM_EXTREMES(prefix, Result, A, B)                                                         \
   inline Result prefix##min(A a, B b) { return static_cast<Result>(a) < static_cast<Result>(b) ? a : b; } \
   inline Result prefix##max(A a, B b) { return static_cast<Result>(a) < static_cast<Result>(b) ? b : a; }
 
-#define __CUDA_SIM_INTEGER_EXTREMES(Signed) \
-  __CUDA_SIM_EXTREMES(, Signed, Signed, Signed) \
+#define __CUDA_SIM_INTEGER_EXTREMES(Signed)                                \
+  __CUDA_SIM_EXTREMES(, Signed, Signed, Signed)                            \
   __CUDA_SIM_EXTREMES(, unsigned Signed, unsigned Signed, unsigned Signed) \
-  __CUDA_SIM_EXTREMES(, unsigned Signed, Signed, unsigned Signed) \
+  __CUDA_SIM_EXTREMES(, unsigned Signed, Signed, unsigned Signed)          \
   __CUDA_SIM_EXTREMES(, unsigned Signed, unsigned Signed, Signed)
 
 #define __CUDA_SIM_REAL_EXTREMES(Result, A, B)                       \

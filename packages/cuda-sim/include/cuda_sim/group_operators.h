@@ -5,10 +5,10 @@
 
 namespace cooperative_groups {
 
-#define __CUDA_SIM_GROUP_OPERATOR(name, combined)                   \
-  template <class Value>                                            \
-  struct name {                                                     \
-    Value operator()(Value a, Value b) const { return combined; }   \
+#define __CUDA_SIM_GROUP_OPERATOR(name, combined)                 \
+  template <class Value>                                          \
+  struct name {                                                   \
+    Value operator()(Value a, Value b) const { return combined; } \
   };
 __CUDA_SIM_GROUP_OPERATOR(plus, a + b)
 __CUDA_SIM_GROUP_OPERATOR(less, b < a ? b : a)

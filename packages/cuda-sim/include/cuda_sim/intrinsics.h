@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device_math.h"
+#include "kernel.h"
 #include "narrow_float.h"
 
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
@@ -41,8 +42,12 @@ inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift) {
 inline unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned shift) {
   return __cuda_sim::Join(low, high) >> min(shift, 32u);
 }
-inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) { return __funnelshift_lc(low, high, shift & 31); }
-inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) { return __funnelshift_rc(low, high, shift & 31); }
+inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
+  return __funnelshift_lc(low, high, shift & 31);
+}
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
+  return __funnelshift_rc(low, high, shift & 31);
+}
 
 inline int __mulhi(int a, int b) { return static_cast<long long>(a) * b >> 32; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return __cuda_sim::Bits{a} * b >> 32; }
@@ -59,19 +64,19 @@ inline unsigned __urhadd(unsigned a, unsigned b) { return (1ll + a + b) >> 1; }
 inline unsigned __sad(int a, int b, unsigned sum) { return sum + max(a, b) - min(a, b); }
 inline unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + max(a, b) - min(a, b); }
 
-#define __CUDA_SIM_DOT_PRODUCT(Word, Bytes)                                                                          \
-  inline Word __dp4a(Bytes a, Bytes b, Word sum) { return sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }     \
-  inline Word __dp4a(Word a, Word b, Word sum) {                                                                     \
-    return __dp4a(__cuda_sim::BitsAs<Bytes>(a), __cuda_sim::BitsAs<Bytes>(b), sum);                                  \
+#define __CUDA_SIM_DOT_PRODUCT(Word, Bytes)                                                                      \
+  inline Word __dp4a(Bytes a, Bytes b, Word sum) { return sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; } \
+  inline Word __dp4a(Word a, Word b, Word sum) {                                                                 \
+    return __dp4a(__cuda_sim::BitsAs<Bytes>(a), __cuda_sim::BitsAs<Bytes>(b), sum);                              \
   }
 __CUDA_SIM_DOT_PRODUCT(int, char4)
 __CUDA_SIM_DOT_PRODUCT(unsigned, uchar4)
 
 // Cache hints change nothing here.
-#define __CUDA_SIM_LOAD(name)              \
-  template <class Value>                   \
+#define __CUDA_SIM_LOAD(name)               \
+  template <class Value>                    \
   inline Value name(const Value* address) { \
-    return *address;                       \
+    return *address;                        \
   }
 #define __CUDA_SIM_STORE(name)                                                       \
   template <class Value>                                                             \
@@ -134,7 +139,9 @@ inline To ToInteger(From x, Rounding rounding) {
                        : rounding == Rounding::kUp    ? ceil(x)
                        : rounding == Rounding::kDown  ? floor(x)
                                                       : trunc(x);
-  return whole <= static_cast<double>(kLeast) ? kLeast : whole >= static_cast<double>(kMost) ? kMost : static_cast<To>(whole);
+  return whole <= static_cast<double>(kLeast)  ? kLeast
+         : whole >= static_cast<double>(kMost) ? kMost
+                                               : static_cast<To>(whole);
 }
 
 extern "C" int __cuda_sim_set_rounding(int mode) __asm__("fesetround");
@@ -148,7 +155,8 @@ struct Rounded {
 #else
     constexpr int kUp = 0x400000, kDown = 0x800000;
 #endif
-    if (directed) __cuda_sim_set_rounding(rounding == Rounding::kUp ? kUp : rounding == Rounding::kDown ? kDown : kUp | kDown);
+    if (directed)
+      __cuda_sim_set_rounding(rounding == Rounding::kUp ? kUp : rounding == Rounding::kDown ? kDown : kUp | kDown);
   }
   ~Rounded() {
     if (directed) __cuda_sim_set_rounding(0);
@@ -163,40 +171,38 @@ struct Rounded {
 
 }  // namespace __cuda_sim
 
-#define __CUDA_SIM_EACH_ROUNDING(define, name, ...)       \
-  define(name##_rn, kNearest, __VA_ARGS__)                \
-  define(name##_rz, kTowardZero, __VA_ARGS__)             \
-  define(name##_ru, kUp, __VA_ARGS__)                     \
-  define(name##_rd, kDown, __VA_ARGS__)
+#define __CUDA_SIM_EACH_ROUNDING(define, name, ...)                                    \
+  define(name##_rn, kNearest, __VA_ARGS__) define(name##_rz, kTowardZero, __VA_ARGS__) \
+      define(name##_ru, kUp, __VA_ARGS__) define(name##_rd, kDown, __VA_ARGS__)
 
-#define __CUDA_SIM_TO_INTEGER(name, rounding, To, From)                       \
-  template <class Result = To>                                                \
-  inline Result name(From x) {                                                \
-    return __cuda_sim::ToInteger<Result>(x, __cuda_sim::Rounding::rounding);  \
+#define __CUDA_SIM_TO_INTEGER(name, rounding, To, From)                      \
+  template <class Result = To>                                               \
+  inline Result name(From x) {                                               \
+    return __cuda_sim::ToInteger<Result>(x, __cuda_sim::Rounding::rounding); \
   }
 
-#define __CUDA_SIM_ROUNDED(name, rounding, To, parameters, value)   \
-  template <class Result = To, class Mode = __cuda_sim::Rounded>    \
-  inline Result name parameters {                                   \
-    const Mode pin(__cuda_sim::Rounding::rounding);                 \
-    return pin(static_cast<Result>(value));                         \
+#define __CUDA_SIM_ROUNDED(name, rounding, To, parameters, value) \
+  template <class Result = To, class Mode = __cuda_sim::Rounded>  \
+  inline Result name parameters {                                 \
+    const Mode pin(__cuda_sim::Rounding::rounding);               \
+    return pin(static_cast<Result>(value));                       \
   }
 
-#define __CUDA_SIM_CONVERSIONS(Real, word, Integer)                                   \
-  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_TO_INTEGER, __##Real##2##word, Integer, Real)   \
+#define __CUDA_SIM_CONVERSIONS(Real, word, Integer)                                 \
+  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_TO_INTEGER, __##Real##2##word, Integer, Real) \
   __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_ROUNDED, __##word##2##Real, Real, (Integer x), pin(x))
 
-#define __CUDA_SIM_ROUNDED_FUNCTIONS(Real, prefix, fused)                                                  \
-  __CUDA_SIM_CONVERSIONS(Real, int, int)                                                                   \
-  __CUDA_SIM_CONVERSIONS(Real, uint, unsigned)                                                             \
-  __CUDA_SIM_CONVERSIONS(Real, ll, long long)                                                              \
-  __CUDA_SIM_CONVERSIONS(Real, ull, unsigned long long)                                                    \
-  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_ROUNDED, prefix##add, Real, (Real x, Real y), pin(x) + y)            \
-  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_ROUNDED, prefix##sub, Real, (Real x, Real y), pin(x) - y)            \
-  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_ROUNDED, prefix##mul, Real, (Real x, Real y), pin(x) * y)            \
-  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_ROUNDED, prefix##div, Real, (Real x, Real y), pin(x) / y)            \
-  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_ROUNDED, prefix##rcp, Real, (Real x), 1 / pin(x))                    \
-  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_ROUNDED, prefix##sqrt, Real, (Real x), sqrt(pin(x)))                 \
+#define __CUDA_SIM_ROUNDED_FUNCTIONS(Real, prefix, fused)                                       \
+  __CUDA_SIM_CONVERSIONS(Real, int, int)                                                        \
+  __CUDA_SIM_CONVERSIONS(Real, uint, unsigned)                                                  \
+  __CUDA_SIM_CONVERSIONS(Real, ll, long long)                                                   \
+  __CUDA_SIM_CONVERSIONS(Real, ull, unsigned long long)                                         \
+  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_ROUNDED, prefix##add, Real, (Real x, Real y), pin(x) + y) \
+  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_ROUNDED, prefix##sub, Real, (Real x, Real y), pin(x) - y) \
+  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_ROUNDED, prefix##mul, Real, (Real x, Real y), pin(x) * y) \
+  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_ROUNDED, prefix##div, Real, (Real x, Real y), pin(x) / y) \
+  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_ROUNDED, prefix##rcp, Real, (Real x), 1 / pin(x))         \
+  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_ROUNDED, prefix##sqrt, Real, (Real x), sqrt(pin(x)))      \
   __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_ROUNDED, fused, Real, (Real x, Real y, Real z), fma(pin(x), y, z))
 
 __CUDA_SIM_ROUNDED_FUNCTIONS(float, __f, __fmaf)

@@ -46,7 +46,8 @@ struct Layout;
 template <Size kEnd, class... Done, class Next, class... Left>
 struct Layout<kEnd, List<Done...>, List<Next, Left...>>
     : Layout<(kEnd + alignof(Passed<Next>) - 1) / alignof(Passed<Next>) * alignof(Passed<Next>) + sizeof(Passed<Next>),
-             List<Done..., Placed<Next, (kEnd + alignof(Passed<Next>) - 1) / alignof(Passed<Next>) * alignof(Passed<Next>)>>,
+             List<Done...,
+                  Placed<Next, (kEnd + alignof(Passed<Next>) - 1) / alignof(Passed<Next>) * alignof(Passed<Next>)>>,
              List<Left...>> {};
 
 template <Size kEnd, class... Types, Size... kOffsets>

@@ -13,13 +13,6 @@ typedef __builtin_va_list va_list;
 #define va_arg(list, Type) __builtin_va_arg(list, Type)
 #define va_end(list) __builtin_va_end(list)
 
-#ifdef NDEBUG
-#define assert(...) ((void)0)
-#else
-#define assert(...) \
-  ((__VA_ARGS__) ? (void)0 : ::__cuda_sim::services->fail_assertion(#__VA_ARGS__, __FILE__, __LINE__, __PRETTY_FUNCTION__))
-#endif
-
 extern "C" {
 void* memcpy(void* target, const void* source, size_t bytes);
 void* memset(void* target, int value, size_t bytes);

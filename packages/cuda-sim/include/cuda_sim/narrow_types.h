@@ -12,9 +12,11 @@ struct alignas(4) __CUDA_SIM_PAIR_BITS {
 };
 
 // The whole set of conversions, so that what is ambiguous under NVRTC is ambiguous here.
-#define __CUDA_SIM_CONVERTS(Integer)                      \
-  __S(Integer value) : __S(static_cast<double>(value)) {} \
-  operator Integer() const { return __cuda_sim::ToInteger<Integer>(operator float(), __cuda_sim::Rounding::kTowardZero); }
+#define __CUDA_SIM_CONVERTS(Integer)                                                            \
+  __S(Integer value) : __S(static_cast<double>(value)) {}                                       \
+  operator Integer() const {                                                                    \
+    return __cuda_sim::ToInteger<Integer>(operator float(), __cuda_sim::Rounding::kTowardZero); \
+  }
 
 struct alignas(2) __S {
   __S() = default;
@@ -51,7 +53,8 @@ struct alignas(2) __S {
 struct alignas(4) __P {
   __P() = default;
   constexpr __P(const __S& x, const __S& y) : x(x), y(y) {}
-  constexpr __P(const __CUDA_SIM_PAIR_BITS& bits) : x(__CUDA_SIM_SCALAR_BITS{bits.x}), y(__CUDA_SIM_SCALAR_BITS{bits.y}) {}
+  constexpr __P(const __CUDA_SIM_PAIR_BITS& bits)
+      : x(__CUDA_SIM_SCALAR_BITS{bits.x}), y(__CUDA_SIM_SCALAR_BITS{bits.y}) {}
   operator __CUDA_SIM_PAIR_BITS() const { return __cuda_sim::BitsAs<__CUDA_SIM_PAIR_BITS>(*this); }
 
   __S x, y;
@@ -83,12 +86,12 @@ __CUDA_SIM_REINTERPRET(__CUDA_SIM_NAMED(__ushort_as_, ), __S, unsigned short)
 
 #define __CUDA_SIM_TO_NARROW(suffix, rounding, word, From) \
   inline __S __CUDA_SIM_NAMED(__##word##2, suffix)(From x) { return __S::__rounded(x, __cuda_sim::Rounding::rounding); }
-#define __CUDA_SIM_FROM_NARROW(suffix, rounding, word, To)                            \
-  inline To __CUDA_SIM_NAMED(__, 2##word##suffix)(__S x) {                            \
-    return __cuda_sim::ToInteger<To, float>(x, __cuda_sim::Rounding::rounding);       \
+#define __CUDA_SIM_FROM_NARROW(suffix, rounding, word, To)                      \
+  inline To __CUDA_SIM_NAMED(__, 2##word##suffix)(__S x) {                      \
+    return __cuda_sim::ToInteger<To, float>(x, __cuda_sim::Rounding::rounding); \
   }
-#define __CUDA_SIM_NARROW_CONVERSIONS(word, Integer)                \
-  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_TO_NARROW, , word, Integer)   \
+#define __CUDA_SIM_NARROW_CONVERSIONS(word, Integer)              \
+  __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_TO_NARROW, , word, Integer) \
   __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_FROM_NARROW, , word, Integer)
 
 __CUDA_SIM_EACH_ROUNDING(__CUDA_SIM_TO_NARROW, , float, float)
@@ -106,17 +109,17 @@ __CUDA_SIM_NARROW_CONVERSIONS(ull, unsigned long long)
     return static_cast<double>(value);          \
   }                                             \
   inline __P pair(__P a) { return {scalar(a.x), scalar(a.y)}; }
-#define __CUDA_SIM_NARROW2(scalar, pair, value)   \
-  inline __S scalar(__S a, __S b) {               \
-    const double x = a.__wide(), y = b.__wide();  \
-    return static_cast<double>(value);            \
-  }                                               \
+#define __CUDA_SIM_NARROW2(scalar, pair, value)  \
+  inline __S scalar(__S a, __S b) {              \
+    const double x = a.__wide(), y = b.__wide(); \
+    return static_cast<double>(value);           \
+  }                                              \
   inline __P pair(__P a, __P b) { return {scalar(a.x, b.x), scalar(a.y, b.y)}; }
-#define __CUDA_SIM_NARROW3(scalar, pair, value)                   \
-  inline __S scalar(__S a, __S b, __S c) {                        \
-    const double x = a.__wide(), y = b.__wide(), z = c.__wide();  \
-    return static_cast<double>(value);                            \
-  }                                                               \
+#define __CUDA_SIM_NARROW3(scalar, pair, value)                  \
+  inline __S scalar(__S a, __S b, __S c) {                       \
+    const double x = a.__wide(), y = b.__wide(), z = c.__wide(); \
+    return static_cast<double>(value);                           \
+  }                                                              \
   inline __P pair(__P a, __P b, __P c) { return {scalar(a.x, b.x, c.x), scalar(a.y, b.y, c.y)}; }
 
 #define __CUDA_SIM_NARROW_MATH(name) __CUDA_SIM_NARROW1(h##name, h2##name, name(x))
@@ -125,37 +128,34 @@ __CUDA_SIM_NARROW_MATH(sqrt) __CUDA_SIM_NARROW_MATH(rsqrt) __CUDA_SIM_NARROW_MAT
 __CUDA_SIM_NARROW_MATH(exp) __CUDA_SIM_NARROW_MATH(exp2) __CUDA_SIM_NARROW_MATH(exp10) __CUDA_SIM_NARROW_MATH(tanh)
 __CUDA_SIM_NARROW_MATH(log) __CUDA_SIM_NARROW_MATH(log2) __CUDA_SIM_NARROW_MATH(log10) __CUDA_SIM_NARROW_MATH(ceil)
 __CUDA_SIM_NARROW_MATH(floor) __CUDA_SIM_NARROW_MATH(trunc) __CUDA_SIM_NARROW_MATH(rint)
-// clang-format on
-__CUDA_SIM_NARROW1(hrcp, h2rcp, 1 / x)
-__CUDA_SIM_NARROW1(__hneg, __hneg2, -x)
-__CUDA_SIM_NARROW1(__habs, __habs2, fabs(x))
-__CUDA_SIM_NARROW2(__hdiv, __h2div, x / y)
-__CUDA_SIM_NARROW2(__hmax, __hmax2, fmax(x, y))
-__CUDA_SIM_NARROW2(__hmin, __hmin2, fmin(x, y))
-__CUDA_SIM_NARROW2(__hmax_nan, __hmax2_nan, x != x || x > y ? x : y)
-__CUDA_SIM_NARROW2(__hmin_nan, __hmin2_nan, x != x || x < y ? x : y)
-__CUDA_SIM_NARROW3(__hfma, __hfma2, (x * y + z))
-__CUDA_SIM_NARROW3(__hfma_sat, __hfma2_sat, fmin(fmax(x * y + z, 0.0), 1.0))
-__CUDA_SIM_NARROW3(__hfma_relu, __hfma2_relu, (x * y + z < 0 ? 0 : x * y + z))
-
-#define __CUDA_SIM_NARROW_ARITHMETIC(name, symbol)                  \
-  __CUDA_SIM_NARROW2(name, name##2, x symbol y)                     \
-  __CUDA_SIM_NARROW2(name##_rn, name##2_rn, x symbol y)             \
+    // clang-format on
+    __CUDA_SIM_NARROW1(hrcp, h2rcp, 1 / x) __CUDA_SIM_NARROW1(__hneg, __hneg2, -x)
+        __CUDA_SIM_NARROW1(__habs, __habs2, fabs(x)) __CUDA_SIM_NARROW2(__hdiv, __h2div, x / y)
+            __CUDA_SIM_NARROW2(__hmax, __hmax2, fmax(x, y)) __CUDA_SIM_NARROW2(__hmin, __hmin2, fmin(x, y))
+                __CUDA_SIM_NARROW2(__hmax_nan, __hmax2_nan, x != x || x > y ? x : y)
+                    __CUDA_SIM_NARROW2(__hmin_nan, __hmin2_nan, x != x || x < y ? x : y)
+                        __CUDA_SIM_NARROW3(__hfma, __hfma2, (x * y + z))
+                            __CUDA_SIM_NARROW3(__hfma_sat, __hfma2_sat, fmin(fmax(x* y + z, 0.0), 1.0))
+                                __CUDA_SIM_NARROW3(__hfma_relu, __hfma2_relu, (x * y + z < 0 ? 0 : x * y + z))
+#define __CUDA_SIM_NARROW_ARITHMETIC(name, symbol)      \
+  __CUDA_SIM_NARROW2(name, name##2, x symbol y)         \
+  __CUDA_SIM_NARROW2(name##_rn, name##2_rn, x symbol y) \
   __CUDA_SIM_NARROW2(name##_sat, name##2_sat, fmin(fmax(x symbol y, 0.0), 1.0))
-__CUDA_SIM_NARROW_ARITHMETIC(__hadd, +)
-__CUDA_SIM_NARROW_ARITHMETIC(__hsub, -)
-__CUDA_SIM_NARROW_ARITHMETIC(__hmul, *)
+                                    __CUDA_SIM_NARROW_ARITHMETIC(__hadd, +) __CUDA_SIM_NARROW_ARITHMETIC(__hsub, -)
+                                        __CUDA_SIM_NARROW_ARITHMETIC(__hmul, *)
 
-#define __CUDA_SIM_NARROW_OPERATOR(symbol, scalar, pair)                            \
-  inline __S operator symbol(const __S& a, const __S& b) { return scalar(a, b); }   \
-  inline __P operator symbol(const __P& a, const __P& b) { return pair(a, b); }     \
-  inline __S& operator symbol##=(__S& a, const __S& b) { return a = scalar(a, b); } \
-  inline __P& operator symbol##=(__P& a, const __P& b) { return a = pair(a, b); }
-__CUDA_SIM_NARROW_OPERATOR(+, __hadd, __hadd2)
-__CUDA_SIM_NARROW_OPERATOR(-, __hsub, __hsub2)
-__CUDA_SIM_NARROW_OPERATOR(*, __hmul, __hmul2)
-__CUDA_SIM_NARROW_OPERATOR(/, __hdiv, __h2div)
-inline __S operator+(const __S& a) { return a; }
+#define __CUDA_SIM_NARROW_OPERATOR(symbol, scalar, pair)                               \
+  inline __S operator symbol(const __S& a, const __S& b) { return scalar(a, b); }      \
+  inline __P operator symbol(const __P& a, const __P& b) { return pair(a, b); }        \
+  inline __S& operator symbol## = (__S & a, const __S& b) { return a = scalar(a, b); } \
+  inline __P& operator symbol## = (__P & a, const __P& b) { return a = pair(a, b); }
+                                            __CUDA_SIM_NARROW_OPERATOR(+, __hadd, __hadd2)
+                                                __CUDA_SIM_NARROW_OPERATOR(-, __hsub, __hsub2)
+                                                    __CUDA_SIM_NARROW_OPERATOR(*, __hmul, __hmul2)
+                                                        __CUDA_SIM_NARROW_OPERATOR(
+                                                            /, __hdiv, __h2div) inline __S operator+(const __S& a) {
+  return a;
+}
 inline __P operator+(const __P& a) { return a; }
 inline __S operator-(const __S& a) { return __hneg(a); }
 inline __P operator-(const __P& a) { return __hneg2(a); }
@@ -170,11 +170,11 @@ inline __S operator--(__S& a, int) {
   return --a, old;
 }
 
-#define __CUDA_SIM_NARROW_TEST(name, value)                                                   \
-  inline bool __h##name(__S a, __S b) {                                                       \
-    const double x = a.__wide(), y = b.__wide();                                              \
-    return value;                                                                             \
-  }                                                                                           \
+#define __CUDA_SIM_NARROW_TEST(name, value)                                                      \
+  inline bool __h##name(__S a, __S b) {                                                          \
+    const double x = a.__wide(), y = b.__wide();                                                 \
+    return value;                                                                                \
+  }                                                                                              \
   inline __P __h##name##2(__P a, __P b) { return {+__h##name(a.x, b.x), +__h##name(a.y, b.y)}; } \
   inline bool __hb##name##2(__P a, __P b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); }
 // `holds` names the test that the operator stands for: the unordered one for != alone.

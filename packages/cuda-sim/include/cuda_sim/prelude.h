@@ -24,15 +24,11 @@
 struct __cuda_sim_compiled_by_clang;
 #endif
 
-#include "vectors.h"
-// In this order: each uses the ones before it.
-#include "kernel.h"
-
-#include "language_support.h"
-#include "narrow_float.h"
-
 #include "atomics.h"
 #include "device_math.h"
 #include "intrinsics.h"
+#include "kernel.h"
+#include "language_support.h"
 #include "synchronization.h"
 #include "textures.h"
+#include "vectors.h"

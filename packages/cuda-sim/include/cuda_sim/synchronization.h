@@ -55,7 +55,9 @@ inline Value Reduce(unsigned mask, Value value, Combine combine) {
 
 }  // namespace __cuda_sim
 
-inline int __syncthreads_count(int vote) { return __cuda_sim::services->barrier(__cuda_sim::Scope::kBlock, vote).votes; }
+inline int __syncthreads_count(int vote) {
+  return __cuda_sim::services->barrier(__cuda_sim::Scope::kBlock, vote).votes;
+}
 inline int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0; }
 inline int __syncthreads_and(int vote) { return !__syncthreads_or(!vote); }
 inline void __syncthreads() { __syncthreads_count(0); }
@@ -87,14 +89,14 @@ inline int __uni_sync(unsigned mask, int vote) {
   return same;
 }
 
-#define __CUDA_SIM_SHUFFLE(name, Value, Amount, Source)                         \
+#define __CUDA_SIM_SHUFFLE(name, Value, Amount, Source)                          \
   inline Value name(unsigned mask, Value value, Amount amount, int width = 32) { \
     return __cuda_sim::Shuffle(mask, value, __cuda_sim::Source(amount, width));  \
   }
 
-#define __CUDA_SIM_SHUFFLES(Value)                               \
-  __CUDA_SIM_SHUFFLE(__shfl_sync, Value, int, IndexedLane)       \
-  __CUDA_SIM_SHUFFLE(__shfl_up_sync, Value, unsigned, LaneBelow) \
+#define __CUDA_SIM_SHUFFLES(Value)                                 \
+  __CUDA_SIM_SHUFFLE(__shfl_sync, Value, int, IndexedLane)         \
+  __CUDA_SIM_SHUFFLE(__shfl_up_sync, Value, unsigned, LaneBelow)   \
   __CUDA_SIM_SHUFFLE(__shfl_down_sync, Value, unsigned, LaneAbove) \
   __CUDA_SIM_SHUFFLE(__shfl_xor_sync, Value, int, OppositeLane)
 
@@ -118,12 +120,12 @@ __CUDA_SIM_WARP_FUNCTIONS(float)
 __CUDA_SIM_WARP_FUNCTIONS(double)
 
 #if __CUDA_ARCH__ >= 800
-#define __CUDA_SIM_REDUCTION(operation, Value, combined)                            \
-  inline Value __reduce_##operation##_sync(unsigned mask, Value value) {            \
-    struct Combine {                                                                \
-      Value operator()(Value a, Value b) const { return combined; }                 \
-    };                                                                              \
-    return __cuda_sim::Reduce(mask, value, Combine{});                              \
+#define __CUDA_SIM_REDUCTION(operation, Value, combined)                 \
+  inline Value __reduce_##operation##_sync(unsigned mask, Value value) { \
+    struct Combine {                                                     \
+      Value operator()(Value a, Value b) const { return combined; }      \
+    };                                                                   \
+    return __cuda_sim::Reduce(mask, value, Combine{});                   \
   }
 
 __CUDA_SIM_REDUCTION(add, int, a + b)

@@ -37,14 +37,14 @@ inline Value Sample(Bits texture, Fetch fetch) {
 
 #define __CUDA_SIM_SPREAD(...) __VA_ARGS__
 
-#define __CUDA_SIM_TEXTURE(name, parameters, ...)                                             \
-  template <class Value>                                                                      \
-  inline Value name(cudaTextureObject_t texture, __CUDA_SIM_SPREAD parameters) {              \
-    return __cuda_sim::Sample<Value>(texture, {__VA_ARGS__});                                 \
-  }                                                                                           \
-  template <class Value>                                                                      \
+#define __CUDA_SIM_TEXTURE(name, parameters, ...)                                              \
+  template <class Value>                                                                       \
+  inline Value name(cudaTextureObject_t texture, __CUDA_SIM_SPREAD parameters) {               \
+    return __cuda_sim::Sample<Value>(texture, {__VA_ARGS__});                                  \
+  }                                                                                            \
+  template <class Value>                                                                       \
   inline void name(Value* result, cudaTextureObject_t texture, __CUDA_SIM_SPREAD parameters) { \
-    *result = __cuda_sim::Sample<Value>(texture, {__VA_ARGS__});                              \
+    *result = __cuda_sim::Sample<Value>(texture, {__VA_ARGS__});                               \
   }
 
 __CUDA_SIM_TEXTURE(tex1Dfetch, (int index), 0, {}, index, 0)
@@ -62,23 +62,23 @@ __CUDA_SIM_TEXTURE(tex2DLayeredLod, (float x, float y, int layer, float level), 
 #define __CUDA_SIM_SURFACE_PARAMETERS(...) \
   cudaSurfaceObject_t surface, __VA_ARGS__, cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap
 
-#define __CUDA_SIM_SURFACE(name, parameters, ...)                                                \
-  template <class Value>                                                                         \
-  inline void name##read(Value* result, __CUDA_SIM_SURFACE_PARAMETERS parameters) {              \
-    const void* texel = __cuda_sim::services->texel(surface, __VA_ARGS__, sizeof(Value), mode);  \
+#define __CUDA_SIM_SURFACE(name, parameters, ...)                                                        \
+  template <class Value>                                                                                 \
+  inline void name##read(Value* result, __CUDA_SIM_SURFACE_PARAMETERS parameters) {                      \
+    const void* texel = __cuda_sim::services->texel(surface, __VA_ARGS__, sizeof(Value), mode);          \
     texel ? __builtin_memcpy(result, texel, sizeof(Value)) : __builtin_memset(result, 0, sizeof(Value)); \
-  }                                                                                              \
-  template <class Value>                                                                         \
-  inline Value name##read(__CUDA_SIM_SURFACE_PARAMETERS parameters) {                            \
-    const void* texel = __cuda_sim::services->texel(surface, __VA_ARGS__, sizeof(Value), mode);  \
-    Value value{};                                                                               \
-    if (texel) __builtin_memcpy(&value, texel, sizeof value);                                    \
-    return value;                                                                                \
-  }                                                                                              \
-  template <class Value>                                                                         \
-  inline void name##write(Value value, __CUDA_SIM_SURFACE_PARAMETERS parameters) {               \
-    void* texel = __cuda_sim::services->texel(surface, __VA_ARGS__, sizeof value, mode);         \
-    if (texel) __builtin_memcpy(texel, &value, sizeof value);                                    \
+  }                                                                                                      \
+  template <class Value>                                                                                 \
+  inline Value name##read(__CUDA_SIM_SURFACE_PARAMETERS parameters) {                                    \
+    const void* texel = __cuda_sim::services->texel(surface, __VA_ARGS__, sizeof(Value), mode);          \
+    Value value{};                                                                                       \
+    if (texel) __builtin_memcpy(&value, texel, sizeof value);                                            \
+    return value;                                                                                        \
+  }                                                                                                      \
+  template <class Value>                                                                                 \
+  inline void name##write(Value value, __CUDA_SIM_SURFACE_PARAMETERS parameters) {                       \
+    void* texel = __cuda_sim::services->texel(surface, __VA_ARGS__, sizeof value, mode);                 \
+    if (texel) __builtin_memcpy(texel, &value, sizeof value);                                            \
   }
 
 __CUDA_SIM_SURFACE(surf1D, (int x), x, 0, 0)

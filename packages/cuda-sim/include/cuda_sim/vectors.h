@@ -1,9 +1,9 @@
 #pragma once
 
-#define __CUDA_SIM_VECTOR4(name, Element, alignment)  \
-  struct alignas(alignment) name {                    \
-    Element x, y, z, w;                               \
-  };                                                  \
+#define __CUDA_SIM_VECTOR4(name, Element, alignment) \
+  struct alignas(alignment) name {                   \
+    Element x, y, z, w;                              \
+  };                                                 \
   inline name make_##name(Element x, Element y, Element z, Element w) { return {x, y, z, w}; }
 
 #define __CUDA_SIM_VECTORS(name, Element)                                              \
@@ -15,9 +15,9 @@
   inline name##3 make_##name##3(Element x, Element y, Element z) { return {x, y, z}; } \
   __CUDA_SIM_VECTOR4(name##4, Element, sizeof(Element) < 4 ? 4 * sizeof(Element) : 16)
 
-#define __CUDA_SIM_WIDE_VECTORS(name, Element)  \
-  __CUDA_SIM_VECTORS(name, Element)             \
-  __CUDA_SIM_VECTOR4(name##4_16a, Element, 16)  \
+#define __CUDA_SIM_WIDE_VECTORS(name, Element) \
+  __CUDA_SIM_VECTORS(name, Element)            \
+  __CUDA_SIM_VECTOR4(name##4_16a, Element, 16) \
   __CUDA_SIM_VECTOR4(name##4_32a, Element, 32)
 
 __CUDA_SIM_VECTORS(char, signed char)

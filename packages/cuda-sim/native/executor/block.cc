@@ -59,13 +59,16 @@ void Block::Advance() {
     grid_.stack.Start(RunThreads);
     if (grid_.failed()) return;
   }
-  while (live_ > 0) {
+  for (unsigned round = 1; live_ > 0; ++round) {
     yielded_ = false;
     for (unsigned number = 0; number < warps_.size(); ++number) {
       if (!AdvanceWarp(number)) return;
     }
-    if (!AllWaitAt(abi::Scope::kBlock) || grid_.Cancelled()) return;
+    if (!AllWaitAt(abi::Scope::kBlock)) return;
     ReleaseBarrier();
+    // A loop around a barrier may be polling for another block.
+    yielded_ = round % 4096 == 0;
+    if (yielded_) return;
   }
 }
 

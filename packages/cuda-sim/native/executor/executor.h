@@ -47,8 +47,8 @@ struct Kernel {
   std::vector<Parameter> parameters;
   size_t parameter_bytes = 0;
   size_t static_shared_bytes = 0;
-  uint32_t max_threads = 1024;     // lowered by __launch_bounds__
-  Extent required_cluster{0, 0, 0};  // from __cluster_dims__; zeros without it
+  uint32_t max_threads = 1024;             // lowered by __launch_bounds__
+  Extent required_cluster{0, 0, 0};        // from __cluster_dims__; zeros without it
   std::shared_ptr<const KernelCode> code;  // keeps the code and the globals mapped, so a copy outlives its Module
 };
 

@@ -75,7 +75,8 @@ Outcome Grid::Run() {
 
 void Grid::Schedule() {
   const uint64_t total = Volume(clusters_);
-  const uint64_t limit = launch.cooperative ? total : ResidentBlocks(block_threads, shared.bytes()) / Volume(cluster_size_);
+  const uint64_t limit =
+      launch.cooperative ? total : ResidentBlocks(block_threads, shared.bytes()) / Volume(cluster_size_);
   for (uint64_t admitted = 0; admitted < total || !resident_.empty();) {
     bool moved = false, yielded = false;
     busy_ = false;
@@ -179,8 +180,9 @@ void Grid::Fail(Status status, const std::string& what_it_did) {
 void Grid::ReportDeadlock() {
   const Cluster& cluster = resident_.front();
   const Block& block = *std::find_if(cluster.begin(), cluster.end(), [](const Block& one) { return !one.finished(); });
-  outcome_ = {Status::kDeadlock, "kernel " + kernel.symbol + " is deadlocked: threads of block " + Format(block.index()) +
-                                     " wait for others that never arrive (" + block.DescribeWaits() + ")"};
+  outcome_ = {Status::kDeadlock, "kernel " + kernel.symbol + " is deadlocked: threads of block " +
+                                     Format(block.index()) + " wait for others that never arrive (" +
+                                     block.DescribeWaits() + ")"};
 }
 
 void Grid::ReportSignal() {

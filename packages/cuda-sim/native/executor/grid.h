@@ -22,7 +22,6 @@ class Grid {
 
   Outcome Run();
   bool failed() const { return outcome_.status != Status::kOk || catcher_.caught.number != 0; }
-  bool Cancelled();
 
   // From the running kernel thread.
   Block& block() { return *block_; }
@@ -44,6 +43,7 @@ class Grid {
   enum class Progress { kFinished, kYielded, kBlocked };
 
   void Schedule();
+  bool Cancelled();
   void Admit(uint64_t number);
   Progress Advance(Cluster& cluster);
   void SwitchTo(Block& block);

@@ -90,7 +90,8 @@ Outcome Load(const void* data, int device_architecture, Module* module) {
   Image image;
   const std::string problem = DecodeImage(text, &image);
   if (!problem.empty()) return Refuse(Status::kInvalidImage, problem + ". Compile it again.");
-  if (image.architecture > device_architecture || (image.cubin && image.architecture / 10 != device_architecture / 10)) {
+  if (image.architecture > device_architecture ||
+      (image.cubin && image.architecture / 10 != device_architecture / 10)) {
     return Refuse(Status::kNoBinaryForGpu, "it was compiled for sm_" + std::to_string(image.architecture) +
                                                ", and the device is sm_" + std::to_string(device_architecture) + ".");
   }

@@ -73,7 +73,8 @@ void* LocateShared(const void* placeholder) {
 
 void* SharedOfRank(const void* address, unsigned rank) {
   void* mapped = Grid::Current().SharedOfRank(address, rank);
-  if (!mapped) Abort(Status::kIllegalAddress, "mapped %p to block rank %u: no such shared memory or rank", address, rank);
+  if (!mapped)
+    Abort(Status::kIllegalAddress, "mapped %p to block rank %u: no such shared memory or rank", address, rank);
   return mapped;
 }
 
@@ -123,8 +124,9 @@ void Release(void* address) {
 
 }  // namespace
 
-const abi::Services kServices = {Barrier, Exchange,      ActiveMask, Spin,     Sleep,   Clock,  LocateShared, SharedOfRank,
-                                 Print,   FailAssertion, Fault,      Allocate, Release, Sample, LocateTexel};
+const abi::Services kServices = {Barrier, Exchange,     ActiveMask,   Spin,   Sleep,
+                                 Clock,   LocateShared, SharedOfRank, Print,  FailAssertion,
+                                 Fault,   Allocate,     Release,      Sample, LocateTexel};
 
 void Abort(Status status, const char* format, ...) {
   char text[1024];

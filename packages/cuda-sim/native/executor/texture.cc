@@ -162,7 +162,8 @@ void* LocateTexel(abi::Bits handle, int x, int y, int z, size_t bytes, int bound
   const Texture& surface = Open(handle);
   const auto step = static_cast<int64_t>(bytes);
   if (x % step != 0) {
-    Abort(Status::kMisalignedAddress, "accessed %zu bytes of a surface at x = %d. x counts bytes, not texels", bytes, x);
+    Abort(Status::kMisalignedAddress, "accessed %zu bytes of a surface at x = %d. x counts bytes, not texels", bytes,
+          x);
   }
   Position size = SizeOf(surface.levels[0]), at = {x / step, y, z};
   size[0] = size[0] * surface.channels * ChannelBytes(surface.format) / step;

@@ -17,7 +17,8 @@ class Window {
 
   explicit Window(size_t capacity)
       : capacity_(capacity),
-        mapping_(mmap(nullptr, capacity + 2 * kMargin, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {}
+        mapping_(mmap(nullptr, capacity + 2 * kMargin, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
+  }
   Window(const Window&) = delete;
   ~Window() {
     if (mapping_ != MAP_FAILED) munmap(mapping_, capacity_ + 2 * kMargin);

@@ -103,7 +103,9 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* const* arguments) {
   if (!program) return NVRTC_ERROR_INVALID_PROGRAM;
   if (!AllPresent(arguments, count)) return NVRTC_ERROR_INVALID_INPUT;
-  const auto cancelled = [&] { return program->flow_callback && program->flow_callback(program->flow_payload, nullptr) == 1; };
+  const auto cancelled = [&] {
+    return program->flow_callback && program->flow_callback(program->flow_payload, nullptr) == 1;
+  };
   try {
     sim::Options options;
     const std::string problem = sim::ParseOptions({arguments, arguments + count}, &options);
@@ -162,7 +164,9 @@ nvrtcResult nvrtcGetPCHCreateStatus(nvrtcProgram program) {
   return program ? NVRTC_ERROR_NO_PCH_CREATE_ATTEMPTED : NVRTC_ERROR_INVALID_PROGRAM;
 }
 
-nvrtcResult nvrtcGetPCHHeapSizeRequired(nvrtcProgram program, size_t* bytes) { return GiveSize(program, Absent, bytes); }
+nvrtcResult nvrtcGetPCHHeapSizeRequired(nvrtcProgram program, size_t* bytes) {
+  return GiveSize(program, Absent, bytes);
+}
 
 nvrtcResult nvrtcSetFlowCallback(nvrtcProgram program, nvrtcSetFlowCallback_callback callback, void* payload) {
   if (!program) return NVRTC_ERROR_INVALID_PROGRAM;

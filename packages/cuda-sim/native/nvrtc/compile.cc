@@ -20,17 +20,17 @@ Arguments operator+(Arguments first, const Arguments& second) {
 }
 
 Arguments CodeArguments(bool clang) {
-  const Arguments shared = {
-      "-O1", "-fPIC", "-fvisibility=hidden", "-ftls-model=local-dynamic", "-fno-asynchronous-unwind-tables",
-      // The kernels, their variables and what each one reaches are read from the sections.
-      "-ffunction-sections", "-fdata-sections",
-      // A kernel's mistakes must happen as written, and be caught as faults.
-      "-fno-strict-aliasing", "-fwrapv", "-fno-delete-null-pointer-checks", "-fsanitize=alignment",
-      "-fno-sanitize-recover=alignment", "-fno-stack-protector",
-      // The same results on every host.
-      "-ffp-contract=off", "-fno-math-errno",
-      "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-sized-deallocation", "-fcheck-new",
-      "-fno-builtin-printf", "-fno-builtin-malloc", "-fno-builtin-free", "-Wno-attributes", "-Wno-narrowing"};
+  const Arguments shared = {"-O1", "-fPIC", "-fvisibility=hidden", "-ftls-model=local-dynamic",
+                            "-fno-asynchronous-unwind-tables",
+                            // The kernels, their variables and what each one reaches are read from the sections.
+                            "-ffunction-sections", "-fdata-sections",
+                            // A kernel's mistakes must happen as written, and be caught as faults.
+                            "-fno-strict-aliasing", "-fwrapv", "-fno-delete-null-pointer-checks",
+                            "-fsanitize=alignment", "-fno-sanitize-recover=alignment", "-fno-stack-protector",
+                            // The same results on every host.
+                            "-ffp-contract=off", "-fno-math-errno", "-fno-exceptions", "-fno-rtti",
+                            "-fno-threadsafe-statics", "-fno-sized-deallocation", "-fcheck-new", "-fno-builtin-printf",
+                            "-fno-builtin-malloc", "-fno-builtin-free", "-Wno-attributes", "-Wno-narrowing"};
   // Later versions of Clang mangle some templates in a way that NVRTC does not.
   return shared + (clang ? Arguments{"-fclang-abi-compat=12", "-Wno-unknown-warning-option", "-Wno-unused-value",
                                      "-Wno-pass-failed", "-Wno-inline-new-delete"}
@@ -62,7 +62,8 @@ Compiled Compile(const Program& program, const Options& options) {
   Log log(program, options.warnings);
   std::string output;
   const auto run = [&](const Arguments& arguments) {
-    const bool succeeded = compiler.Run(arguments + Arguments{"-std=" + options.standard, "-fdiagnostics-color=never"}, &output);
+    const bool succeeded =
+        compiler.Run(arguments + Arguments{"-std=" + options.standard, "-fdiagnostics-color=never"}, &output);
     log.Translate(WithoutFolder(output, folder), succeeded);
     return !log.failed();
   };
@@ -84,7 +85,11 @@ Compiled Compile(const Program& program, const Options& options) {
   WriteFile(source, text);
   if (!run(code + Arguments{"-c", source, "-o", object})) return failure();
   // Constants get pages of their own, since the loader makes them writable.
-  if (!compiler.Run({"-shared", "-nostdlib", "-Wl,-z,defs,-z,separate-code,-z,max-page-size=" + std::to_string(getpagesize()) + ",--no-demangle", object, "-o", library, "-lm", "-lc", "-lgcc"}, &output)) {
+  if (!compiler.Run(
+          {"-shared", "-nostdlib",
+           "-Wl,-z,defs,-z,separate-code,-z,max-page-size=" + std::to_string(getpagesize()) + ",--no-demangle", object,
+           "-o", library, "-lm", "-lc", "-lgcc"},
+          &output)) {
     ReportLinkFailure(output, &log);
     return failure();
   }

@@ -18,7 +18,8 @@ struct Qualified {
 Qualified ReadQualified(const std::string& symbol) {
   Qualified result;
   const bool nested = StartsWith(symbol, "_ZN");
-  for (size_t at = nested ? 3 : 2; StartsWith(symbol, "_Z") && at < symbol.size() && (nested || result.names.empty());) {
+  for (size_t at = nested ? 3 : 2;
+       StartsWith(symbol, "_Z") && at < symbol.size() && (nested || result.names.empty());) {
     if (symbol[at] == 'L') result.internal_mark = at++;
     char* start;
     const size_t length = std::strtoul(&symbol[at], &start, 10);
@@ -145,7 +146,8 @@ std::vector<std::string> ListContents(const ElfFile& object, const ElfFile& libr
     if (!names.back().empty()) continue;
     log->Error({kNameExpressionFile, static_cast<int>(names.size()) + 1},
                "Name expression must form address of a __global__ function or the address of a __device__/__constant__ "
-               "variable. Input name expression was: \"" + expression + "\"");
+               "variable. Input name expression was: \"" +
+                   expression + "\"");
   }
   return names;
 }

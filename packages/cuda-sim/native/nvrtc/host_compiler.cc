@@ -105,7 +105,8 @@ bool HostCompiler::Run(const std::vector<std::string>& arguments, std::string* o
   while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) throw std::system_error(errno, std::generic_category(), "cannot wait for " + words[0]);
   }
-  if (WIFSIGNALED(status)) throw std::runtime_error(words[0] + " was ended by signal " + std::to_string(WTERMSIG(status)));
+  if (WIFSIGNALED(status))
+    throw std::runtime_error(words[0] + " was ended by signal " + std::to_string(WTERMSIG(status)));
   *output = ReadFile(output_path).value_or("");
   return WEXITSTATUS(status) == 0;
 }

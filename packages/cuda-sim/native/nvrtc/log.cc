@@ -37,19 +37,30 @@ std::string FirstQuoted(std::string_view message) {
   return std::string(message.substr(open + 1, message.find(message[open], open + 1) - open - 1));
 }
 
+// Something that is missing under a name like these may well exist on a GPU.
+std::string Caveat(std::string_view name, std::initializer_list<std::string_view> prefixes) {
+  for (const std::string_view prefix : prefixes) {
+    if (StartsWith(name, prefix)) return " (if it is one of CUDA's, the simulator does not model it)";
+  }
+  return "";
+}
+
 // The commonest mistakes get NVRTC's words, so that a test of a message passes on both.
 std::string Reword(std::string_view message, std::string_view* severity) {
   const auto has = [&](std::string_view part) { return message.find(part) != message.npos; };
   if (has("was not declared in this scope") || has("use of undeclared identifier") || has("does not name a type") ||
       has("unknown type name") || has("' has not been declared")) {
-    return "identifier \"" + FirstQuoted(message) + "\" is undefined";
+    const std::string name = FirstQuoted(message);
+    return "identifier \"" + name + "\" is undefined" +
+           Caveat(name, {"__", "cuda", "nvcuda", "tex1D", "tex2D", "tex3D", "texCubemap", "surfCubemap"});
   }
   if (*severity == "fatal error") {
     *severity = "catastrophic error";
     const size_t missing = message.find(": No such file");
     if (missing != message.npos || has("file not found")) {
       const std::string name = missing != message.npos ? std::string(message.substr(0, missing)) : FirstQuoted(message);
-      return "could not open source file \"" + name + "\"";
+      return "cannot open source file \"" + name + "\"" +
+             Caveat(name, {"cuda", "cub/", "curand", "thrust/", "mma.h", "cooperative_groups/"});
     }
   }
   if (StartsWith(message, "expected ';'") || StartsWith(message, "expected ',' or ';'")) return "expected a \";\"";
@@ -115,8 +126,8 @@ void Log::Fatal(const std::string& line) {
 
 std::string Log::Finish() const {
   if (errors_ == 0) return text_;
-  return text_ + std::to_string(errors_) + (errors_ == 1 ? " error" : " errors") + " detected in the compilation of \"" +
-         program_.main.name + "\".\n";
+  return text_ + std::to_string(errors_) + (errors_ == 1 ? " error" : " errors") +
+         " detected in the compilation of \"" + program_.main.name + "\".\n";
 }
 
 }  // namespace cuda_sim::nvrtc

@@ -1,5 +1,6 @@
 #include "nvrtc/options.h"
 
+#include <algorithm>
 #include <string_view>
 
 #include "nvrtc/program.h"
@@ -111,6 +112,14 @@ bool SetArchitecture(const std::string& value, Options* options) {
   return false;
 }
 
+std::string MacroDirective(bool define, std::string macro) {
+  std::replace(macro.begin(), macro.end(), '\n', ' ');
+  const std::string undefine = "#undef " + macro.substr(0, macro.find_first_of("=(")) + "\n";
+  if (!define) return undefine;
+  const size_t equals = macro.find('=');
+  return undefine + "#define " + (equals == macro.npos ? macro + " 1" : macro.replace(equals, 1, " ")) + "\n\n";
+}
+
 std::string Apply(std::string_view name, const std::string& value, Options* options) {
   if (name == "--gpu-architecture") {
     if (!SetArchitecture(value, options)) return "invalid value for --gpu-architecture (-arch)";
@@ -122,17 +131,17 @@ std::string Apply(std::string_view name, const std::string& value, Options* opti
   } else if (name == "--dlink-time-opt" || name == "--optix-ir" || name == "--gen-opt-lto") {
     return "the simulator does not model " + std::string(name);
   }
-  if (name == "--define-macro" && !value.empty()) options->macros.push_back("-D" + value);
-  if (name == "--undefine-macro" && !value.empty()) options->macros.push_back("-U" + value);
+  if (name == "--define-macro" && !value.empty()) options->macros += MacroDirective(true, value);
+  if (name == "--undefine-macro" && !value.empty()) options->macros += MacroDirective(false, value);
   if (name == "--include-path" && !value.empty()) options->include_paths.push_back(value);
   if (name == "--pre-include") options->pre_includes.push_back(value);
   if (name == "--no-source-include") options->search_source_folder = false;
   if (name == "--disable-warnings") options->warnings = false;
   if (name == "--device-as-default-execution-space") options->default_device = true;
-  if (name == "--device-debug") options->macros.push_back("-D__CUDACC_DEBUG__");
-  if (name == "--builtin-move-forward" && value == "false") options->macros.push_back("-D__CUDA_SIM_NO_MOVE_FORWARD");
+  if (name == "--device-debug") options->switches.push_back("-D__CUDACC_DEBUG__");
+  if (name == "--builtin-move-forward" && value == "false") options->switches.push_back("-D__CUDA_SIM_NO_MOVE_FORWARD");
   if (name == "--builtin-initializer-list" && value == "false") {
-    options->macros.push_back("-D__CUDA_SIM_NO_INITIALIZER_LIST");
+    options->switches.push_back("-D__CUDA_SIM_NO_INITIALIZER_LIST");
   }
   return "";
 }

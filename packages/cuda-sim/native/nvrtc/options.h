@@ -12,7 +12,8 @@ struct Options {
   int architecture = 75;
   bool cubin = false;
   std::string standard = "c++17";
-  std::vector<std::string> macros;  // as the host compiler's -D and -U arguments
+  std::string macros;                 // the user's, as directives
+  std::vector<std::string> switches;  // macros that the built-in headers read
   std::vector<std::string> include_paths, pre_includes;
   bool search_source_folder = true, warnings = true, default_device = false;
 };

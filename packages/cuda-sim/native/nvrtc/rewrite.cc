@@ -45,7 +45,8 @@ class Rewriter {
   // The bracket that opens the parameters of the function declared between `first` and `end`, or 0.
   size_t FindParameters(size_t first, size_t end) const {
     size_t open = 0;
-    for (size_t index = first; index < end && !(open && tokens_.Is(index, {"->", "requires"})); index = tokens_.Next(index)) {
+    for (size_t index = first; index < end && !(open && tokens_.Is(index, {"->", "requires"}));
+         index = tokens_.Next(index)) {
       if (tokens_.Is(index, {"("}) && !IsSpecifier(index - 1)) open = index;
     }
     return open;
@@ -72,7 +73,8 @@ class Rewriter {
   void RewriteKernel(size_t keyword) {
     const size_t first = StartOfDeclaration(keyword), body = tokens_.Find(keyword, {"{", ";"});
     const size_t open = FindParameters(keyword, body);
-    if (tokens_.Is(open - 2, {"int", "unsigned", "long", "short", "char", "bool", "float", "double", "*"})) {
+    if (tokens_.IsWord(open - 1) &&
+        tokens_.Is(open - 2, {"int", "unsigned", "long", "short", "char", "bool", "float", "double", "*"})) {
       log_.Error(tokens_[keyword].place, "a __global__ function must have a void return type");
     }
     tokens_.Erase(keyword, keyword + 1);
@@ -95,7 +97,8 @@ class Rewriter {
       if (tokens_.Is(index, {","})) names.push_back(0);
       if (tokens_.Is(index, {"{"})) names.back() = 0;
       if (tokens_.IsWord(index) && !IsSpecifier(index)) names.back() = index;
-      if (tokens_.Is(index, {"("}) && tokens_.Is(index + 1, {"*"}) && tokens_.IsWord(index + 2)) names.back() = index + 2;
+      if (tokens_.Is(index, {"("}) && tokens_.Is(index + 1, {"*"}) && tokens_.IsWord(index + 2))
+        names.back() = index + 2;
     }
     return names;
   }
@@ -116,7 +119,8 @@ class Rewriter {
     std::string references = ";";
     for (const size_t index : DeclaredNames(first, end)) {
       if (!index) return log_.Error(place, "the simulator does not model a __shared__ variable that has no name");
-      const std::string name = tokens_[index].text, type = "__cuda_sim_type_" + name, placeholder = kSharedMarker + name;
+      const std::string name = tokens_[index].text, type = "__cuda_sim_type_" + name,
+                        placeholder = kSharedMarker + name;
       if (!dynamic) references += " static char " + placeholder + "[sizeof(" + type + ")];";
       references += " static thread_local " + type + "& " + name + " = *(" + type + "*)::__cuda_sim::" +
                     (dynamic ? "launch.dynamic_shared;" : "services->shared_variable(" + placeholder + ");");
@@ -152,7 +156,8 @@ class Rewriter {
 
   void RefuseUnmodelled(size_t index) {
     if (tokens_.Is(index, {"asm", "__asm", "__asm__"})) {
-      log_.Error(tokens_[index].place, "the simulator cannot run inline assembly. Put a C++ version under #ifdef __CUDA_SIM__");
+      log_.Error(tokens_[index].place,
+                 "the simulator cannot run inline assembly. Put a C++ version under #ifdef __CUDA_SIM__");
     }
     if (tokens_.Is(index, {"<<<"}) && !tokens_.Is(index - 1, {"operator"})) {
       log_.Error(tokens_[index].place, "the simulator does not model kernel launches from device code (<<<...>>>)");
@@ -173,7 +178,8 @@ class Rewriter {
         RefuseHostFunctions(stop + 1, next - 1);
       } else if (open && has({"__device__", "__global__"})) {
         device_functions_.insert(tokens_[open - 1].text);
-      } else if (open && tokens_.Is(stop, {"{"}) && !has({"=", "struct", "class", "union", "enum"}) && !tokens_.Is(open - 2, {"::", "~"}) &&
+      } else if (open && tokens_.Is(stop, {"{"}) && tokens_.IsWord(first) &&
+                 !has({"=", "::", "struct", "class", "union", "enum", "sizeof", "requires"}) &&
                  !device_functions_.count(tokens_[open - 1].text)) {
         log_.Error(tokens_[open - 1].place,
                    "function \"" + tokens_[open - 1].text +

@@ -53,7 +53,8 @@ std::string NameExpressions(const Program& program) {
   for (size_t index = 0; index < program.name_expressions.size(); ++index) {
     std::string expression = program.name_expressions[index];
     std::replace(expression.begin(), expression.end(), '\n', ' ');
-    text += "__attribute__((used)) constexpr auto " + (kNameMarker + std::to_string(index)) + " = " + expression + ";\n";
+    text +=
+        "__attribute__((used)) constexpr auto " + (kNameMarker + std::to_string(index)) + " = " + expression + ";\n";
   }
   return text;
 }
@@ -68,7 +69,9 @@ std::vector<std::string> WriteSources(const Program& program, const Options& opt
   for (size_t index = program.headers.size(); index-- > 0;) {
     WriteFile(folder / "headers/" + StoredName(program, index), Prepare(program.headers[index], program));
   }
-  std::string text = "#include \"../builtin/cuda_sim/prelude.h\"\n" + LineDirective("<command line>");
+  // The user's macros follow the prelude, whose own words they must not replace. NDEBUG may be among them.
+  std::string text = "#include \"../builtin/cuda_sim/prelude.h\"\n" + LineDirective("<command line>") + options.macros +
+                     "#include \"../builtin/cuda_sim/assertion.h\"\n";
   for (const std::string& header : options.pre_includes) text += "#include \"" + header + "\"\n";
   const std::string main = folder / "headers/__cuda_sim_main.cc";
   WriteFile(main, text + Prepare(program.main, program) + NameExpressions(program));
@@ -85,7 +88,7 @@ std::vector<std::string> WriteSources(const Program& program, const Options& opt
                     "-D__CUDA_ARCH__=" + std::to_string(options.architecture * 10),
                     "-D__CUDACC_VER_MAJOR__=" + std::to_string(kMajorVersion),
                     "-D__CUDACC_VER_MINOR__=" + std::to_string(kMinorVersion), "-D__CUDACC_VER_BUILD__=0"});
-  arguments.insert(arguments.end(), options.macros.begin(), options.macros.end());
+  arguments.insert(arguments.end(), options.switches.begin(), options.switches.end());
   return arguments;
 }
 

@@ -10,7 +10,8 @@ namespace {
 
 bool IsDigit(char letter) { return letter >= '0' && letter <= '9'; }
 bool IsWordPart(char letter) {
-  return IsDigit(letter) || ((letter | 32) >= 'a' && (letter | 32) <= 'z') || letter == '_' || letter == '$' || (letter & 128);
+  return IsDigit(letter) || ((letter | 32) >= 'a' && (letter | 32) <= 'z') || letter == '_' || letter == '$' ||
+         (letter & 128);
 }
 
 size_t EndOfLine(std::string_view text, size_t at) { return std::min(text.find('\n', at), text.size()); }
@@ -23,7 +24,8 @@ size_t EndOfToken(std::string_view text, size_t at) {
     return std::min(end + 1, text.size());
   }
   if (IsWordPart(first)) {
-    while (end < text.size() && (IsWordPart(text[end]) || (IsDigit(first) && (text[end] == '\'' || text[end] == '.')))) ++end;
+    while (end < text.size() && (IsWordPart(text[end]) || (IsDigit(first) && (text[end] == '\'' || text[end] == '.'))))
+      ++end;
     if (text.substr(end - 1, 2) != "R\"" || end - at > 3) return end;
     const std::string closing = ")" + std::string(text.substr(end + 1, text.find('(', end) - end - 1)) + "\"";
     return std::min(text.find(closing, end), text.size() - closing.size()) + closing.size();
@@ -55,10 +57,12 @@ Tokens::Tokens(std::string_view preprocessed) : source_(preprocessed) {
   }
 }
 
-// Follows `# line "file"`, and skips any other directive.
+// Follows `# line "file"`, and passes over any other directive.
 size_t Tokens::ReadDirective(size_t at, Place* place) {
   const size_t end = EndOfLine(source_, at);
   const std::string_view line = source_.substr(at, end - at);
+  // Clang would read its argument, in which macros have not been expanded.
+  if (StartsWith(line, "#pragma unroll")) tokens_.push_back({" ", *place, at, end});
   if (line.size() < 3 || !IsDigit(line[2]) || line.find('"') == line.npos) return end;
   std::string& file = files_.emplace_back();
   for (size_t index = line.find('"') + 1; index < line.rfind('"'); ++index) {
