@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
+import { repositoryRoot } from "./run-script.js";
 
 const probe = `
   import { isAvailable } from "cuda-sys";
@@ -10,8 +11,10 @@ const probe = `
 
 /** Asks in a child process, so that this one holds no driver when the simulator is chosen. */
 function deviceName(): string {
-  const cwd = fileURLToPath(new URL(".", import.meta.url));
-  return execFileSync(process.execPath, ["--input-type=module", "-e", probe], { cwd, encoding: "utf8" });
+  return execFileSync(process.execPath, ["--input-type=module", "-e", probe], {
+    cwd: repositoryRoot,
+    encoding: "utf8",
+  });
 }
 
 /** Runs the suite on the GPU where there is one, else on the simulator. `CUDA_TEST_BACKEND` overrides the choice. */
@@ -20,6 +23,7 @@ export default async function chooseBackend(): Promise<void> {
   if (wanted && wanted !== "gpu" && wanted !== "simulator") {
     throw new Error(`CUDA_TEST_BACKEND is "${wanted}". Use "gpu" or "simulator".`);
   }
+  process.env.CUDA_SAFE_CACHE_DIR ??= join(repositoryRoot, ".cache", "compiled");
   const name = wanted === "simulator" ? "" : deviceName();
   const gpu = name !== "" && !/simulator/i.test(name);
   if (wanted === "gpu" && !gpu) throw new Error("CUDA_TEST_BACKEND is gpu, but the CUDA driver reports no device.");

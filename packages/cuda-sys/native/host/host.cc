@@ -71,6 +71,14 @@ void InitHost(Napi::Env env, Napi::Object exports) {
   define("forgetRelease", [](Info info) { Releases(info).Forget(CountArgument(info[0])); });
   define("runRelease",
          [](Info info) { return Napi::Number::New(info.Env(), Releases(info).RunNow(CountArgument(info[0]))); });
+  define("runReleaseAs", [](Info info) {
+    Release release = Entry(info);
+    release.function = AddressArgument(info[1]);
+    release.extra = AddressArgument(info[2]);
+    int status = Releases(info).Run(release);
+    if (status == kSuccess) Releases(info).Forget(CountArgument(info[0]));
+    return Napi::Number::New(info.Env(), status);
+  });
   define("queueRelease", [](Info info) { Releases(info).Queue(CountArgument(info[0])); });
   define("queueReleaseNotice", [](Info info) { Releases(info).QueueNotice(CountArgument(info[0])); });
   define("releaseBacklog",

@@ -39,6 +39,8 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
  public:
   explicit ReleaseList(std::shared_ptr<Mailbox> mailbox) : mailbox_(std::move(mailbox)) {}
 
+  int Run(Release release);
+
   // These run on the environment's thread.
   void Bind(const ReleaseCalls& calls);
   uint64_t Add(const Release& release);
@@ -65,7 +67,6 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
     uint64_t ticket;
   };
 
-  int Run(Release release);
   void RunWhenIdle(const Release& release);
   void Push(const Job& job);
   void StartThread();

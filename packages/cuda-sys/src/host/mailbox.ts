@@ -17,6 +17,7 @@ interface NativeHost {
   releaseHandle(id: number): bigint;
   forgetRelease(id: number): void;
   runRelease(id: number): number;
+  runReleaseAs(id: number, release: bigint, extra: bigint): number;
   queueRelease(id: number): void;
   queueReleaseNotice(ticket: number): void;
   releaseBacklog(): number;

@@ -22,6 +22,15 @@ let bound = false;
 let maybeQueued = false;
 const addresses = new Map<Binding, bigint>();
 
+function functionAddress(release: Binding): bigint {
+  let address = addresses.get(release);
+  if (address === undefined) {
+    address = symbolAddress(release);
+    addresses.set(release, address);
+  }
+  return address;
+}
+
 export function bindReleaseCalls(): void {
   if (bound) return;
   nativeHost().bindReleases(
@@ -52,12 +61,7 @@ export class PendingRelease {
     const styleIndex = STYLES.indexOf(style);
     if (styleIndex < 0) throw new TypeError(`PendingRelease: style must be one of ${STYLES.join(", ")}.`);
     if (context !== 0n) bindReleaseCalls();
-    let address = addresses.get(release);
-    if (address === undefined) {
-      address = symbolAddress(release);
-      addresses.set(release, address);
-    }
-    this.id = nativeHost().addRelease(context, address, styleIndex, extra, handle);
+    this.id = nativeHost().addRelease(context, functionAddress(release), styleIndex, extra, handle);
   }
 
   /** The address to pass as the creating call's out-parameter, so that even a termination cannot lose the handle. */
@@ -73,6 +77,12 @@ export class PendingRelease {
   /** Releases now, on this thread, and returns the status. */
   run(): number {
     return nativeHost().runRelease(this.id);
+  }
+
+  /** As `run`, but calls `release(handle, extra)` in place of the entry's own function. On failure the entry stays. */
+  runAs(release: Binding, extra: bigint): number {
+    checkAddress("runAs: extra", extra);
+    return nativeHost().runReleaseAs(this.id, functionAddress(release), extra);
   }
 
   /** Releases on a native thread, in the order queued, at a moment when the context's streams are idle. */

@@ -1,0 +1,49 @@
+import { type MemcpyKind, memcpy, memcpyAsync, memcpyKind, type TransferOptions } from "cuda-safe";
+import { checkOptions, describe, promised } from "cuda-safe/layer";
+import type { HostArray, TypeOfArray } from "./host-array.js";
+import { type BufferOf, type CopyOperand, checkSameType, typed } from "./operand.js";
+
+/** What can be copied to `Target`. */
+export type SourceFor<Target extends CopyOperand> =
+  Target extends BufferOf<infer T>
+    ? CopyOperand<T>
+    : Target extends HostArray
+      ? CopyOperand<TypeOfArray<Target>> | (Target extends Uint16Array ? BufferOf<"f16" | "bf16"> : never)
+      : never;
+
+function checkCopy(target: CopyOperand, source: CopyOperand, options: TransferOptions | undefined): void {
+  checkOptions("copy", options, ["stream", "signal"]);
+  checkSameType("copy", typed("copy", "target", target), typed("copy", "source", source));
+  if (target.length === source.length) return;
+  throw new RangeError(
+    `copy: the target ${describe(target)} has ${target.length} elements, but the source ${describe(source)} has ` +
+      `${source.length}. Copy between subarrays of equal length.`,
+  );
+}
+
+/** Copies between any two of typed array and buffer, of equal type and length. The ranges may overlap. */
+export function copy<Target extends CopyOperand>(
+  target: Target,
+  source: SourceFor<Target>,
+  options?: TransferOptions,
+): Promise<void> {
+  return promised(() => {
+    checkCopy(target, source, options);
+    return memcpyAsync(target, source, options);
+  });
+}
+
+/** The blocking twin of `copy`. */
+export function copySync<Target extends CopyOperand>(
+  target: Target,
+  source: SourceFor<Target>,
+  options?: TransferOptions,
+): void {
+  checkCopy(target, source, options);
+  memcpy(target, source, options);
+}
+
+/** The direction of `copy(target, source)`. Pinned memory is on the host; with managed memory it is `"default"`. */
+export function copyKind(target: CopyOperand, source: CopyOperand): MemcpyKind {
+  return memcpyKind(target, source);
+}

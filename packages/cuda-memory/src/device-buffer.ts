@@ -1,0 +1,52 @@
+import { type AllocateOptions, allocate, type DeviceMemory, type ElementType, elementSize, memset } from "cuda-safe";
+import { checkInteger } from "cuda-safe/layer";
+import { byteCount, type OptionsFor, orDispose, registerBufferClass, TypedBuffer } from "./typed-buffer.js";
+
+/** What the driver's own pitched allocations use, and enough for any texture. */
+const ROW_ALIGNMENT = 512;
+
+/** Typed memory on the GPU. */
+export class DeviceBuffer<T extends ElementType = ElementType> extends TypedBuffer<"device", T> {
+  static readonly kind = "device";
+
+  /** Zeros in `height` rows of `width` elements, each row padded so that it starts aligned. */
+  static allocPitched<T extends ElementType>(
+    type: T,
+    width: number,
+    height: number,
+    options?: OptionsFor<"device", AllocateOptions>,
+  ): PitchedBuffer<T> {
+    const rowBytes = Math.ceil(byteCount("allocPitched: the width", type, width) / ROW_ALIGNMENT) * ROW_ALIGNMENT;
+    const memory = allocate("device", rowBytes * checkInteger("allocPitched: the height", height), options);
+    return new PitchedBuffer(
+      orDispose(memory, () => memset(memory, 0)),
+      type,
+      width,
+      height,
+      rowBytes / elementSize(type),
+    );
+  }
+}
+
+registerBufferClass(DeviceBuffer);
+
+/** A `DeviceBuffer` of padded rows, from `DeviceBuffer.allocPitched`. Its `length` counts the padding too. */
+export class PitchedBuffer<T extends ElementType = ElementType> extends DeviceBuffer<T> {
+  readonly width: number;
+  readonly height: number;
+  /** The elements from the start of one row to the start of the next. */
+  readonly pitch: number;
+
+  /** @internal */
+  constructor(memory: DeviceMemory, type: T, width: number, height: number, pitch: number) {
+    super(memory, type);
+    this.width = width;
+    this.height = height;
+    this.pitch = pitch;
+  }
+
+  /** @internal */
+  protected override summary(): object {
+    return { width: this.width, height: this.height, pitch: this.pitch, ...super.summary() };
+  }
+}

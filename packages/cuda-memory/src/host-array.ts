@@ -1,0 +1,79 @@
+// Which ordinary arrays hold which element types.
+import { isTypedArray } from "node:util/types";
+import { type ArrayOf, type ElementType, elementSize, encode, type ScalarOf } from "cuda-safe";
+import { arrayConstructor, describe, scalarError, scalarWriter } from "cuda-safe/layer";
+
+/** A `Float16Array`, for the runtimes and type libraries that have one. */
+export interface Float16ArrayLike extends ArrayBufferView {
+  readonly [Symbol.toStringTag]: "Float16Array";
+  readonly length: number;
+}
+
+/** The typed arrays that can be copied to and from a buffer of `T`. */
+export type HostArray<T extends ElementType = ElementType> =
+  ArrayOf<T> | (T extends "u8" ? Uint8ClampedArray : never) | (T extends "f16" ? Float16ArrayLike : never);
+
+const TYPES = {
+  Int8Array: "i8",
+  Uint8Array: "u8",
+  Uint8ClampedArray: "u8",
+  Int16Array: "i16",
+  Uint16Array: "u16",
+  Int32Array: "i32",
+  Uint32Array: "u32",
+  BigInt64Array: "i64",
+  BigUint64Array: "u64",
+  Float16Array: "f16",
+  Float32Array: "f32",
+  Float64Array: "f64",
+} as const;
+
+/** The element type of a typed array. */
+export type TypeOfArray<A extends HostArray> = (typeof TYPES)[A[typeof Symbol.toStringTag]];
+
+/** What `from(type, values)` takes. */
+export type Values<T extends ElementType> = HostArray<T> | ArrayLike<ScalarOf<T>> | Iterable<ScalarOf<T>>;
+
+export function typeOfArray(value: unknown): ElementType | undefined {
+  return isTypedArray(value) ? TYPES[value[Symbol.toStringTag]] : undefined;
+}
+
+/** Whether an array of `held` holds elements of `type` as they are. For the 16-bit floats, `u16` means their bits. */
+export function holds(held: ElementType, type: ElementType): boolean {
+  return held === type || (held === "u16" && (type === "f16" || type === "bf16"));
+}
+
+export function arrayNames(type: ElementType): string {
+  if (type === "f16") return "Uint16Array of bits or a Float16Array";
+  return type === "bf16" ? "Uint16Array of bits" : arrayConstructor(type).name;
+}
+
+/** `values` as an array of `type`, which is `values` itself where that needs no converting. */
+export function toHostArray(type: ElementType, values: unknown): HostArray {
+  const held = typeOfArray(values);
+  if (held && holds(held, type)) return values as HostArray;
+  const list = held || Array.isArray(values) ? (values as ArrayLike<unknown>) : listOf(values);
+  if (held && held !== "i64" && held !== "u64") {
+    if (type === "f16" || type === "bf16") return encode(type, list as ArrayLike<number>);
+    if (type === "f32" || type === "f64")
+      return new (type === "f32" ? Float32Array : Float64Array)(list as ArrayLike<number>);
+  }
+  // A typed array's own conversion would wrap or truncate an integer that does not fit.
+  const array = new (arrayConstructor(type))(list.length);
+  const [view, write, size] = [new DataView(array.buffer), scalarWriter(type), elementSize(type)];
+  for (let i = 0; i < array.length; i++) {
+    if (!write(view, i * size, list[i])) throw scalarError(`from: value ${i}`, type, list[i]);
+  }
+  return array;
+}
+
+function listOf(values: unknown): unknown[] {
+  if (
+    typeof values === "object" &&
+    values !== null &&
+    (Symbol.iterator in values || (!(Symbol.toStringTag in values) && "length" in values))
+  ) {
+    return Array.from(values as Iterable<unknown>);
+  }
+  throw new TypeError(`from: expected an array or an iterable of values, but got ${describe(values)}.`);
+}

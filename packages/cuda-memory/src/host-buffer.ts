@@ -1,0 +1,50 @@
+import type { Advice, AdviceArguments, ArrayOf, ElementType, HostMemory, MemoryLocation, Stream } from "cuda-safe";
+import { promised } from "cuda-safe/layer";
+import { registerBufferClass, TypedBuffer } from "./typed-buffer.js";
+
+/** A buffer that the host can reach too. */
+export abstract class HostBuffer<
+  K extends "pinned" | "managed" = "pinned" | "managed",
+  T extends ElementType = ElementType,
+> extends TypedBuffer<K, T> {
+  /**
+   * Waits for the GPU's work on this buffer, then gives a typed array over the same memory. It is a fence, not a
+   * lock: call it again after more GPU work. The array is detached when the buffer's owner is disposed.
+   */
+  view(): Promise<ArrayOf<T>> {
+    return promised(() => (this.live("view") as HostMemory).view(this.type));
+  }
+
+  /** The blocking twin of `view`. */
+  viewSync(): ArrayOf<T> {
+    return (this.live("view") as HostMemory).viewSync(this.type);
+  }
+}
+
+/** Typed host memory that stays in place, so that the GPU can copy it at the bus's speed or use it directly. */
+export class PinnedBuffer<T extends ElementType = ElementType> extends HostBuffer<"pinned", T> {
+  static readonly kind = "pinned";
+}
+
+/** Typed memory at one address for host and device, whose pages move to where they are used. */
+export class ManagedBuffer<T extends ElementType = ElementType> extends HostBuffer<"managed", T> {
+  static readonly kind = "managed";
+
+  /** Tells the driver how the pages that this buffer touches will be used. False where the device takes no hints. */
+  advise(...advice: AdviceArguments): boolean {
+    return this.live("advise").advise(...advice);
+  }
+
+  /** Queues the move of this buffer's pages, and returns at once. False where the device takes no hints. */
+  prefetch(location: MemoryLocation, options?: { stream?: Stream }): boolean {
+    return this.live("prefetch").prefetch(location, options);
+  }
+
+  /** Reads the hints back from the driver. */
+  advice(): Advice {
+    return this.live("advice").advice();
+  }
+}
+
+registerBufferClass(PinnedBuffer);
+registerBufferClass(ManagedBuffer);

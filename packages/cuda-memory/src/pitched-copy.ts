@@ -1,0 +1,104 @@
+import {
+  CudaArray,
+  type ElementType,
+  elementSize,
+  type Memcpy3DOptions,
+  memcpy3D,
+  memcpy3DAsync,
+  type Region,
+  type TransferOptions,
+} from "cuda-safe";
+import { checkInteger, checkOptions, promised } from "cuda-safe/layer";
+import { PitchedBuffer } from "./device-buffer.js";
+import { type CopyOperand, checkSameType, type Typed, typed } from "./operand.js";
+
+/** A place in linear data, counted in its elements, or in a `CudaArray`, counted in its texels. */
+export interface Placed2D {
+  data: CopyOperand | CudaArray;
+  /** The elements from one row to the next. The default is a pitched buffer's own, or else the length of a copied row. */
+  pitch?: number;
+  x?: number;
+  y?: number;
+}
+
+export interface Placed3D extends Placed2D {
+  /** The rows from one slice to the next. The default is `y` plus the height of the copy. */
+  height?: number;
+  z?: number;
+}
+
+export type Side2D = Placed2D | CopyOperand | CudaArray;
+export type Side3D = Placed3D | CopyOperand | CudaArray;
+
+export interface Copy2DOptions extends TransferOptions {
+  /** In texels if a side is a `CudaArray`, and otherwise in elements. */
+  width: number;
+  height: number;
+}
+
+export interface Copy3DOptions extends Copy2DOptions {
+  depth: number;
+}
+
+const PLACE = { copy2D: ["data", "pitch", "x", "y"], copy3D: ["data", "pitch", "x", "y", "z", "height"] };
+const SIZE = {
+  copy2D: ["width", "height", "stream", "signal"],
+  copy3D: ["width", "height", "depth", "stream", "signal"],
+};
+
+type Doing = keyof typeof PLACE;
+
+function resolve(doing: Doing, role: string, side: Side3D): [Region, Typed] {
+  const placed = typeof side === "object" && side !== null && !(Symbol.toStringTag in side) && "data" in side;
+  const place = (
+    placed ? { ...checkOptions(`${doing}: the ${role}`, side, PLACE[doing]) } : { data: side }
+  ) as Placed3D;
+  const { data } = place;
+  if (data instanceof CudaArray) return [place, { type: data.format as ElementType, ordinary: false, value: data }];
+  const found = typed(doing, role, data);
+  const bytes = (name: string, count: number) =>
+    checkInteger(`${doing}: the ${role}'s ${name}`, count) * elementSize(found.type);
+  const pitch = place.pitch ?? (data instanceof PitchedBuffer ? data.pitch : undefined);
+  return [
+    { ...place, x: bytes("x", place.x ?? 0), pitch: pitch === undefined ? undefined : bytes("pitch", pitch) },
+    found,
+  ];
+}
+
+function inBytes(doing: Doing, to: Side3D, from: Side3D, options: Copy2DOptions): [Region, Region, Memcpy3DOptions] {
+  const { width, height, depth, ...transfer } = checkOptions(doing, options as Copy3DOptions, SIZE[doing]);
+  const [[target, targetType], [source, sourceType]] = [resolve(doing, "target", to), resolve(doing, "source", from)];
+  checkSameType(doing, targetType, sourceType);
+  const arrays = [target.data, source.data].filter((data) => data instanceof CudaArray);
+  if (arrays.length === 2 && arrays[0].channels !== arrays[1].channels) {
+    throw new TypeError(
+      `${doing}: the target has ${arrays[0].channels} channels, but the source has ${arrays[1].channels}.`,
+    );
+  }
+  const box = {
+    widthBytes: checkInteger(`${doing}: width`, width) * (arrays[0]?.texelBytes ?? elementSize(targetType.type)),
+    height: checkInteger(`${doing}: height`, height),
+    depth: doing === "copy3D" ? checkInteger(`${doing}: depth`, depth) : 1,
+  };
+  return [target, source, { ...box, ...transfer }];
+}
+
+/** Copies a rectangle between any two of typed array, buffer and `CudaArray`, of equal element type. */
+export function copy2D(target: Side2D, source: Side2D, options: Copy2DOptions): Promise<void> {
+  return promised(() => memcpy3DAsync(...inBytes("copy2D", target, source, options)));
+}
+
+/** The blocking twin of `copy2D`. */
+export function copy2DSync(target: Side2D, source: Side2D, options: Copy2DOptions): void {
+  memcpy3D(...inBytes("copy2D", target, source, options));
+}
+
+/** Copies a box between any two of typed array, buffer and `CudaArray`, of equal element type. */
+export function copy3D(target: Side3D, source: Side3D, options: Copy3DOptions): Promise<void> {
+  return promised(() => memcpy3DAsync(...inBytes("copy3D", target, source, options)));
+}
+
+/** The blocking twin of `copy3D`. */
+export function copy3DSync(target: Side3D, source: Side3D, options: Copy3DOptions): void {
+  memcpy3D(...inBytes("copy3D", target, source, options));
+}

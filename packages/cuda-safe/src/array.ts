@@ -1,0 +1,263 @@
+import {
+  type CUarray,
+  CUarrayMapInfo,
+  CUDA_ARRAY_MEMORY_REQUIREMENTS,
+  CUmemHandleType,
+  CUmemOperationType,
+  type CUmipmappedArray,
+  CUresourcetype,
+  cuArray3DCreate,
+  cuArrayDestroy,
+  cuArrayGetMemoryRequirements,
+  cuMemMapArrayAsync,
+  cuMipmappedArrayCreate,
+  cuMipmappedArrayDestroy,
+  cuMipmappedArrayGetLevel,
+  cuMipmappedArrayGetMemoryRequirements,
+} from "cuda-sys/driver";
+import {
+  ARRAY_OPTIONS,
+  type ArrayFormat,
+  type ArrayOptions,
+  type ArrayShape,
+  descriptorOf,
+  levelShape,
+  parseShape,
+  shapeBytes,
+} from "./array-shape.js";
+import type { Context } from "./context.js";
+import { refuseInCapture } from "./core/capture.js";
+import type { DriverContext } from "./core/driver-context.js";
+import type { Home } from "./core/home.js";
+import type { Native, Recipe } from "./core/native.js";
+import { acquireMemory, noteUnreleased } from "./core/reclaim.js";
+import { type Deed, Resource } from "./core/resource.js";
+import { countBytes } from "./core/statistics.js";
+import { chooseLocalStream } from "./core/stream-choice.js";
+import type { StreamHandle } from "./core/stream-handle.js";
+import { submit } from "./core/submit.js";
+import { TrackedHandle, writing } from "./core/tracked.js";
+import { check } from "./errors.js";
+import { PhysicalMemory } from "./memory/physical.js";
+import type { Stream } from "./stream.js";
+import { checkInteger, checkOptions } from "./values/checks.js";
+import { elementSize } from "./values/element-type.js";
+
+export interface MemoryRequirements {
+  size: number;
+  alignment: number;
+}
+
+/** An array or a mipmapped array. The levels of one share its handle. */
+export class ArrayHandle extends TrackedHandle {
+  readonly stream: StreamHandle;
+
+  constructor(
+    home: Home,
+    native: Native,
+    readonly bytes: number,
+    public hasMemory: boolean,
+  ) {
+    super(home.driver, native, [home]);
+    this.stream = home.stream;
+    countBytes("device", bytes);
+  }
+
+  override checkUsable(doing: string, driver: DriverContext, writes: boolean): void {
+    if (!this.hasMemory) throw new TypeError(`${doing}: the array has no memory yet. Call map() first.`);
+    super.checkUsable(doing, driver, writes);
+  }
+
+  override disowned(): void {
+    countBytes("device", -this.bytes);
+    noteUnreleased(this.bytes);
+  }
+}
+
+function createHandle(context: Context, shapes: ArrayShape[], recipe: Recipe): ArrayHandle {
+  refuseInCapture("Allocating");
+  const { deferred } = shapes[0];
+  const bytes = deferred ? 0 : shapes.reduce((sum, shape) => sum + shapeBytes(shape), 0);
+  return new ArrayHandle(context.held, acquireMemory(context.held.driver, "device", bytes, recipe), bytes, !deferred);
+}
+
+/** What `CudaArray` and `MipmappedArray` have in common. */
+export abstract class TexelStorage extends Resource<ArrayHandle> {
+  readonly #context: Context;
+  /** @internal */
+  readonly shape: ArrayShape;
+
+  /** @internal */
+  constructor(context: Context, handle: ArrayHandle, from: Deed | Resource, shape: ArrayShape) {
+    super(handle, from);
+    this.#context = context;
+    this.shape = shape;
+  }
+
+  get context(): Context {
+    return this.#context;
+  }
+
+  get width(): number {
+    return this.shape.extent[0];
+  }
+
+  /** 1 for a 1D array. */
+  get height(): number {
+    return this.shape.extent[1] ?? 1;
+  }
+
+  /** 1 for a 1D or 2D array. */
+  get depth(): number {
+    return this.shape.extent[2] ?? 1;
+  }
+
+  get format(): ArrayFormat {
+    return this.shape.format;
+  }
+
+  get channels(): number {
+    return this.shape.channels;
+  }
+
+  get texelBytes(): number {
+    return elementSize(this.shape.format) * this.shape.channels;
+  }
+
+  /** The memory that `map` needs. The driver tells only for an array made with `deferredMapping`. */
+  memoryRequirements(): MemoryRequirements {
+    const { driver, raw } = this.#deferred("memoryRequirements");
+    const ask = this instanceof MipmappedArray ? cuMipmappedArrayGetMemoryRequirements : cuArrayGetMemoryRequirements;
+    const needs = new CUDA_ARRAY_MEMORY_REQUIREMENTS();
+    driver.enter();
+    check(ask(needs, raw, driver.device.ordinal), ask, "read an array's memory requirements");
+    return { size: Number(needs.size), alignment: Number(needs.alignment) };
+  }
+
+  /** Queues the backing of a deferred array by `tiles`, from `offset` on. The array keeps them alive. */
+  map(tiles: PhysicalMemory, options?: { offset?: number; stream?: Stream }): void {
+    const { offset = 0, stream: named } = checkOptions("map", options, ["offset", "stream"]);
+    const handle = this.#deferred("map");
+    const physical = PhysicalMemory.forMapping("map", tiles, true);
+    if (handle.hasMemory) throw new TypeError("map: the array is already mapped.");
+    if (physical.driver !== handle.driver) throw new TypeError("map: the tiles are on another device than the array.");
+    const { size, alignment } = this.memoryRequirements();
+    if (checkInteger("map: offset", offset) % alignment !== 0 || offset + size > physical.bytes) {
+      throw new RangeError(
+        `map: the array needs ${size} bytes at a multiple of ${alignment}, but got offset ${offset} in ${physical.bytes} bytes.`,
+      );
+    }
+    const mipmapped = this instanceof MipmappedArray;
+    const mapping = new CUarrayMapInfo({
+      resourceType: mipmapped ? CUresourcetype.CU_RESOURCE_TYPE_MIPMAPPED_ARRAY : CUresourcetype.CU_RESOURCE_TYPE_ARRAY,
+      resource: mipmapped ? { mipmap: handle.raw } : { array: handle.raw },
+      memOperationType: CUmemOperationType.CU_MEM_OPERATION_TYPE_MAP,
+      memHandleType: CUmemHandleType.CU_MEM_HANDLE_TYPE_GENERIC,
+      memHandle: { memHandle: physical.raw },
+      offset,
+      deviceBitMask: 2 ** handle.driver.device.ordinal,
+    });
+    const stream = chooseLocalStream("map", named, handle.stream);
+    physical.shareUsage(handle, true);
+    submit(stream, [writing(handle)], (on) =>
+      check(cuMemMapArrayAsync(mapping, 1, on), cuMemMapArrayAsync, "map an array"),
+    );
+    handle.addParent(physical);
+    handle.hasMemory = true;
+  }
+
+  #deferred(doing: string): ArrayHandle {
+    const handle = this.live(doing);
+    refuseInCapture("Mapping");
+    if (this instanceof CudaArray && this.raw !== handle.raw)
+      throw new TypeError(`${doing}: ask the mipmapped array, not its level.`);
+    if (this.shape.deferred) return handle;
+    throw new TypeError(`${doing}: the array must be made with { deferredMapping: true }.`);
+  }
+
+  /** @internal */
+  override summary(): object {
+    return { size: this.shape.extent.join(" × "), format: this.format, channels: this.channels };
+  }
+}
+
+/** Texels in one, two or three dimensions, laid out for textures and surfaces. Fill it with a 2D or 3D copy. */
+export class CudaArray extends TexelStorage {
+  /** @internal */
+  readonly raw: bigint;
+
+  /** @internal */
+  constructor(context: Context, handle: ArrayHandle, from: Deed | Resource, shape: ArrayShape, raw: bigint) {
+    super(context, handle, from, shape);
+    this.raw = raw;
+  }
+
+  /** @internal */
+  static create(context: Context, options: ArrayOptions): CudaArray {
+    const shape = parseShape("createArray", context.device, checkOptions("createArray", options, ARRAY_OPTIONS), false);
+    context.live("createArray");
+    const handle = createHandle(context, [shape], {
+      call: cuArray3DCreate,
+      create: (slot) => cuArray3DCreate(slot, descriptorOf(shape)),
+      destroy: cuArrayDestroy,
+      doing: `create an array of ${shape.extent.join(" × ")}`,
+    });
+    return new CudaArray(context, handle, context.held.deed("array", handle.bytes), shape, handle.raw);
+  }
+
+  get handle(): CUarray {
+    this.live("handle");
+    return this.raw;
+  }
+}
+
+export interface MipmappedArrayOptions extends ArrayOptions {
+  /** The default is every level, down to a single texel. */
+  levels?: number;
+}
+
+/** An array in several sizes, each half the one before. */
+export class MipmappedArray extends TexelStorage {
+  #levels = 0;
+
+  /** @internal */
+  static create(context: Context, options: MipmappedArrayOptions): MipmappedArray {
+    const doing = "createMipmappedArray";
+    const given = checkOptions(doing, options, [...ARRAY_OPTIONS, "levels"]);
+    const shape = parseShape(doing, context.device, given, true);
+    const most = 32 - Math.clz32(Math.max(...shape.extent));
+    const levels = checkInteger(`${doing}: levels`, given.levels ?? most, 1, most);
+    context.live(doing);
+    const handle = createHandle(
+      context,
+      Array.from({ length: levels }, (_, level) => levelShape(shape, level)),
+      {
+        call: cuMipmappedArrayCreate,
+        create: (slot) => cuMipmappedArrayCreate(slot, descriptorOf(shape), levels),
+        destroy: cuMipmappedArrayDestroy,
+        doing: `create a mipmapped array of ${shape.extent.join(" × ")}`,
+      },
+    );
+    const array = new MipmappedArray(context, handle, context.held.deed("mipmappedArray", handle.bytes), shape);
+    array.#levels = levels;
+    return array;
+  }
+
+  get levels(): number {
+    return this.#levels;
+  }
+
+  get handle(): CUmipmappedArray {
+    return this.live("handle").raw;
+  }
+
+  /** One level, borrowed: disposing it frees nothing, and it is dead with this array. */
+  level(index: number): CudaArray {
+    const handle = this.live("level");
+    checkInteger("level: the index", index, 0, this.#levels - 1);
+    const raw = new BigUint64Array(1);
+    handle.driver.enter();
+    check(cuMipmappedArrayGetLevel(raw, handle.raw, index), cuMipmappedArrayGetLevel, `get level ${index}`);
+    return new CudaArray(this.context, handle, this, levelShape(this.shape, index), raw[0]);
+  }
+}

@@ -1,0 +1,85 @@
+// Copies in which the GPU can reach both sides.
+import { cuMemcpyAsync, cuMemcpyPeerAsync } from "cuda-sys/driver";
+import type { Context } from "../context.js";
+import { capture } from "../core/capture.js";
+import type { StreamHandle } from "../core/stream-handle.js";
+import { submit } from "../core/submit.js";
+import { check } from "../errors.js";
+import type { DeviceMemory } from "../memory/device-memory.js";
+import type { Memory } from "../memory/memory.js";
+import { BLOCKING_STEP_BYTES, blockingMover } from "./movers.js";
+import { type CopyPlan, copyUses } from "./plan.js";
+
+const SCRATCH_BYTES = 32 << 20;
+const MOST_DIRECT_PARTS = 16;
+const MOST_CAPTURED_PARTS = 1024;
+
+/** The parts of `bytes`, as offset and length. Going backwards keeps a source that the target overlaps from above. */
+function* parts(bytes: number, partBytes: number, backwards: boolean): Generator<[bigint, number]> {
+  for (let done = 0; done < bytes; done += partBytes) {
+    const length = Math.min(partBytes, bytes - done);
+    yield [BigInt(backwards ? bytes - done - length : done), length];
+  }
+}
+
+function queueCopy(target: bigint, source: bigint, bytes: number, stream: bigint): void {
+  check(cuMemcpyAsync(target, source, bytes, stream), cuMemcpyAsync, "copy between buffers");
+}
+
+/** Runs `use` with device memory on the device of `beside`, which is freed after the work that `use` queues. */
+export function withScratch(beside: { context: Context }, bytes: number, use: (scratch: DeviceMemory) => void): void {
+  if (capture) {
+    throw new RangeError(
+      "This copy's ranges overlap, and the scratch memory for that cannot be allocated in a capture.",
+    );
+  }
+  using scratch = beside.context.allocScratch(bytes);
+  use(scratch);
+}
+
+export function planBetweenBuffers(
+  target: Memory,
+  source: Memory,
+  bytes: number,
+  stream: StreamHandle,
+  signal: AbortSignal | undefined,
+): CopyPlan {
+  const uses = copyUses(target.held, source.held);
+  const [to, from] = [target.start, source.start];
+  const distance = Number(to > from ? to - from : from - to);
+  const backwards = to > from && distance < bytes;
+  const direct = bytes / distance <= (capture ? MOST_CAPTURED_PARTS : MOST_DIRECT_PARTS);
+
+  if (distance === 0) {
+    submit(stream, uses, () => {});
+  } else if (!direct) {
+    withScratch(target, Math.min(bytes, SCRATCH_BYTES), (scratch) => {
+      submit(stream, [...uses, { handle: scratch.held, writes: true }], (on) => {
+        for (const [offset, length] of parts(bytes, scratch.byteLength, backwards)) {
+          queueCopy(scratch.start, from + offset, length, on);
+          queueCopy(to + offset, scratch.start, length, on);
+        }
+      });
+    });
+  } else if (target.kind === "pinned" && source.kind === "pinned" && !capture) {
+    // The driver makes a copy within host memory block, behind all of its stream's work.
+    const steps = Array.from(
+      parts(bytes, Math.min(distance, BLOCKING_STEP_BYTES), backwards),
+      ([offset, length]) =>
+        (on: bigint) =>
+          queueCopy(to + offset, from + offset, length, on),
+    );
+    return { mover: blockingMover(target.held.driver, steps.values()), stream, uses, signal };
+  } else if (target.kind === "device" && source.kind === "device" && target.held.driver !== source.held.driver) {
+    submit(stream, uses, (on) => {
+      const status = cuMemcpyPeerAsync(to, target.held.driver.raw, from, source.held.driver.raw, bytes, on);
+      check(status, cuMemcpyPeerAsync, "copy between devices");
+    });
+  } else {
+    submit(stream, uses, (on) => {
+      for (const [offset, length] of parts(bytes, distance, backwards))
+        queueCopy(to + offset, from + offset, length, on);
+    });
+  }
+  return { queuedOn: stream, signal };
+}

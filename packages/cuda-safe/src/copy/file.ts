@@ -1,0 +1,168 @@
+// Reads a file straight into the transfer engine's pinned chunks, so host memory stays small whatever its size.
+// The memory is handed out only when it is full, so nothing has to be ordered with the threads that fill it.
+import { closeSync, constants, fstatSync, openSync, type Stats } from "node:fs";
+import { open } from "node:fs/promises";
+import { cuMemcpyHtoDAsync } from "cuda-sys/driver";
+import { FileReadError, type SliceResult, type TransferEngine } from "cuda-sys/host";
+import { promised, refuseInCapture } from "../core/capture.js";
+import { contextOrDefault } from "../core/home.js";
+import type { MemoryKind } from "../core/statistics.js";
+import { revokeFragileViews } from "../core/submit.js";
+import { awaitGpu } from "../core/waiting.js";
+import { check } from "../errors.js";
+import { type AllocateOptions, allocate, type MemoryOfKind } from "../memory/by-kind.js";
+import type { Memory } from "../memory/memory.js";
+import { checkFunction, checkInteger, checkOptions, checkSignal } from "../values/checks.js";
+import { describe } from "../values/describe.js";
+import { type ElementType, elementSize, parseElementType } from "../values/element-type.js";
+import { drainEngine } from "./movers.js";
+
+export interface FileOptions extends AllocateOptions {
+  /** Where to start in the file, in bytes, as in `fs.read`. */
+  position?: number;
+  /** How many elements to read. The default is the rest of the file. */
+  length?: number;
+  /** Called after each part with the bytes read so far and in all. */
+  onProgress?: (done: number, total: number) => void;
+  signal?: AbortSignal;
+}
+
+const PART_BYTES = 32 << 20;
+const OPTIONS = ["position", "length", "onProgress", "signal", "context", "stream", "pooled", "oversubscribe"];
+/** Opening a pipe that has no writer would otherwise block. */
+const READ_ONLY = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
+
+class FileLoad<K extends MemoryKind> {
+  readonly #options: FileOptions;
+  #memory?: MemoryOfKind<K>;
+  #done = 0;
+  #holdsEngine = false;
+
+  constructor(
+    private readonly kind: K,
+    private readonly type: ElementType,
+    private readonly path: string | URL,
+    options: FileOptions | undefined,
+  ) {
+    refuseInCapture("Reading a file");
+    parseElementType(type);
+    if (typeof path !== "string" && !(path instanceof URL)) {
+      throw new TypeError(`fromFile: expected a path or a file URL, but got ${describe(path)}.`);
+    }
+    this.#options = { ...checkOptions("fromFile", options, OPTIONS) };
+    const { position = 0, length = 0, onProgress, signal, context } = this.#options;
+    checkInteger("fromFile: position", position);
+    checkInteger("fromFile: length", length);
+    if (onProgress !== undefined) checkFunction("fromFile: onProgress", onProgress);
+    if (context !== undefined) contextOrDefault(context, "fromFile");
+    checkSignal("fromFile", signal)?.throwIfAborted();
+  }
+
+  begin(stats: Stats): Memory {
+    const { position = 0, length, onProgress: _, signal: __, ...placement } = this.#options;
+    if (!stats.isFile())
+      throw new TypeError(`fromFile: ${this.path} is ${stats.isDirectory() ? "a folder" : "not a regular file"}.`);
+    const size = elementSize(this.type);
+    const bytes = length === undefined ? Math.max(0, stats.size - position) : length * size;
+    if (position + bytes > stats.size) {
+      throw new RangeError(
+        `fromFile: ${this.path} has ${stats.size} bytes, too short for ${bytes} from position ${position}.`,
+      );
+    }
+    if (bytes % size !== 0) {
+      throw new RangeError(
+        `fromFile: the ${bytes} bytes of ${this.path} are not whole ${this.type} elements. Pass a length.`,
+      );
+    }
+    this.#memory = allocate(this.kind, bytes, placement);
+    this.#memory.held.driver.transfers++;
+    this.#holdsEngine = true;
+    return this.#memory;
+  }
+
+  /** The arguments of the next read, if there is one. */
+  next(fd: number): Parameters<TransferEngine["readFile"]> | undefined {
+    const memory = this.#memory as Memory;
+    this.#options.signal?.throwIfAborted();
+    if (this.#done === memory.byteLength) return undefined;
+    revokeFragileViews();
+    const kind = this.kind === "pinned" ? "writePinned" : "upload";
+    const position = (this.#options.position ?? 0) + this.#done;
+    return [
+      kind,
+      memory.start + BigInt(this.#done),
+      fd,
+      position,
+      Math.min(PART_BYTES, memory.byteLength - this.#done),
+    ];
+  }
+
+  took({ status, bytes }: SliceResult): void {
+    check(status, cuMemcpyHtoDAsync, `copy ${this.path} to the GPU`);
+    this.#done += bytes;
+    this.#options.onProgress?.(this.#done, (this.#memory as Memory).byteLength);
+  }
+
+  finish(): MemoryOfKind<K> {
+    const memory = this.#memory as MemoryOfKind<K>;
+    if (this.#holdsEngine) memory.held.driver.transfers--;
+    this.#holdsEngine = false;
+    return memory;
+  }
+
+  /** Frees what was allocated, and returns the error to throw. */
+  abandon(error: unknown): unknown {
+    if (this.#memory) {
+      drainEngine(this.#memory.held.driver, 0);
+      this.finish().dispose();
+    }
+    if (!(error instanceof FileReadError)) return error;
+    const cause = error.code === "EOF" ? "it became shorter while it was being read" : error.code;
+    return Object.assign(new Error(`fromFile: cannot read ${this.path}: ${cause}.`), { code: error.code });
+  }
+}
+
+/** Allocates memory of `kind` and fills it from a file, on threads of ours. `type` is the unit of `length`. */
+export function memoryFromFile<K extends MemoryKind>(
+  kind: K,
+  type: ElementType,
+  path: string | URL,
+  options?: FileOptions,
+): Promise<MemoryOfKind<K>> {
+  async function read(load: FileLoad<K>): Promise<MemoryOfKind<K>> {
+    const file = await open(path, READ_ONLY);
+    try {
+      const { driver, stream } = load.begin(await file.stat()).held;
+      await awaitGpu(stream.timeline, options?.signal);
+      for (let part = load.next(file.fd); part; part = load.next(file.fd))
+        load.took(await driver.engine.readFile(...part));
+      return load.finish();
+    } catch (error) {
+      throw load.abandon(error);
+    } finally {
+      await file.close();
+    }
+  }
+  return promised(() => read(new FileLoad(kind, type, path, options)));
+}
+
+/** The blocking twin of `memoryFromFile`. */
+export function memoryFromFileSync<K extends MemoryKind>(
+  kind: K,
+  type: ElementType,
+  path: string | URL,
+  options?: FileOptions,
+): MemoryOfKind<K> {
+  const load = new FileLoad(kind, type, path, options);
+  const fd = openSync(path, READ_ONLY);
+  try {
+    const { driver, stream } = load.begin(fstatSync(fd)).held;
+    stream.timeline.synchronize();
+    for (let part = load.next(fd); part; part = load.next(fd)) load.took(driver.engine.readFileSync(...part));
+    return load.finish();
+  } catch (error) {
+    throw load.abandon(error);
+  } finally {
+    closeSync(fd);
+  }
+}

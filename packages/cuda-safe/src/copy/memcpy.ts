@@ -1,0 +1,208 @@
+import { preferHugePages } from "cuda-sys/host";
+import { refuseInCapture } from "../core/capture.js";
+import { chooseStream } from "../core/stream-choice.js";
+import type { StreamHandle } from "../core/stream-handle.js";
+import { MemcpyKind } from "../enums.js";
+import type { Memory } from "../memory/memory.js";
+import { checkMemory, findMemory, type MemoryLike } from "../memory/memory-like.js";
+import type { Stream } from "../stream.js";
+import { checkInteger, checkOptions, checkSignal } from "../values/checks.js";
+import { describe } from "../values/describe.js";
+import {
+  type ArrayOf,
+  arrayConstructor,
+  type ElementType,
+  elementSize,
+  parseElementType,
+} from "../values/element-type.js";
+import { planBetweenBuffers } from "./between-buffers.js";
+import { HostBytes, type HostData } from "./host-bytes.js";
+import { EngineMover, immediateMover } from "./movers.js";
+import { type CopyPlan, copyAsync, copyBlocking, copyUses } from "./plan.js";
+
+export interface TransferOptions {
+  /** The default is the stream that the buffer was made with; between two buffers, the one on the GPU, or the target. */
+  stream?: Stream;
+  /** Rejects the promise. How much of the target was written is then unknown. */
+  signal?: AbortSignal;
+}
+
+export interface MemcpyOptions extends TransferOptions {
+  /** Checked against the operands. Pinned memory is host memory, and managed memory counts as either. */
+  kind?: MemcpyKind;
+  /** How much to copy. The default is the whole source. */
+  bytes?: number;
+}
+
+/** @internal */
+export type Side = Memory | HostBytes;
+
+/** @internal */
+export function findSide(doing: string, role: string, value: unknown): Side {
+  const side = findMemory(value) ?? HostBytes.find(doing, value);
+  if (side) return side;
+  throw new TypeError(
+    `${doing}: the ${role} must be memory, a typed array or an ArrayBuffer, but got ${describe(value)}.`,
+  );
+}
+
+function places(side: Side): ("host" | "device")[] {
+  if (side instanceof HostBytes || side.kind === "pinned") return ["host"];
+  return side.kind === "device" ? ["device"] : ["host", "device"];
+}
+
+function fittingKinds(target: Side, source: Side): MemcpyKind[] {
+  return places(source).flatMap((from) =>
+    places(target).map((to) => `${from}To${to === "host" ? "Host" : "Device"}` as const),
+  );
+}
+
+/** The direction of a copy. With managed memory on a side it is `"default"`, as only the driver knows where that is. */
+export function memcpyKind(target: MemoryLike | HostData, source: MemoryLike | HostData): MemcpyKind {
+  const kinds = fittingKinds(findSide("memcpyKind", "target", target), findSide("memcpyKind", "source", source));
+  return kinds.length === 1 ? kinds[0] : "default";
+}
+
+/** @internal The stream for a copy between two buffers, of which at least one is on its device if either is on a GPU. */
+export function streamBetween(doing: string, named: unknown, target: Memory, source: Memory): StreamHandle {
+  const leader = target.kind !== "device" && source.kind === "device" ? source : target;
+  const stream = chooseStream(doing, named, leader.held.stream);
+  const onStreamDevice = (side: Memory) => side.kind === "device" && side.held.driver === stream.driver;
+  if (!onStreamDevice(target) && !onStreamDevice(source))
+    leader.held.checkUsable(doing, stream.driver, leader === target);
+  return stream;
+}
+
+function planWithArray(
+  doing: string,
+  direction: "upload" | "download" | "downloadFresh",
+  memory: Memory,
+  host: HostBytes,
+  bytes: number,
+  options: TransferOptions,
+): CopyPlan {
+  refuseInCapture("A copy with an ordinary array");
+  const allocation = memory.held;
+  const stream = chooseStream(doing, options.stream, allocation.stream);
+  if (bytes === 0) return undefined;
+  const uses = direction === "upload" ? copyUses(allocation, undefined) : copyUses(undefined, allocation);
+  const { views, driver } = allocation;
+  if (!views?.includes(host.buffer)) {
+    return { mover: new EngineMover(doing, direction, memory, host, bytes), stream, uses, signal: options.signal };
+  }
+  // The array is a view of this very memory and may overlap the range, which threads would get wrong.
+  const mover = immediateMover(driver, () => {
+    const array = host.window(doing, 0, bytes);
+    const own = new Uint8Array(...views.over(memory.offset, bytes), bytes);
+    if (direction === "upload") own.set(array);
+    else array.set(own);
+  });
+  return { mover, stream, uses, signal: options.signal };
+}
+
+function copyWithinHost(doing: string, target: HostBytes, source: HostBytes, bytes: number): undefined {
+  refuseInCapture("A copy with an ordinary array");
+  const part = 2 ** 30;
+  const offsets = Array.from({ length: Math.ceil(bytes / part) }, (_, i) => i * part);
+  for (const offset of target.byteOffset > source.byteOffset ? offsets.reverse() : offsets) {
+    const length = Math.min(part, bytes - offset);
+    target.window(doing, offset, length).set(source.window(doing, offset, length));
+  }
+}
+
+/** @internal Checks that a side may be used now. It comes after all code of the caller's, such as getters. */
+export function checkSide(doing: string, side: Side, writes: boolean): void {
+  if (!(side instanceof HostBytes)) side.live(doing).checkUsable(doing, side.held.driver, writes);
+}
+
+function planCopy(to: unknown, from: unknown, options: MemcpyOptions | undefined): CopyPlan {
+  const doing = "memcpy";
+  const { kind, bytes: wanted, stream, signal } = checkOptions(doing, options, ["kind", "bytes", "stream", "signal"]);
+  const [target, source] = [findSide(doing, "target", to), findSide(doing, "source", from)];
+  checkSignal(doing, signal)?.throwIfAborted();
+  checkSide(doing, target, true);
+  checkSide(doing, source, false);
+  if (kind !== undefined && MemcpyKind.parse(kind) !== "default" && !fittingKinds(target, source).includes(kind)) {
+    const right = fittingKinds(target, source).join('" or "');
+    throw new TypeError(
+      `memcpy: kind is "${kind}", but a copy from ${describe(from)} to ${describe(to)} is "${right}".`,
+    );
+  }
+  const bytes = wanted === undefined ? source.byteLength : checkInteger("memcpy: bytes", wanted, 0, source.byteLength);
+  if (bytes > target.byteLength) {
+    throw new RangeError(
+      `memcpy: ${bytes} bytes do not fit in a target of ${target.byteLength}. Pass { bytes } or a slice.`,
+    );
+  }
+  if (target instanceof HostBytes) {
+    if (source instanceof HostBytes) return copyWithinHost(doing, target, source, bytes);
+    return planWithArray(doing, "download", source, target, bytes, { stream, signal });
+  }
+  if (source instanceof HostBytes) return planWithArray(doing, "upload", target, source, bytes, { stream, signal });
+  const on = streamBetween(doing, stream, target, source);
+  return bytes === 0 ? undefined : planBetweenBuffers(target, source, bytes, on, signal);
+}
+
+/** Copies the source to the start of the target, and blocks until it has arrived. The ranges may overlap. */
+export function memcpy(target: MemoryLike | HostData, source: MemoryLike | HostData, options?: MemcpyOptions): void {
+  copyBlocking(planCopy(target, source, options));
+}
+
+/** As `memcpy`, but leaves the event loop free. An ordinary array is lent until the promise settles. */
+export function memcpyAsync(
+  target: MemoryLike | HostData,
+  source: MemoryLike | HostData,
+  options?: MemcpyOptions,
+): Promise<void> {
+  return copyAsync(() => planCopy(target, source, options));
+}
+
+const HUGE_PAGES_FROM = 4 << 20;
+
+function planDownload<T extends ElementType>(
+  from: MemoryLike,
+  type: T,
+  options: TransferOptions | undefined,
+): [ArrayOf<T>, CopyPlan] {
+  const doing = "toArray";
+  const { stream, signal } = checkOptions(doing, options, ["stream", "signal"]);
+  const source = checkMemory(`${doing}: the source`, from);
+  checkSignal(doing, signal)?.throwIfAborted();
+  checkSide(doing, source, false);
+  const length = source.byteLength / elementSize(parseElementType(type));
+  if (!Number.isInteger(length))
+    throw new RangeError(`${doing}: ${source.byteLength} bytes are not whole ${type} elements.`);
+  let array: ArrayOf<T>;
+  try {
+    array = new (arrayConstructor(type))(length);
+  } catch (cause) {
+    throw new RangeError(
+      `${doing}: this runtime cannot make an array of ${length} ${type} elements. Read it in parts.`,
+      { cause },
+    );
+  }
+  if (array.byteLength >= HUGE_PAGES_FROM) preferHugePages(array.buffer as ArrayBuffer);
+  const host = HostBytes.find(doing, array) as HostBytes;
+  return [array, planWithArray(doing, "downloadFresh", source, host, source.byteLength, { stream, signal })];
+}
+
+/** Copies memory into a new typed array, faster than `memcpyAsync` into one that was never written. */
+export function downloadAsync<T extends ElementType>(
+  source: MemoryLike,
+  type: T,
+  options?: TransferOptions,
+): Promise<ArrayOf<T>> {
+  let array: ArrayOf<T>;
+  return copyAsync(() => {
+    const [made, plan] = planDownload(source, type, options);
+    array = made;
+    return plan;
+  }).then(() => array);
+}
+
+/** The blocking twin of `downloadAsync`. */
+export function download<T extends ElementType>(source: MemoryLike, type: T, options?: TransferOptions): ArrayOf<T> {
+  const [array, plan] = planDownload(source, type, options);
+  copyBlocking(plan);
+  return array;
+}

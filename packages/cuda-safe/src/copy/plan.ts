@@ -1,0 +1,28 @@
+// A copy that has been checked, and the two ways to carry it out.
+import { capture, promised } from "../core/capture.js";
+import type { StreamHandle } from "../core/stream-handle.js";
+import type { TrackedHandle, Use } from "../core/tracked.js";
+import { runTransfer, startTransfer, type TransferPlan } from "../core/transfer.js";
+import { awaitGpu } from "../core/waiting.js";
+
+/** Work for the host, or work that has just been queued on a stream. Undefined when nothing is left to do. */
+export type CopyPlan = TransferPlan | { queuedOn: StreamHandle; signal?: AbortSignal } | undefined;
+
+export function copyUses(target: TrackedHandle | undefined, source: TrackedHandle | undefined): Use[] {
+  const uses: Use[] = target ? [{ handle: target, writes: true }] : [];
+  if (source) uses.push({ handle: source, writes: source.exclusive });
+  return uses;
+}
+
+export function copyAsync(plan: () => CopyPlan): Promise<void> {
+  return promised(() => {
+    const planned = plan();
+    if (planned && "mover" in planned) return startTransfer(planned);
+    return planned && !capture ? awaitGpu(planned.queuedOn.timeline, planned.signal) : Promise.resolve();
+  });
+}
+
+export function copyBlocking(planned: CopyPlan): void {
+  if (planned && "mover" in planned) runTransfer(planned);
+  else if (planned && !capture) planned.queuedOn.timeline.synchronize();
+}

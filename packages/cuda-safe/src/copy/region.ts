@@ -1,0 +1,100 @@
+// One side of a 2D or 3D copy, checked against the box that is copied.
+import { type ArrayHandle, CudaArray } from "../array.js";
+import type { MemoryLike } from "../memory/memory-like.js";
+import { checkInteger, checkOptions } from "../values/checks.js";
+import { HostBytes, type HostData } from "./host-bytes.js";
+import { checkSide, findSide, type Side } from "./memcpy.js";
+
+/** A place in an array, in texels, or in linear memory, where `x` and `pitch` count bytes. */
+export interface Region {
+  data: CudaArray | MemoryLike | HostData;
+  /** From one row to the next. The default is the width of the copy. */
+  pitch?: number;
+  /** The rows from one slice to the next. The default is `y` plus the height of the copy. */
+  height?: number;
+  x?: number;
+  y?: number;
+  z?: number;
+}
+
+/** @internal */
+export interface Box {
+  widthBytes: number;
+  height: number;
+  depth: number;
+}
+
+/** @internal Linear memory. `offset` is that of the box's first byte, and `span` reaches to its last. */
+export interface LinearPlace {
+  side: Side;
+  offset: number;
+  span: number;
+  pitch: number;
+  rows: number;
+}
+
+/** @internal */
+export interface ArrayPlace {
+  array: CudaArray;
+  xBytes: number;
+  y: number;
+  z: number;
+}
+
+/** @internal */
+export type Place = LinearPlace | ArrayPlace;
+
+function arrayPlace(what: string, array: CudaArray, [x, y, z]: number[], box: Box): ArrayPlace {
+  const { width, height, depth, texelBytes } = array;
+  const texels = box.widthBytes / texelBytes;
+  if (!Number.isInteger(texels))
+    throw new RangeError(`${what} has texels of ${texelBytes} bytes, but the width is ${box.widthBytes} bytes.`);
+  if (x + texels > width || y + box.height > height || z + box.depth > depth) {
+    throw new RangeError(
+      `${what} is ${width} × ${height} × ${depth} texels, too small for ${texels} × ${box.height} × ${box.depth} at (${x}, ${y}, ${z}).`,
+    );
+  }
+  return { array, xBytes: x * texelBytes, y, z };
+}
+
+/** @internal */
+export function findPlace(doing: string, role: string, value: unknown, box: Box): Place {
+  const what = `${doing}: the ${role}`;
+  const plain = typeof value === "object" && value !== null && !(Symbol.toStringTag in value) && "data" in value;
+  const region = plain
+    ? checkOptions(what, value as Region, ["data", "pitch", "height", "x", "y", "z"])
+    : { data: value };
+  const { data, pitch: givenPitch, height: givenRows, ...at } = region as Region;
+  const [x, y, z] = (["x", "y", "z"] as const).map((key) => checkInteger(`${what}'s ${key}`, at[key] ?? 0));
+  if (data instanceof CudaArray) {
+    if (givenPitch !== undefined || givenRows !== undefined)
+      throw new TypeError(`${what} is an array, which takes no pitch or height.`);
+    return arrayPlace(what, data, [x, y, z], box);
+  }
+  const side = findSide(doing, role, data);
+  const pitch = checkInteger(`${what}'s pitch`, givenPitch ?? box.widthBytes, 0, 2 ** 31 - 1);
+  if (x + box.widthBytes > pitch) {
+    throw new RangeError(
+      `${what}'s pitch is ${pitch} bytes, too small for rows of ${box.widthBytes} bytes from byte ${x}.`,
+    );
+  }
+  const rows = checkInteger(`${what}'s height`, givenRows ?? y + box.height, y + box.height);
+  const offset = (z * rows + y) * pitch + x;
+  const empty = box.widthBytes * box.height * box.depth === 0;
+  const span = empty ? 0 : ((box.depth - 1) * rows + box.height - 1) * pitch + box.widthBytes;
+  if (!empty && offset + span > side.byteLength) {
+    throw new RangeError(`${what} has ${side.byteLength} bytes, but the copy reaches to byte ${offset + span}.`);
+  }
+  return { side, offset, span, pitch, rows };
+}
+
+/** @internal Checks that a place may be used now, and gives its handle unless it is ordinary memory. */
+export function livePlace(doing: string, place: Place, writes: boolean) {
+  if ("array" in place) {
+    const handle: ArrayHandle = place.array.live(doing);
+    handle.checkUsable(doing, handle.driver, writes);
+    return handle;
+  }
+  checkSide(doing, place.side, writes);
+  return place.side instanceof HostBytes ? undefined : place.side.held;
+}

@@ -1,0 +1,86 @@
+// Ownership of native objects. A handle is freed when its owner, its children, and the graphs, transfers and
+// views that use it have all let go. Freeing never waits and never throws: what cannot go yet is swept up later.
+
+const postponed = new Set<Handle>();
+let sweepTimer: NodeJS.Timeout | undefined;
+let frozen = false;
+let sweeping = false;
+
+export abstract class Handle {
+  #references = 1;
+  readonly #parents: Handle[];
+
+  constructor(parents: Handle[]) {
+    this.#parents = parents;
+    for (const parent of parents) parent.retain();
+  }
+
+  /** Releases the native object, or returns false to be asked again later. */
+  protected abstract free(): boolean;
+
+  /** Runs when the owner is disposed or collected, before it lets go. */
+  disowned(_collected: boolean): void {}
+
+  retain(): this {
+    // A handle that is waiting to be freed can be taken back.
+    if (this.#references++ === 0) postponed.delete(this);
+    return this;
+  }
+
+  release(): void {
+    if (--this.#references > 0 || (!frozen && this.#tryFree())) return;
+    postponed.add(this);
+    scheduleSweep(5);
+  }
+
+  addParent(parent: Handle): void {
+    this.#parents.push(parent.retain());
+  }
+
+  #tryFree(): boolean {
+    try {
+      if (!this.free()) return false;
+    } catch {
+      return false;
+    }
+    postponed.delete(this);
+    for (const parent of this.#parents) parent.release();
+    return true;
+  }
+
+  /** Frees what has become free since it was postponed. */
+  static sweep(): void {
+    if (frozen || sweeping) return;
+    sweeping = true;
+    for (const handle of postponed) handle.#tryFree();
+    sweeping = false;
+  }
+}
+
+function scheduleSweep(milliseconds: number): void {
+  sweepTimer ??= setTimeout(() => {
+    sweepTimer = undefined;
+    const start = performance.now();
+    Handle.sweep();
+    if (postponed.size > 0) scheduleSweep(Math.max(5, 50 * (performance.now() - start)));
+  }, milliseconds).unref();
+}
+
+export function postponedCount(): number {
+  return postponed.size;
+}
+
+/** While frozen, nothing is freed: most of the calls involved would break a capture. */
+export function freezeReleases(freeze: boolean): void {
+  frozen = freeze;
+}
+
+/** Runs `make`, which finishes setting up what `handle` stands for, and lets go of the handle if that fails. */
+export function orRelease<T>(handle: Handle, make: () => T): T {
+  try {
+    return make();
+  } catch (error) {
+    handle.release();
+    throw error;
+  }
+}

@@ -1,0 +1,43 @@
+import type { Context } from "../context.js";
+import type { DriverContext } from "./driver-context.js";
+import { Handle } from "./handle.js";
+import type { Deed, ResourceKind } from "./resource.js";
+import { StreamHandle } from "./stream-handle.js";
+
+/** The handle behind a `Context`. Everything made in that context keeps it, and so its default stream, alive. */
+export class Home extends Handle {
+  readonly stream: StreamHandle;
+  readonly ledger = new Set<Deed>();
+
+  constructor(readonly driver: DriverContext) {
+    const stream = StreamHandle.create(driver, 0);
+    super([stream]);
+    stream.release();
+    this.stream = stream;
+  }
+
+  deed(kind: ResourceKind, bytes = 0): Deed {
+    return { kind, bytes, ledger: this.ledger, handle: undefined };
+  }
+
+  protected free(): boolean {
+    return true;
+  }
+}
+
+/** The deed of a raw handle that was borrowed. */
+export function borrowedDeed(kind: ResourceKind): Deed {
+  return { kind, bytes: 0, ledger: undefined, handle: undefined };
+}
+
+let choose: (given: unknown, doing: string) => Context;
+
+/** `Context` makes everything else, so it hands this over in place of being imported in a cycle. */
+export function provideContexts(chooser: typeof choose): void {
+  choose = chooser;
+}
+
+/** The context that was given, checked, or else the default one. */
+export function contextOrDefault(given: unknown, doing: string): Context {
+  return choose(given, doing);
+}

@@ -1,0 +1,86 @@
+// Getting memory back: on request, when an allocation fails, and before unreleased memory piles up.
+import { totalmem } from "node:os";
+import { CUresult, cuMemGetInfo } from "cuda-sys/driver";
+import { drainReleasesSync, hasQueuedReleases } from "cuda-sys/host";
+import type { Device } from "../device.js";
+import { CudaError, check } from "../errors.js";
+import { refuseInCapture } from "./capture.js";
+import { DriverContext } from "./driver-context.js";
+import { Handle, postponedCount } from "./handle.js";
+import type { Native, Recipe } from "./native.js";
+import { type MemoryKind, memoryStats } from "./statistics.js";
+import { timelines } from "./timeline.js";
+import { synchronizeStreams } from "./waiting.js";
+
+/** This thread's memory pools. */
+export const pools = new Set<{ driver: DriverContext; trim(): void; openTo(device: Device): void }>();
+
+let unreleasedBytes = 0;
+
+/** Counts memory that was disposed and now waits for the release thread. */
+export function noteUnreleased(bytes: number): void {
+  unreleasedBytes += bytes;
+}
+
+/** Blocks until all that this thread has disposed is released, which means waiting for the work that uses it. */
+export function finishReleases(): void {
+  // The second round waits for the stream-ordered frees of the first, and frees the streams and pools they used.
+  for (let round = 0; round < 2; round++) {
+    synchronizeStreams([...timelines]);
+    Handle.sweep();
+  }
+  drainReleasesSync();
+  unreleasedBytes = 0;
+}
+
+/** Hands cached and disposed memory back to the system. It blocks until this thread's GPU work has finished. */
+export function trim(): void {
+  refuseInCapture("trim");
+  finishReleases();
+  for (const pool of pools) pool.trim();
+  for (const driver of DriverContext.all()) driver.dropCaches();
+  drainReleasesSync();
+}
+
+export function memoryInfo(driver: DriverContext): { free: number; total: number } {
+  const [free, total] = [new BigUint64Array(1), new BigUint64Array(1)];
+  driver.enter();
+  check(cuMemGetInfo(free, total), cuMemGetInfo, "read the device's free memory");
+  return { free: Number(free[0]), total: Number(total[0]) };
+}
+
+function outOfMemory(driver: DriverContext, kind: MemoryKind, bytes: number, { call, doing }: Recipe): CudaError {
+  const { free, total } = memoryInfo(driver);
+  const room = kind === "pinned" ? `The host has ${totalmem()} bytes` : `The device has ${free} bytes free of ${total}`;
+  const detail =
+    `${bytes} bytes were requested. ${room}, and ${memoryStats()[kind].live} bytes of ${kind} memory are live in this ` +
+    "thread. Dispose what is no longer needed, or work in smaller parts.";
+  return new CudaError(CUresult.CUDA_ERROR_OUT_OF_MEMORY, call.name, doing, detail);
+}
+
+const isOutOfMemory = (error: unknown) => error instanceof CudaError && error.code === "CUDA_ERROR_OUT_OF_MEMORY";
+
+let hostMemory: number | undefined;
+
+/** Makes an object that takes `bytes` of memory. If that is short, frees what can be freed and tries once more. */
+export function acquireMemory(driver: DriverContext, kind: MemoryKind, bytes: number, recipe: Recipe): Native {
+  hostMemory ??= totalmem();
+  const capacity = (kind === "device" ? 0 : hostMemory) + (kind === "pinned" ? 0 : driver.device.totalMemory);
+  if (bytes > capacity) throw outOfMemory(driver, kind, bytes, recipe);
+  if (unreleasedBytes > 0) {
+    Handle.sweep();
+    if (postponedCount() === 0 && !hasQueuedReleases()) unreleasedBytes = 0;
+    else if (unreleasedBytes > Math.min(hostMemory, driver.device.totalMemory) / 4) finishReleases();
+  }
+  try {
+    return driver.acquire(recipe);
+  } catch (error) {
+    if (!isOutOfMemory(error)) throw error;
+  }
+  trim();
+  try {
+    return driver.acquire(recipe);
+  } catch (error) {
+    throw isOutOfMemory(error) ? outOfMemory(driver, kind, bytes, recipe) : error;
+  }
+}

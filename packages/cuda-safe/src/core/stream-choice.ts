@@ -1,0 +1,20 @@
+import { describe } from "../values/describe.js";
+import { capture } from "./capture.js";
+import { Resource } from "./resource.js";
+import { StreamHandle } from "./stream-handle.js";
+
+/** The stream that was named; else the one being captured; else `otherwise`. */
+export function chooseStream(doing: string, named: unknown, otherwise: StreamHandle): StreamHandle {
+  if (named === undefined) return capture ? capture.origin : otherwise;
+  if (named instanceof Resource && named.held instanceof StreamHandle) return named.live(doing);
+  throw new TypeError(`${doing}: stream must be a Stream, but got ${describe(named)}.`);
+}
+
+/** As `chooseStream`, for work that has to run on the device of `otherwise`. */
+export function chooseLocalStream(doing: string, named: unknown, otherwise: StreamHandle): StreamHandle {
+  const stream = chooseStream(doing, named, otherwise);
+  if (stream.driver === otherwise.driver) return stream;
+  const [wanted, got] = [otherwise.driver.device.ordinal, stream.driver.device.ordinal];
+  const where = wanted === got ? "belongs to another raw context" : `is on device ${got}`;
+  throw new TypeError(`${doing}: this needs a stream on device ${wanted}, but the stream ${where}.`);
+}

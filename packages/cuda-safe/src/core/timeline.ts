@@ -1,0 +1,189 @@
+// What is known about a stream's progress. Each operation takes the next position. Events are recorded only
+// when another stream or the host needs to know that a position was passed.
+import {
+  cuEventQuery,
+  cuEventRecord,
+  cuEventSynchronize,
+  cuStreamQuery,
+  cuStreamSynchronize,
+  cuStreamWaitEvent,
+} from "cuda-sys/driver";
+import { check, checkReady, isSticky } from "../errors.js";
+import type { DriverContext } from "./driver-context.js";
+import { Handle, orRelease } from "./handle.js";
+import type { Native } from "./native.js";
+import type { Line, PendingTransfer } from "./usage.js";
+
+const WAITING = "wait for the GPU";
+
+/** An event, and the position that it proves. */
+export class Mark extends Handle {
+  timeline?: Timeline;
+  position = 0;
+  readonly raw: bigint;
+  readonly #event?: Native;
+
+  /** With a raw event in place of `timing`, that event is borrowed. */
+  constructor(
+    readonly driver: DriverContext,
+    readonly timing: boolean | bigint,
+  ) {
+    const event = typeof timing === "bigint" ? undefined : driver.takeEvent(timing);
+    super([driver]);
+    this.#event = event;
+    this.raw = event?.raw ?? (timing as bigint);
+  }
+
+  static record(driver: DriverContext, stream: bigint, timing: boolean): Mark {
+    const mark = new Mark(driver, timing);
+    return orRelease(mark, () => {
+      driver.enter();
+      check(cuEventRecord(mark.raw, stream), cuEventRecord, "record an event");
+      return mark;
+    });
+  }
+
+  /** Takes in what a query of the event answered, on this thread or another. */
+  observe(status: number): boolean {
+    if (!checkReady(status, cuEventQuery, WAITING)) return false;
+    this.timeline?.advance(this.position);
+    return true;
+  }
+
+  query(): boolean {
+    if (this.#known()) return true;
+    this.driver.enter();
+    return this.observe(cuEventQuery(this.raw));
+  }
+
+  synchronize(): void {
+    if (this.#known()) return;
+    this.driver.enter();
+    check(cuEventSynchronize(this.raw), cuEventSynchronize, WAITING);
+    this.timeline?.advance(this.position);
+  }
+
+  /** Makes `stream` wait for this event. */
+  block(driver: DriverContext, stream: bigint): void {
+    driver.enter();
+    check(cuStreamWaitEvent(stream, this.raw, 0), cuStreamWaitEvent, "order two streams");
+  }
+
+  #known(): boolean {
+    return this.timeline !== undefined && this.timeline.completed >= this.position;
+  }
+
+  protected free(): boolean {
+    if (this.#event) this.driver.returnEvent(this.#event, this.timing === true);
+    return true;
+  }
+}
+
+/** The timelines of this thread's streams. */
+export const timelines = new Set<Timeline>();
+
+export class Timeline implements Line {
+  position = 0;
+  completed = 0;
+  readonly transfers = new Set<PendingTransfer>();
+  readonly #marks: Mark[] = [];
+  readonly #followed = new WeakMap<Timeline, number>();
+  /** Whether the stream was given up, so that nothing more may be put on it. */
+  closed = false;
+
+  constructor(
+    readonly driver: DriverContext,
+    readonly raw: bigint,
+  ) {
+    timelines.add(this);
+  }
+
+  /** A position that also covers raw work, which takes none of its own. */
+  end(): number {
+    return this.closed ? this.position : ++this.position;
+  }
+
+  advance(position: number): void {
+    if (position <= this.completed) return;
+    this.completed = position;
+    while (this.#marks.length > 0 && this.#marks[0].position <= position) this.#marks.shift()?.release();
+  }
+
+  /** An event at or after `position`, which has not been passed as far as is known. Retain it to keep it. */
+  mark(position: number): Mark {
+    const covering = this.#covering(position);
+    if (covering) return covering;
+    if (this.#marks.length >= 16) this.#poll();
+    const mark = Mark.record(this.driver, this.raw, false);
+    mark.timeline = this;
+    mark.position = this.position;
+    this.#marks.push(mark);
+    return mark;
+  }
+
+  follow(other: Timeline, position: number): void {
+    if (other.completed >= position || (this.#followed.get(other) ?? 0) >= position) return;
+    const mark = other.mark(position);
+    mark.block(this.driver, this.raw);
+    this.#followed.set(other, mark.position);
+  }
+
+  /** Whether all work on the stream has finished. */
+  query(): boolean {
+    if (this.closed) return this.reached(this.position);
+    this.driver.enter();
+    if (!checkReady(cuStreamQuery(this.raw), cuStreamQuery, WAITING)) return false;
+    this.advance(this.position);
+    return true;
+  }
+
+  /** Undefined if `position` has been passed; otherwise an event that will tell, even if the stream never rests. */
+  pending(position: number): Mark | undefined {
+    if (this.completed >= position) return undefined;
+    if (!this.#covering(position)) return this.query() ? undefined : this.mark(position);
+    this.#poll();
+    return this.completed >= position ? undefined : this.mark(position);
+  }
+
+  /** Whether work up to `position` can no longer touch anything, which is also so after a fault. */
+  reached(position: number): boolean {
+    try {
+      return this.pending(position) === undefined;
+    } catch (error) {
+      if (isSticky(error)) return true;
+      throw error;
+    }
+  }
+
+  /** Blocks until the GPU has finished this stream's work. */
+  synchronize(): void {
+    if (this.closed) {
+      this.#marks.at(-1)?.synchronize();
+      return;
+    }
+    this.driver.enter();
+    check(cuStreamSynchronize(this.raw), cuStreamSynchronize, WAITING);
+    this.advance(this.position);
+  }
+
+  /** Returns whether the work has finished. After the first call the stream is left alone, as it may be borrowed. */
+  close(): boolean {
+    const finished = this.reached(this.end());
+    this.closed = true;
+    if (!finished) return false;
+    this.advance(Infinity);
+    timelines.delete(this);
+    return true;
+  }
+
+  #covering(position: number): Mark | undefined {
+    const marks = this.#marks;
+    let index = marks.length;
+    while (index > 0 && marks[index - 1].position >= position) index--;
+    return marks[index];
+  }
+
+  #poll(): void {
+    while (this.#marks.length > 0 && this.#marks[0].query());
+  }
+}

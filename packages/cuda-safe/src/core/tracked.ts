@@ -1,0 +1,63 @@
+import type { DriverContext } from "./driver-context.js";
+import { Handle } from "./handle.js";
+import type { Native } from "./native.js";
+import type { Timeline } from "./timeline.js";
+import { Usage } from "./usage.js";
+
+/** A native object that GPU work uses, and which is therefore freed only after its last use. */
+export class TrackedHandle extends Handle {
+  /** Shared between handles that reach the same bytes. */
+  usage = new Usage<Timeline>();
+  /** Whether reads are ordered like writes. */
+  exclusive = false;
+  #lastUses: [Timeline, number][] | undefined = undefined;
+
+  /** Without `native` there is nothing to release but the parents. */
+  constructor(
+    readonly driver: DriverContext,
+    readonly native: Native | undefined,
+    parents: Handle[],
+  ) {
+    super(parents);
+  }
+
+  get raw(): bigint {
+    return this.native?.raw ?? 0n;
+  }
+
+  /** Throws if work on `driver` cannot reach this, since that would be a fault that ends all CUDA use. */
+  checkUsable(doing: string, driver: DriverContext, _writes: boolean): void {
+    if (driver === this.driver) return;
+    const [here, there] = [driver.device.ordinal, this.driver.device.ordinal];
+    throw new TypeError(
+      `${doing}: this runs on device ${here}, but an operand belongs to a context on device ${there}.`,
+    );
+  }
+
+  protected free(): boolean {
+    // Taken once: a shared usage may go on being used through another handle.
+    this.#lastUses ??= this.usage.conflicts(true);
+    if (!this.#lastUses.every(([timeline, position]) => timeline.reached(position))) return false;
+    this.destroy();
+    return true;
+  }
+
+  /** Most releases block in the driver, so they go to the release thread. */
+  protected destroy(): void {
+    this.native?.release.queue();
+  }
+}
+
+/** One operand of an operation. */
+export interface Use {
+  readonly handle: TrackedHandle;
+  readonly writes: boolean;
+}
+
+export function reading(handle: TrackedHandle): Use {
+  return { handle, writes: handle.exclusive };
+}
+
+export function writing(handle: TrackedHandle): Use {
+  return { handle, writes: true };
+}

@@ -1,0 +1,225 @@
+// A copy that the host carries out, in program order with the GPU's work and in steps between which the event
+// loop runs. Native threads touch a JavaScript array only inside one step.
+import { refuseInCapture } from "./capture.js";
+import type { DriverContext } from "./driver-context.js";
+import type { StreamHandle } from "./stream-handle.js";
+import { revokeFragileViews } from "./submit.js";
+import type { Mark } from "./timeline.js";
+import type { Use } from "./tracked.js";
+import type { PendingTransfer } from "./usage.js";
+import { awaitMark, mayFinishInline } from "./waiting.js";
+
+const STEP_MICROSECONDS = 1500;
+const STALLED_MS = 10;
+
+/** The moving of the bytes. With a budget of 0 microseconds, a method takes as long as it needs. */
+export interface Mover {
+  readonly driver: DriverContext;
+  step(microseconds: number): "done" | "more" | "stalled";
+  /** After a failure: whether nothing is on the bus any more. It does not throw. */
+  drain(microseconds: number): boolean;
+}
+
+export interface TransferPlan {
+  mover: Mover;
+  stream: StreamHandle;
+  uses: readonly Use[];
+  signal?: AbortSignal;
+}
+
+const runnable = new Set<Transfer>();
+let turnQueued = false;
+
+function schedule(transfer: Transfer): void {
+  runnable.add(transfer);
+  if (!turnQueued) setImmediate(takeTurn);
+  turnQueued = true;
+}
+
+/** Transfers take turns, and together get about one step's time in each turn of the event loop. */
+function takeTurn(): void {
+  const until = performance.now() + STEP_MICROSECONDS / 2000;
+  for (const transfer of runnable) {
+    runnable.delete(transfer);
+    transfer.advance();
+    if (performance.now() > until) break;
+  }
+  turnQueued = runnable.size > 0;
+  if (turnQueued) setImmediate(takeTurn);
+}
+
+/** The events that a transfer has to wait for, retained. A transfer follows its stream's earlier work too. */
+function blockers({ stream, uses }: TransferPlan): Mark[] {
+  const marks: Mark[] = [];
+  const add = (mark: Mark | undefined) => mark && marks.push(mark.retain());
+  try {
+    add(stream.timeline.pending(stream.timeline.end()));
+    for (const { handle, writes } of uses) {
+      for (const [timeline, position] of handle.usage.conflicts(writes)) {
+        if (timeline !== stream.timeline) add(timeline.pending(position));
+      }
+    }
+  } catch (error) {
+    for (const mark of marks) mark.release();
+    throw error;
+  }
+  return marks;
+}
+
+class Transfer implements PendingTransfer {
+  readonly writes: boolean;
+  readonly over: Promise<void>;
+  readonly result: Promise<void>;
+  readonly #plan: TransferPlan;
+  readonly #marks: Mark[];
+  readonly #queues: PendingTransfer[][];
+  /** Ends the waits for `#marks` that are no longer needed. */
+  readonly #waits?: AbortController;
+  #failure?: { error: unknown };
+  #blocked = false;
+  #started = false;
+  #finished = false;
+  #resolve!: () => void;
+  #reject!: (error: unknown) => void;
+  #end!: () => void;
+
+  constructor(plan: TransferPlan, marks: Mark[], started: boolean) {
+    this.#plan = plan;
+    this.#marks = marks;
+    this.#started = started;
+    this.writes = plan.uses.some((use) => use.writes);
+    this.result = new Promise((resolve, reject) => {
+      this.#resolve = resolve;
+      this.#reject = reject;
+    });
+    this.over = new Promise((resolve) => {
+      this.#end = resolve;
+    });
+    this.#queues = Array.from(new Set(plan.uses.map(({ handle }) => handle.retain().usage)), (usage) => {
+      usage.transfers ??= [];
+      usage.transfers.push(this);
+      return usage.transfers;
+    });
+    plan.stream.retain().timeline.transfers.add(this);
+    plan.mover.driver.transfers++;
+    plan.signal?.addEventListener("abort", this.#abort);
+    if (marks.length > 0) {
+      this.#blocked = true;
+      this.#waits = plan.signal && new AbortController();
+      Promise.all(marks.map((mark) => awaitMark(mark, this.#waits?.signal))).then(
+        () => this.#unblock(),
+        (error) => this.fail(error),
+      );
+    }
+    this.#wake();
+  }
+
+  readonly #abort = (): void => this.fail(this.#plan.signal?.reason);
+
+  fail(error: unknown): void {
+    this.#failure ??= { error };
+    // With nothing on the bus, the caller need not wait for this transfer's place in the queue.
+    if (!this.#started) this.#reject(this.#failure.error);
+    this.#waits?.abort();
+    this.#unblock();
+  }
+
+  #unblock(): void {
+    this.#blocked = false;
+    this.#wake();
+  }
+
+  #wake(): void {
+    if (!this.#finished && !this.#blocked && this.#queues.every((queue) => queue[0] === this)) schedule(this);
+  }
+
+  /** One step, from the event loop. */
+  advance(): void {
+    if (this.#finished) return;
+    const state = this.#step(STEP_MICROSECONDS);
+    if (state === "more") schedule(this);
+    else if (state === "stalled") setTimeout(schedule, STALLED_MS, this);
+  }
+
+  finishNow(): void {
+    if (this.#finished) return;
+    for (const queue of this.#queues) while (queue[0] !== this) queue[0].finishNow();
+    try {
+      if (!this.#failure) for (const mark of this.#marks) mark.synchronize();
+    } catch (error) {
+      this.#failure = { error };
+    }
+    while (this.#step(0) !== "done");
+  }
+
+  #step(microseconds: number): "done" | "more" | "stalled" {
+    const { mover } = this.#plan;
+    if (!this.#failure) {
+      try {
+        this.#started = true;
+        revokeFragileViews();
+        const state = mover.step(microseconds);
+        if (state !== "done") return state;
+      } catch (error) {
+        this.#failure = { error };
+      }
+    }
+    if (this.#failure && this.#started && !mover.drain(microseconds)) return "stalled";
+    this.#finish();
+    return "done";
+  }
+
+  #finish(): void {
+    const { stream, uses, mover, signal } = this.#plan;
+    this.#finished = true;
+    signal?.removeEventListener("abort", this.#abort);
+    stream.timeline.transfers.delete(this);
+    mover.driver.transfers--;
+    for (const queue of this.#queues) queue.shift();
+    for (const queue of this.#queues) if (queue.length > 0) (queue[0] as Transfer).#wake();
+    for (const { handle } of uses) if (handle.usage.transfers?.length === 0) handle.usage.transfers = undefined;
+    for (const handle of [...this.#marks, ...uses.map((use) => use.handle), stream]) handle.release();
+    if (this.#failure) this.#reject(this.#failure.error);
+    else this.#resolve();
+    this.#end();
+  }
+}
+
+const ORDINARY_COPY = "A copy with an ordinary array";
+
+export function startTransfer(plan: TransferPlan): Promise<void> {
+  refuseInCapture(ORDINARY_COPY);
+  plan.signal?.throwIfAborted();
+  const marks = blockers(plan);
+  const free = marks.length === 0 && plan.uses.every((use) => use.handle.usage.transfers === undefined);
+  if (!free || !mayFinishInline(performance.now())) return new Transfer(plan, marks, false).result;
+  // Most small copies are over after one step, and need no place in any queue.
+  try {
+    revokeFragileViews();
+    if (plan.mover.step(STEP_MICROSECONDS) === "done") return Promise.resolve();
+  } catch (error) {
+    const failed = new Transfer(plan, marks, true);
+    failed.fail(error);
+    return failed.result;
+  }
+  return new Transfer(plan, marks, true).result;
+}
+
+/** The blocking twin of `startTransfer`. */
+export function runTransfer(plan: TransferPlan): void {
+  refuseInCapture(ORDINARY_COPY);
+  for (const { handle, writes } of plan.uses) handle.usage.finishTransfers(writes);
+  const marks = blockers(plan);
+  try {
+    for (const mark of marks) mark.synchronize();
+  } finally {
+    for (const mark of marks) mark.release();
+  }
+  revokeFragileViews();
+  try {
+    while (plan.mover.step(0) !== "done");
+  } catch (error) {
+    plan.mover.drain(0);
+    throw error;
+  }
+}

@@ -1,0 +1,82 @@
+// The ordering rule: a write follows all earlier uses of its allocation, and a read follows the last write.
+
+/** A sequence of GPU work: a stream, or a stream's part in a capture. */
+export interface Line {
+  position: number;
+  /** The last position known to have finished. */
+  readonly completed: number;
+  /** Makes later work here wait until `other` has passed `position`. */
+  follow(other: this, position: number): void;
+}
+
+/** A copy that JavaScript has yet to finish. The GPU cannot wait for one, so it is finished first. */
+export interface PendingTransfer {
+  readonly writes: boolean;
+  /** Resolves when it is over, however it ended. */
+  readonly over: Promise<void>;
+  finishNow(): void;
+}
+
+/** The uses of one allocation that later uses may have to follow. */
+export class Usage<L extends Line> {
+  /** In program order. Only the first runs. */
+  transfers: PendingTransfer[] | undefined = undefined;
+  #writer: L | undefined = undefined;
+  #writtenAt = 0;
+  #reader: L | undefined = undefined;
+  #readAt = 0;
+  #earlierReaders: Map<L, number> | undefined = undefined;
+
+  /** Makes `line` wait for the uses that conflict with its next operation. */
+  order(line: L, writes: boolean): void {
+    if (this.transfers !== undefined) this.finishTransfers(writes);
+    if (this.#writer !== line && this.#writer !== undefined) line.follow(this.#writer, this.#writtenAt);
+    if (!writes) return;
+    if (this.#reader !== line && this.#reader !== undefined) line.follow(this.#reader, this.#readAt);
+    if (this.#earlierReaders === undefined) return;
+    for (const [reader, position] of this.#earlierReaders) if (reader !== line) line.follow(reader, position);
+  }
+
+  /** Records that the latest operation of `line`, which `order` prepared, uses the allocation. */
+  note(line: L, writes: boolean): void {
+    if (writes) {
+      this.#writer = line;
+      this.#writtenAt = line.position;
+      this.#reader = undefined;
+      this.#earlierReaders = undefined;
+      return;
+    }
+    if (this.#reader !== line && this.#reader !== undefined) this.#keepReader(this.#reader);
+    this.#reader = line;
+    this.#readAt = line.position;
+  }
+
+  /** The GPU work that a use by the host has to wait for. */
+  conflicts(writes: boolean): [L, number][] {
+    const found: [L, number][] = this.#writer ? [[this.#writer, this.#writtenAt]] : [];
+    if (writes && this.#reader) found.push([this.#reader, this.#readAt], ...(this.#earlierReaders ?? []));
+    return found;
+  }
+
+  get lastLine(): L | undefined {
+    return this.#reader ?? this.#writer;
+  }
+
+  isOnlyOn(line: L): boolean {
+    return this.#writer === line && (this.#reader ?? line) === line && this.#earlierReaders === undefined;
+  }
+
+  finishTransfers(writes: boolean): void {
+    this.transfers?.findLast((transfer) => writes || transfer.writes)?.finishNow();
+  }
+
+  #keepReader(reader: L): void {
+    this.#earlierReaders ??= new Map();
+    const readers = this.#earlierReaders;
+    // A buffer that is only ever read, on streams that come and go, must not remember them all.
+    if (readers.size % 64 === 63) {
+      for (const [line, position] of readers) if (line.completed >= position) readers.delete(line);
+    }
+    readers.set(reader, this.#readAt);
+  }
+}

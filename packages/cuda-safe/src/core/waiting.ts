@@ -1,0 +1,97 @@
+// The waiting rule: spin for microseconds, then poll between turns of the event loop, then sleep on a thread.
+import { type EventWait, waitForEvent } from "cuda-sys/host";
+import { refuseInCapture } from "./capture.js";
+import type { Mark, Timeline } from "./timeline.js";
+
+const SPIN_MS = 0.03;
+const POLL_MS = 0.3;
+const TURN_MS = 1;
+
+let turnStart: number | undefined;
+
+function endTurn(): void {
+  turnStart = undefined;
+}
+
+/**
+ * Whether something may finish without leaving this turn of the event loop. A loop of awaits that all did
+ * would keep timers and I/O out for ever.
+ */
+export function mayFinishInline(now: number): boolean {
+  if (turnStart !== undefined) return now - turnStart < TURN_MS;
+  turnStart = now;
+  setImmediate(endTurn);
+  return true;
+}
+
+/** Settles as `promise` does, or rejects when `signal` aborts. */
+export function abortable(promise: Promise<unknown>, signal: AbortSignal | undefined): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal?.reason);
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort, { once: true });
+    promise.then(() => resolve(), reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
+}
+
+/** Resolves once `mark` is passed. An aborted wait rejects, and no longer keeps the process alive. */
+export function awaitMark(mark: Mark, signal?: AbortSignal): Promise<void> {
+  mark.retain();
+  let sleeping: EventWait | undefined;
+  const stopKeepingAlive = () => sleeping?.keepAlive(false);
+  const passed = new Promise<void>((resolve, reject) => {
+    const pollUntil = performance.now() + POLL_MS;
+    const step = (status?: number): void => {
+      try {
+        if (signal?.aborted) reject(signal.reason);
+        else if (status === undefined ? mark.query() : mark.observe(status)) resolve();
+        else {
+          if (performance.now() < pollUntil) setImmediate(step);
+          else sleeping = waitForEvent(mark.driver.raw, mark.raw, step);
+          return;
+        }
+      } catch (error) {
+        reject(error);
+      }
+      signal?.removeEventListener("abort", stopKeepingAlive);
+      mark.release();
+    };
+    setImmediate(step);
+  });
+  signal?.addEventListener("abort", stopKeepingAlive, { once: true });
+  return signal ? abortable(passed, signal) : passed;
+}
+
+/** Resolves once the GPU has finished what is on the stream now. Pending host transfers do not count. */
+export function awaitGpu(timeline: Timeline, signal?: AbortSignal): Promise<void> {
+  const position = timeline.end();
+  const start = performance.now();
+  if (mayFinishInline(start)) {
+    do {
+      if (timeline.query()) return Promise.resolve();
+    } while (performance.now() - start < SPIN_MS);
+  }
+  const mark = timeline.pending(position);
+  return mark ? awaitMark(mark, signal) : new Promise((resolve) => setImmediate(resolve));
+}
+
+/** Resolves once everything that is on these streams now has finished. */
+export function awaitStreams(timelines: readonly Timeline[], signal: AbortSignal | undefined): Promise<void> {
+  refuseInCapture("Waiting");
+  signal?.throwIfAborted();
+  if (timelines.length === 1 && timelines[0].transfers.size === 0) return awaitGpu(timelines[0], signal);
+  // Async, so that a failure on one stream does not leave the waits on the others unheard.
+  const waits = timelines.map(async (timeline) => {
+    await Promise.all([awaitGpu(timeline, signal), ...Array.from(timeline.transfers, (transfer) => transfer.over)]);
+  });
+  return abortable(Promise.all(waits), signal);
+}
+
+/** The blocking twin of `awaitStreams`. */
+export function synchronizeStreams(timelines: readonly Timeline[]): void {
+  refuseInCapture("Waiting");
+  for (const timeline of timelines) {
+    for (const transfer of timeline.transfers) transfer.finishNow();
+    timeline.synchronize();
+  }
+}

@@ -1,0 +1,189 @@
+// Checks a launch's arguments against the kernel's parameters, and lays them out for the driver.
+import { addressOf } from "cuda-sys/host";
+import type { ParameterType } from "../compiler/parameter-type.js";
+import type { DriverContext } from "../core/driver-context.js";
+import type { Resource } from "../core/resource.js";
+import type { TrackedHandle, Use } from "../core/tracked.js";
+import { findMemory, type MemoryLike } from "../memory/memory-like.js";
+import { useOn } from "../operands.js";
+import { ArrayAccessor } from "../texture.js";
+import { describe } from "../values/describe.js";
+import { elementSize } from "../values/element-type.js";
+import { scalarError, scalarSize, scalarWriter } from "../values/scalar.js";
+import { PackedStruct } from "../values/struct.js";
+
+/** Stores one argument, and returns the resource in it, if there is one. */
+type Packer = (value: unknown) => Resource<TrackedHandle> | undefined;
+
+type Of<Kind> = Extract<ParameterType, { kind: Kind }>;
+
+interface Slot {
+  view: DataView;
+  /** Such as "saxpy: argument 3 (x)". */
+  what: string;
+}
+
+function scalarPacker({ type }: Of<"scalar">, { view, what }: Slot): Packer {
+  const write = scalarWriter(type);
+  return (value) => {
+    if (write(view, 0, value)) return undefined;
+    if (type !== "u64" || !(value instanceof ArrayAccessor)) throw scalarError(what, type, value);
+    write(view, 0, value.held.raw);
+    return value;
+  };
+}
+
+function vectorPacker({ type, lanes, text }: Of<"vector">, { view, what }: Slot): Packer {
+  const write = scalarWriter(type);
+  return (value) => {
+    const values = value as ArrayLike<unknown>;
+    if (!(Array.isArray(value) || ArrayBuffer.isView(value)) || values.length !== lanes) {
+      throw new TypeError(`${what} is \`${text}\`, but got ${describe(value)}. Pass an array of ${lanes} numbers.`);
+    }
+    for (let i = 0; i < lanes; i++) {
+      if (!write(view, i * elementSize(type), values[i])) throw scalarError(`${what}, lane ${i},`, type, values[i]);
+    }
+    return undefined;
+  };
+}
+
+function pointerPacker({ element, alignment, eitherSign, text }: Of<"pointer">, { view, what }: Slot): Packer {
+  const address = new BigUint64Array(view.buffer, view.byteOffset, 1);
+  const mismatch = (value: unknown, fix: string) =>
+    new TypeError(`${what} is \`${text}\`, but got ${describe(value)}. ${fix}`);
+  return (value) => {
+    const memory = findMemory(value);
+    if (memory === undefined) {
+      if (value !== null) {
+        const host = ArrayBuffer.isView(value) || Array.isArray(value);
+        if (value instanceof Promise) throw mismatch(value, "Await it first.");
+        throw mismatch(
+          value,
+          host ? "The GPU cannot reach an ordinary array: copy it to a buffer." : "Pass a buffer or null.",
+        );
+      }
+      address[0] = 0n;
+      return undefined;
+    }
+    const { type } = value as MemoryLike;
+    if (type !== element && type !== undefined && element !== null && !(eitherSign && type === "u8")) {
+      throw mismatch(
+        value,
+        `Pass ${/^[fi]/.test(element) ? "an" : "a"} ${element} buffer, or reinterpret("${element}").`,
+      );
+    }
+    address[0] = memory.start;
+    if ((view.getUint8(0) & (alignment - 1)) === 0) return memory;
+    throw new RangeError(
+      `${what} is \`${text}\`, which must be aligned to ${alignment} bytes, but starts at byte ${memory.offset} of its memory.`,
+    );
+  };
+}
+
+function structPacker({ text }: Of<"opaque">, { view, what }: Slot): Packer {
+  const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+  return (value) => {
+    if (!(value instanceof PackedStruct)) {
+      throw new TypeError(
+        `${what} is \`${text}\`, but got ${describe(value)}. Describe it with struct(), and pass what pack() returns.`,
+      );
+    }
+    const packed = value.bytes;
+    if (packed.length !== bytes.length) {
+      throw new RangeError(
+        `${what} is \`${text}\` of ${bytes.length} bytes, but the packed struct has ${packed.length}.`,
+      );
+    }
+    bytes.set(packed);
+    return undefined;
+  };
+}
+
+function packerFor(type: ParameterType, slot: Slot): Packer {
+  switch (type.kind) {
+    case "scalar":
+      return scalarPacker(type, slot);
+    case "vector":
+      return vectorPacker(type, slot);
+    case "pointer":
+      return pointerPacker(type, slot);
+    case "opaque":
+      return structPacker(type, slot);
+  }
+}
+
+/** Undefined for a struct whose size only the driver knows. */
+function sizeOf(type: ParameterType): number | undefined {
+  if (type.kind === "scalar") return scalarSize(type.type);
+  if (type.kind === "vector") return elementSize(type.type) * type.lanes;
+  return type.kind === "pointer" ? 8 : type.size;
+}
+
+export class ArgumentBlock {
+  /** The `kernelParams` of the arguments that were packed last. */
+  readonly table: bigint;
+  readonly signature: string;
+  readonly #name: string;
+  readonly #packers: Packer[];
+  readonly #writes: boolean[];
+  /** Keeps the table alive when there are no parameters. */
+  readonly #storage: BigUint64Array;
+  #packs = 0;
+
+  /** `sizes` are the driver's. */
+  constructor(
+    name: string,
+    types: readonly ParameterType[],
+    names: readonly string[] | undefined,
+    sizes: readonly number[],
+  ) {
+    this.#name = name;
+    this.signature = `${name}(${types.map(({ text }, i) => `${text} ${names?.[i] ?? ""}`.trim()).join(", ")})`;
+    if (types.length !== sizes.length) {
+      throw new TypeError(
+        `${this.signature} has ${types.length} parameters, but the kernel in the image has ${sizes.length}.`,
+      );
+    }
+    const words = sizes.map((size) => Math.ceil(size / 8));
+    this.#storage = new BigUint64Array(new ArrayBuffer(8 * words.reduce((sum, count) => sum + count + 1, 1)));
+    this.table = addressOf(this.#storage);
+    let offset = 8 * sizes.length;
+    this.#packers = types.map((type, i) => {
+      if ((sizeOf(type) ?? sizes[i]) !== sizes[i]) {
+        throw new TypeError(
+          `${name}: parameter ${i + 1} is declared \`${type.text}\` of ${sizeOf(type)} bytes, but has ${sizes[i]} in the image.`,
+        );
+      }
+      const view = new DataView(this.#storage.buffer, offset, sizes[i]);
+      this.#storage[i] = this.table + BigInt(offset);
+      offset += 8 * words[i];
+      return packerFor(type, { view, what: `${name}: argument ${i + 1}${names?.[i] ? ` (${names[i]})` : ""}` });
+    });
+    this.#writes = types.map((type) => type.kind === "pointer" && !type.readOnly);
+  }
+
+  /** Packs `values`, and returns the uses of their resources on `driver`. */
+  pack(values: readonly unknown[], driver: DriverContext): Use[] {
+    const packers = this.#packers;
+    if (values.length !== packers.length) {
+      throw new TypeError(
+        `${this.signature} takes ${packers.length} arguments after the launch's options, but got ${values.length}.`,
+      );
+    }
+    const pack = ++this.#packs;
+    const resources = new Array<Resource<TrackedHandle> | undefined>(packers.length);
+    for (let i = 0; i < packers.length; i++) resources[i] = packers[i](values[i]);
+    // Reading an argument can run the caller's getters, so what they could change is checked afterwards.
+    if (pack !== this.#packs)
+      throw new TypeError(`${this.#name}: it was launched again while its arguments were being read.`);
+    const uses: Use[] = [];
+    for (let i = 0; i < packers.length; i++) {
+      const resource = resources[i];
+      if (resource === undefined) continue;
+      uses.push(
+        useOn(resource.disposed ? `${this.#name}: argument ${i + 1}` : this.#name, driver, resource, this.#writes[i]),
+      );
+    }
+    return uses;
+  }
+}

@@ -1,0 +1,281 @@
+import { inspect } from "node:util";
+import {
+  type CUfunction,
+  CUlaunchAttribute,
+  CUlaunchAttributeID,
+  CUlaunchConfig,
+  CUresult,
+  cuFuncGetAttribute,
+  cuFuncGetParamInfo,
+  cuFuncSetAttribute,
+  cuFuncSetCacheConfig,
+  cuLaunchKernel,
+  cuLaunchKernelEx,
+  cuOccupancyMaxActiveBlocksPerMultiprocessor,
+  cuOccupancyMaxPotentialBlockSize,
+} from "cuda-sys/driver";
+import type { ParameterType } from "../compiler/parameter-type.js";
+import { chooseLocalStream } from "../core/stream-choice.js";
+import { submit } from "../core/submit.js";
+import { CachePreference, KernelAttribute } from "../enums.js";
+import { CudaError, check } from "../errors.js";
+import { operandUses } from "../operands.js";
+import { checkFlag, checkInteger, checkOptions } from "../values/checks.js";
+import { ArgumentBlock } from "./arguments.js";
+import { type Extent, type LaunchOptions, LaunchShapes, type Triple } from "./launch-shape.js";
+import type { Module } from "./module.js";
+
+export interface Occupancy {
+  /** The block size that the other figures are for. */
+  block: number;
+  blocksPerMultiprocessor: number;
+  /** The blocks that the whole device holds at once, which is the most that a cooperative launch may have. */
+  residentBlocks: number;
+  /** The share of the device's thread slots in use, from 0 to 1. */
+  ratio: number;
+}
+
+const OPTIONS = [
+  "threads",
+  "grid",
+  "block",
+  "stream",
+  "sharedMemoryBytes",
+  "reads",
+  "writes",
+  "cooperative",
+  "cluster",
+];
+const PORTABLE_CLUSTER_BLOCKS = 8;
+
+function parameterSizes(raw: bigint): number[] {
+  const sizes: number[] = [];
+  const [offset, size] = [new BigUint64Array(1), new BigUint64Array(1)];
+  for (;;) {
+    const status = cuFuncGetParamInfo(raw, sizes.length, offset, size);
+    if (status === CUresult.CUDA_ERROR_INVALID_VALUE) return sizes;
+    check(status, cuFuncGetParamInfo, "read a kernel's parameters");
+    sizes.push(Number(size[0]));
+  }
+}
+
+function launchConfig(
+  grid: Triple,
+  block: Triple,
+  sharedMemBytes: number,
+  hStream: bigint,
+  cooperative: boolean,
+  cluster?: Triple,
+): CUlaunchConfig {
+  const attrs = CUlaunchAttribute.array(2);
+  let numAttrs = 0;
+  if (cooperative) {
+    const attribute = attrs.at(numAttrs++);
+    attribute.id = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+    attribute.value.cooperative = 1;
+  }
+  if (cluster) {
+    const attribute = attrs.at(numAttrs++);
+    attribute.id = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+    Object.assign(attribute.value.clusterDim, { x: cluster[0], y: cluster[1], z: cluster[2] });
+  }
+  const [[gridDimX, gridDimY, gridDimZ], [blockDimX, blockDimY, blockDimZ]] = [grid, block];
+  return new CUlaunchConfig({
+    gridDimX,
+    gridDimY,
+    gridDimZ,
+    blockDimX,
+    blockDimY,
+    blockDimZ,
+    sharedMemBytes,
+    hStream,
+    attrs,
+    numAttrs,
+  });
+}
+
+/** A `__global__` function. It needs no disposing, and is dead with its module. */
+export class Kernel<Arguments extends unknown[] = unknown[]> {
+  readonly #module: Module;
+  readonly #name: string;
+  readonly #raw: bigint;
+  readonly #arguments: ArgumentBlock;
+  readonly #shapes: LaunchShapes;
+  /** The cluster that the source fixes with `__cluster_dims__`. */
+  readonly #fixedCluster: Triple | undefined;
+  /** The dynamic shared memory that is known to be allowed. */
+  #sharedAllowance = 0;
+
+  /** @internal */
+  constructor(module: Module, name: string, raw: bigint, types: readonly ParameterType[], names?: readonly string[]) {
+    this.#module = module;
+    this.#name = name;
+    this.#raw = raw;
+    const { driver } = module.held;
+    driver.enter();
+    this.#arguments = new ArgumentBlock(name, types, names, parameterSizes(raw));
+    this.#shapes = new LaunchShapes(name, driver.device, this.attribute("maxThreadsPerBlock"));
+    if (driver.device.constant("clusterLaunch") && this.attribute("requiredClusterWidth") > 0) {
+      this.#fixedCluster = (["Width", "Height", "Depth"] as const).map((side) =>
+        this.attribute(`requiredCluster${side}`),
+      ) as Triple;
+    }
+  }
+
+  get name(): string {
+    return this.#name;
+  }
+
+  /** Such as `saxpy(int n, float a, const float* x, float* y)`. */
+  get signature(): string {
+    return this.#arguments.signature;
+  }
+
+  get module(): Module {
+    return this.#module;
+  }
+
+  get handle(): CUfunction {
+    this.#module.live("handle");
+    return this.#raw;
+  }
+
+  /** Checks the options and arguments, and queues the kernel. It does not wait for it. */
+  launch(options: LaunchOptions, ...values: Arguments): void {
+    const name = this.#name;
+    const shapes = this.#shapes;
+    const given = checkOptions(name, options, OPTIONS);
+    const {
+      threads,
+      grid: givenGrid,
+      block: givenBlock,
+      stream: named,
+      sharedMemoryBytes: shared = 0,
+      reads,
+      writes,
+    } = given;
+    const cooperative = given.cooperative !== undefined && checkFlag(`${name}: cooperative`, given.cooperative, false);
+    const cluster = given.cluster === undefined ? undefined : this.#cluster(given.cluster);
+    let grid: Triple;
+    let block: Triple;
+    if (threads !== undefined && givenGrid === undefined) {
+      const wanted = shapes.extent("threads", threads, 0);
+      block = givenBlock === undefined ? shapes.blockFor(wanted) : shapes.block(givenBlock);
+      grid = shapes.gridFor(wanted, block, cluster ?? this.#fixedCluster);
+    } else if (threads === undefined && givenGrid !== undefined && givenBlock !== undefined) {
+      block = shapes.block(givenBlock);
+      grid = shapes.grid(givenGrid, cluster ?? this.#fixedCluster);
+    } else {
+      throw new TypeError(`${name}: the launch needs either { threads }, with or without block, or { grid, block }.`);
+    }
+    const hidden = reads === undefined && writes === undefined ? undefined : operandUses(name, reads, writes);
+    const { driver } = this.#module.held;
+    const uses = this.#arguments.pack(values, driver);
+    if (hidden) uses.push(...hidden(driver));
+    const module = this.#module.live(name);
+    uses.push(module.asOperand);
+    const stream = chooseLocalStream(name, named, module.home.stream);
+    if (shared !== 0) this.#allowShared(shared);
+    if (grid[0] === 0 || grid[1] === 0 || grid[2] === 0) return;
+
+    const raw = this.#raw;
+    const { table } = this.#arguments;
+    const plain = !cooperative && !cluster;
+    const status = submit(stream, uses, (on) =>
+      plain
+        ? cuLaunchKernel(raw, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared, on, table, null)
+        : cuLaunchKernelEx(launchConfig(grid, block, shared, on, cooperative, cluster), raw, table, null),
+    );
+    if (status === 0) return;
+    const call = plain ? cuLaunchKernel : cuLaunchKernelEx;
+    throw new CudaError(status, call.name, `launch ${name} with grid [${grid}] and block [${block}]`);
+  }
+
+  attribute(name: KernelAttribute): number {
+    const value = new Int32Array(1);
+    this.#enter("attribute");
+    check(
+      cuFuncGetAttribute(value, KernelAttribute.toRaw(name), this.#raw),
+      cuFuncGetAttribute,
+      `read ${name} of ${this.#name}`,
+    );
+    return value[0];
+  }
+
+  /** Most attributes are fixed by the compiler, and the driver refuses to set those. */
+  setAttribute(name: KernelAttribute, value: number): void {
+    checkInteger("setAttribute: the value", value, -1, 2 ** 31 - 1);
+    this.#enter("setAttribute");
+    const status = cuFuncSetAttribute(this.#raw, KernelAttribute.toRaw(name), value);
+    check(status, cuFuncSetAttribute, `set ${name} of ${this.#name} to ${value}`);
+    if (name === "maxDynamicSharedSizeBytes") this.#sharedAllowance = 0;
+  }
+
+  setCachePreference(preference: CachePreference): void {
+    this.#enter("setCachePreference");
+    const status = cuFuncSetCacheConfig(this.#raw, CachePreference.toRaw(preference));
+    check(status, cuFuncSetCacheConfig, `set the cache preference of ${this.#name}`);
+  }
+
+  /** How well blocks of that size fill the device. Without `block`, it is the size that fills it best. */
+  occupancy(options?: { block?: Extent; sharedMemoryBytes?: number }): Occupancy {
+    const { block: given, sharedMemoryBytes: shared = 0 } = checkOptions("occupancy", options, [
+      "block",
+      "sharedMemoryBytes",
+    ]);
+    const threads =
+      given === undefined ? undefined : this.#shapes.block(given).reduce((product, size) => product * size);
+    this.#allowShared(shared);
+    this.#enter("occupancy");
+    const doing = `work out the occupancy of ${this.#name}`;
+    const [blocks, best] = [new Int32Array(1), new Int32Array(1)];
+    if (threads === undefined) {
+      check(
+        cuOccupancyMaxPotentialBlockSize(blocks, best, this.#raw, null, shared, 0),
+        cuOccupancyMaxPotentialBlockSize,
+        doing,
+      );
+    }
+    const block = threads ?? best[0];
+    const status = cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, this.#raw, block, shared);
+    check(status, cuOccupancyMaxActiveBlocksPerMultiprocessor, doing);
+    const { device } = this.#module.held.driver;
+    return {
+      block,
+      blocksPerMultiprocessor: blocks[0],
+      residentBlocks: blocks[0] * device.constant("multiprocessorCount"),
+      ratio: (blocks[0] * block) / device.constant("maxThreadsPerMultiprocessor"),
+    };
+  }
+
+  #enter(doing: string): void {
+    this.#module.live(doing).driver.enter();
+  }
+
+  #cluster(value: Extent): Triple {
+    const cluster = this.#shapes.extent("cluster", value, 1, [1024, 1024, 1024]);
+    if (!this.#module.held.driver.device.constant("clusterLaunch")) {
+      throw new TypeError(`${this.#name}: this device has no clusters. They need compute capability 9.0.`);
+    }
+    if (cluster[0] * cluster[1] * cluster[2] > PORTABLE_CLUSTER_BLOCKS)
+      this.setAttribute("nonPortableClusterSizeAllowed", 1);
+    return cluster;
+  }
+
+  #allowShared(bytes: number): void {
+    if (Number.isInteger(bytes) && bytes >= 0 && bytes <= this.#sharedAllowance) return;
+    const { device } = this.#module.held.driver;
+    const most = device.constant("maxSharedMemoryPerBlockOptin") - this.attribute("sharedSizeBytes");
+    checkInteger(`${this.#name}: sharedMemoryBytes`, bytes, 0, most);
+    if (bytes > this.attribute("maxDynamicSharedSizeBytes")) this.setAttribute("maxDynamicSharedSizeBytes", bytes);
+    this.#sharedAllowance = bytes;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return "Kernel";
+  }
+
+  [inspect.custom](): string {
+    return `Kernel ${this.signature}`;
+  }
+}

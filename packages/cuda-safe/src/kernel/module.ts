@@ -1,0 +1,227 @@
+import {
+  type CUmodule,
+  CUresult,
+  cuFuncGetName,
+  cuModuleEnumerateFunctions,
+  cuModuleGetFunction,
+  cuModuleGetFunctionCount,
+  cuModuleGetGlobal,
+} from "cuda-sys/driver";
+import { readString } from "cuda-sys/host";
+import { type Program, type ProgramKernel, resolveGlobal, resolveKernel } from "../compiler/compile.js";
+import { parseKernelSymbol } from "../compiler/mangled-name.js";
+import { type DeclaredType, type ParameterType, parseDeclaredType } from "../compiler/parameter-type.js";
+import type { DeclaredArguments, KernelArguments } from "../compiler/source-types.js";
+import type { Context } from "../context.js";
+import { orRelease } from "../core/handle.js";
+import type { Home } from "../core/home.js";
+import type { Native } from "../core/native.js";
+import { Resource } from "../core/resource.js";
+import { TrackedHandle, type Use } from "../core/tracked.js";
+import { CudaError, check } from "../errors.js";
+import { Allocation } from "../memory/allocation.js";
+import { DeviceMemory } from "../memory/device-memory.js";
+import { describe } from "../values/describe.js";
+import { Kernel } from "./kernel.js";
+
+export class ModuleHandle extends TrackedHandle {
+  /** A launch reads its module. Its variables are always written, so their copies are ordered with every launch. */
+  readonly asOperand: Use = { handle: this, writes: false };
+
+  constructor(
+    readonly home: Home,
+    native: Native,
+  ) {
+    super(home.driver, native, [home]);
+  }
+}
+
+function checkName(doing: string, name: unknown): void {
+  if (typeof name !== "string" || name.includes("\0"))
+    throw new TypeError(`${doing}: expected a name, but got ${describe(name)}.`);
+}
+
+function kernelsOfImage(raw: bigint): ProgramKernel[] {
+  const doing = "list a module's kernels";
+  const count = new Uint32Array(1);
+  check(cuModuleGetFunctionCount(count, raw), cuModuleGetFunctionCount, doing);
+  if (count[0] === 0) return [];
+  const functions = new BigUint64Array(count[0]);
+  check(cuModuleEnumerateFunctions(functions, count[0], raw), cuModuleEnumerateFunctions, doing);
+  const text = new BigUint64Array(1);
+  return Array.from(functions, (fn) => {
+    check(cuFuncGetName(text, fn), cuFuncGetName, doing);
+    const symbol = readString(text[0]);
+    return { name: symbol, parameters: undefined, ...parseKernelSymbol(symbol), symbol };
+  }).filter(({ symbol }) => !symbol.includes("cuda_safe_probe"));
+}
+
+/** Refuses a declaration that the compiler's types contradict, even where the sizes agree. */
+function checkDeclaration(name: string, declared: ParameterType[], known: ParameterType[]): void {
+  const gist = (type: ParameterType) => (type.kind === "pointer" ? "*" : type.kind === "opaque" ? "" : type.type);
+  const element = (type: ParameterType) => (type.kind === "pointer" && !type.eitherSign ? type.element : null);
+  const differ = (a: unknown, b: unknown) => Boolean(a) && Boolean(b) && a !== b;
+  const index = declared.findIndex(
+    (type, i) => known[i] && (differ(gist(type), gist(known[i])) || differ(element(type), element(known[i]))),
+  );
+  if (index < 0) return;
+  throw new TypeError(
+    `${name}: parameter ${index + 1} is declared \`${declared[index].text}\`, but is \`${known[index].text}\`.`,
+  );
+}
+
+/** Compiled code, loaded on a device. `Source` is its literal source, from which kernels' argument types are inferred. */
+export class Module<Source extends string = string> extends Resource<ModuleHandle> {
+  readonly #context: Context;
+  readonly #program: Program;
+  readonly #functions: Map<string, bigint>;
+  readonly #kernels = new Map<string, Kernel>();
+
+  private constructor(context: Context, handle: ModuleHandle, program: Program, functions: Map<string, bigint>) {
+    super(handle, context.held.deed("module"));
+    this.#context = context;
+    this.#program = program;
+    this.#functions = functions;
+  }
+
+  /** @internal */
+  static adopt<Source extends string>(
+    context: Context,
+    native: Native,
+    image: Uint8Array,
+    compiled?: Program,
+  ): Module<Source> {
+    const handle = new ModuleHandle(context.held, native);
+    return orRelease(handle, () => {
+      handle.driver.enter();
+      const program = compiled ?? {
+        image,
+        format: "cubin",
+        log: "",
+        fromCache: false,
+        kernels: kernelsOfImage(native.raw),
+        globals: [],
+      };
+      // Now, while the GPU is idle: a kernel that is first loaded later makes copies wait for all running work.
+      const raw = new BigUint64Array(1);
+      const functions = program.kernels.map(({ name, symbol }): [string, bigint] => {
+        check(cuModuleGetFunction(raw, native.raw, symbol), cuModuleGetFunction, `load the kernel ${name}`);
+        return [symbol, raw[0]];
+      });
+      return new Module(context, handle, program, new Map(functions));
+    });
+  }
+
+  get context(): Context {
+    return this.#context;
+  }
+
+  get handle(): CUmodule {
+    return this.live("handle").raw;
+  }
+
+  /** The cubin or PTX, for `loadModule`. */
+  get image(): Uint8Array {
+    return this.#program.image;
+  }
+
+  /** The compiler's warnings. */
+  get log(): string {
+    return this.#program.log;
+  }
+
+  /** Whether it came from the disk cache, with no compiling. */
+  get fromCache(): boolean {
+    return this.#program.fromCache;
+  }
+
+  get kernelNames(): string[] {
+    return this.#program.kernels.map(({ name }) => name);
+  }
+
+  /** A kernel, with the parameter types that the compiler gave it. */
+  kernel<Name extends string>(name: Name): Kernel<KernelArguments<Source, Name>>;
+  /** A kernel with declared parameter types, which an `extern "C"` kernel of a ready image needs. */
+  kernel<const Types extends readonly DeclaredType[]>(
+    name: string,
+    parameters: Types,
+  ): Kernel<DeclaredArguments<Types>>;
+  kernel(name: string, parameters?: readonly DeclaredType[]): Kernel<never> {
+    this.live("kernel");
+    if (parameters !== undefined) return this.#makeKernel(name, parameters);
+    let kernel = this.#kernels.get(name);
+    if (!kernel) {
+      kernel = this.#makeKernel(name, undefined);
+      this.#kernels.set(name, kernel);
+    }
+    return kernel;
+  }
+
+  /** A `__device__` or `__constant__` variable, borrowed: disposing it frees nothing, and it is dead with the module. */
+  global(name: string): DeviceMemory {
+    const module = this.live("global");
+    checkName("global", name);
+    const [address, bytes] = [new BigUint64Array(1), new BigUint64Array(1)];
+    module.driver.enter();
+    const status = cuModuleGetGlobal(address, bytes, module.raw, resolveGlobal(this.#program, name));
+    const names = this.#program.globals.map((global) => global.name);
+    const detail =
+      status === CUresult.CUDA_ERROR_NOT_FOUND && names.length > 0 ? `The module has ${names.join(", ")}.` : undefined;
+    if (status !== 0) throw new CudaError(status, cuModuleGetGlobal.name, `find the variable "${name}"`, detail);
+    return new DeviceMemory(this.#context, undefined, new Variable(module, address[0], Number(bytes[0])), this);
+  }
+
+  #makeKernel(name: string, declared: readonly DeclaredType[] | undefined): Kernel {
+    checkName("kernel", name);
+    if (declared !== undefined && !Array.isArray(declared)) {
+      throw new TypeError(`kernel: expected parameter types such as ["i32", "f32*"], but got ${describe(declared)}.`);
+    }
+    const found = resolveKernel(this.#program, name);
+    if (!found) {
+      const has =
+        this.kernelNames.length > 0 ? `The module has ${this.kernelNames.join(", ")}.` : "The module has no kernels.";
+      const detail = `${has} An instance of a template must be listed in compile's \`kernels\` option.`;
+      throw new CudaError(CUresult.CUDA_ERROR_NOT_FOUND, cuModuleGetFunction.name, `find the kernel "${name}"`, detail);
+    }
+    const types = declared ? Array.from(declared, parseDeclaredType) : found.parameters;
+    if (!types)
+      throw new TypeError(
+        `The image does not tell the parameter types of ${name}. Declare them: kernel("${name}", ["i32", "f32*"]).`,
+      );
+    this.live("kernel");
+    const kernel = new Kernel(this, name, this.#functions.get(found.symbol) as bigint, types, found.parameterNames);
+    if (declared && found.parameters) checkDeclaration(name, types, found.parameters);
+    return kernel;
+  }
+
+  /** @internal */
+  override summary(): object {
+    return { kernels: this.kernelNames };
+  }
+}
+
+/** A module's variable. It owns nothing, so whatever keeps it keeps the module. */
+class Variable extends Allocation {
+  override exclusive = true;
+
+  constructor(
+    private readonly module: ModuleHandle,
+    address: bigint,
+    bytes: number,
+  ) {
+    super({ kind: "device", address, bytes, home: module.home, stream: module.home.stream });
+    this.usage = module.usage;
+    // Gives back the references that an allocation takes, since nothing will ever free this one.
+    module.home.release();
+    module.home.stream.release();
+  }
+
+  override retain(): this {
+    this.module.retain();
+    return this;
+  }
+
+  override release(): void {
+    this.module.release();
+  }
+}

@@ -1,0 +1,65 @@
+import type { DriverContext } from "../core/driver-context.js";
+import type { Handle } from "../core/handle.js";
+import type { Home } from "../core/home.js";
+import type { Native } from "../core/native.js";
+import { noteUnreleased } from "../core/reclaim.js";
+import { countBytes, type MemoryKind } from "../core/statistics.js";
+import type { StreamHandle } from "../core/stream-handle.js";
+import { TrackedHandle } from "../core/tracked.js";
+import type { HostViews } from "./host-views.js";
+
+export interface AllocationSpec {
+  kind: MemoryKind;
+  address: bigint;
+  bytes: number;
+  home: Home;
+  /** The default stream of its transfers. */
+  stream: StreamHandle;
+  /** Undefined where there is nothing to release: for empty memory, or memory that belongs to something else. */
+  native?: Native;
+  /** Whether it counts in `memoryStats()`. */
+  counted?: boolean;
+  parents?: Handle[];
+}
+
+/** One block of memory, which any number of slices may share. */
+export class Allocation extends TrackedHandle {
+  readonly kind: MemoryKind;
+  readonly address: bigint;
+  readonly bytes: number;
+  readonly home: Home;
+  readonly stream: StreamHandle;
+  readonly #counted: boolean;
+  views: HostViews | undefined = undefined;
+
+  constructor(spec: AllocationSpec) {
+    super(spec.home.driver, spec.native, [spec.home, spec.stream, ...(spec.parents ?? [])]);
+    this.kind = spec.kind;
+    this.address = spec.address;
+    this.bytes = spec.bytes;
+    this.home = spec.home;
+    this.stream = spec.stream;
+    this.#counted = spec.counted === true;
+    if (this.#counted) countBytes(this.kind, this.bytes);
+  }
+
+  override checkUsable(doing: string, driver: DriverContext, _writes: boolean): void {
+    if (driver === this.driver || this.kind !== "device" || this.bytes === 0 || this.driver.accessibleFrom.has(driver))
+      return;
+    throw new TypeError(
+      `${doing}: this runs on device ${driver.device.ordinal}, but a buffer is on device ${this.driver.device.ordinal}. ` +
+        "Copy it over, or call enablePeerAccess() first.",
+    );
+  }
+
+  override disowned(collected: boolean): void {
+    if (this.#counted) countBytes(this.kind, -this.bytes);
+    if (this.#counted && !this.streamOrdered) noteUnreleased(this.bytes);
+    // A view that is still in use keeps a dropped buffer's memory; only dispose takes it away.
+    if (!collected) this.views?.revoke();
+  }
+
+  protected get streamOrdered(): boolean {
+    return false;
+  }
+}

@@ -1,0 +1,80 @@
+// A handle is the driver's 64 bytes, then the range's offset and length as little-endian 64-bit integers.
+import { isUint8Array } from "node:util/types";
+import {
+  CUipcMem_flags,
+  CUipcMemHandle,
+  cuIpcCloseMemHandle,
+  cuIpcGetMemHandle,
+  cuIpcOpenMemHandle,
+  cuMemGetAddressRange,
+} from "cuda-sys/driver";
+import { refuseInCapture } from "../core/capture.js";
+import { orRelease } from "../core/handle.js";
+import type { Home } from "../core/home.js";
+import { CudaError, check } from "../errors.js";
+import { describe } from "../values/describe.js";
+import { Allocation } from "./allocation.js";
+import type { Memory } from "./memory.js";
+import { PooledAllocation } from "./pool-handle.js";
+
+const RAW_BYTES = 64;
+const HANDLE_BYTES = RAW_BYTES + 16;
+
+export function exportMemory(memory: Memory): Uint8Array {
+  const allocation = memory.live("ipcHandle");
+  refuseInCapture("Sharing memory");
+  if (allocation instanceof PooledAllocation || allocation.bytes === 0) {
+    throw new TypeError("ipcHandle: pooled or empty memory cannot be shared. Use alloc(bytes, { pooled: false }).");
+  }
+  const raw = new CUipcMemHandle();
+  allocation.driver.enter();
+  check(cuIpcGetMemHandle(raw, allocation.address), cuIpcGetMemHandle, "share memory with other processes");
+  const handle = new Uint8Array(HANDLE_BYTES);
+  handle.set(raw.reserved);
+  const range = new DataView(handle.buffer, RAW_BYTES);
+  range.setBigUint64(0, BigInt(memory.offset), true);
+  range.setBigUint64(8, BigInt(memory.byteLength), true);
+  return handle;
+}
+
+/** Also takes the driver's bare 64 bytes, as other languages make them. */
+export function importMemory(
+  home: Home,
+  handle: Uint8Array,
+): { allocation: Allocation; offset: number; bytes: number } {
+  refuseInCapture("Opening shared memory");
+  if (!isUint8Array(handle)) throw new TypeError(`openIpcHandle: expected a Uint8Array, but got ${describe(handle)}.`);
+  const bytes = new Uint8Array(handle);
+  if (bytes.length !== HANDLE_BYTES && bytes.length !== RAW_BYTES) {
+    throw new RangeError(`openIpcHandle: a handle has ${HANDLE_BYTES} or ${RAW_BYTES} bytes, but got ${bytes.length}.`);
+  }
+  const raw = new CUipcMemHandle();
+  raw.reserved.set(bytes.subarray(0, RAW_BYTES));
+  const size = new BigUint64Array(1);
+  const doing = "open shared memory";
+  const native = home.driver.acquire({
+    call: cuIpcOpenMemHandle,
+    create: (slot) => cuIpcOpenMemHandle(slot, raw, CUipcMem_flags.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS),
+    destroy: cuIpcCloseMemHandle,
+    doing,
+    detail: "The handle must come from another process on this machine, whose memory is still allocated.",
+  });
+  const status = cuMemGetAddressRange(null, size, native.raw);
+  const allocation = new Allocation({
+    kind: "device",
+    address: native.raw,
+    bytes: Number(size[0]),
+    home,
+    stream: home.stream,
+    native,
+  });
+  return orRelease(allocation, () => {
+    if (status !== 0) throw new CudaError(status, cuMemGetAddressRange.name, doing);
+    if (bytes.length === RAW_BYTES) return { allocation, offset: 0, bytes: allocation.bytes };
+    const range = new DataView(bytes.buffer, RAW_BYTES);
+    const [offset, length] = [range.getBigUint64(0, true), range.getBigUint64(8, true)];
+    if (offset + length > size[0])
+      throw new RangeError("openIpcHandle: the handle is damaged: its range is outside its memory.");
+    return { allocation, offset: Number(offset), bytes: Number(length) };
+  });
+}

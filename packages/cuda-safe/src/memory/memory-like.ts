@@ -1,0 +1,27 @@
+import { Resource } from "../core/resource.js";
+import { describe } from "../values/describe.js";
+import type { ElementType } from "../values/element-type.js";
+import { Allocation } from "./allocation.js";
+import type { Memory } from "./memory.js";
+
+/** The key under which a typed buffer gives the memory that it stands for. */
+export const memoryOf: unique symbol = Symbol.for("cuda-safe.memoryOf");
+
+/** Memory, or a wrapper of it such as cuda-memory's buffers. Kernels check `type` against their parameter's. */
+export interface MemoryLike {
+  readonly [memoryOf]: Memory;
+  readonly type?: ElementType;
+}
+
+/** @internal */
+export function findMemory(value: unknown): Memory | undefined {
+  const memory = typeof value === "object" && value !== null ? (value as MemoryLike)[memoryOf] : undefined;
+  return memory instanceof Resource && memory.held instanceof Allocation ? memory : undefined;
+}
+
+/** @internal */
+export function checkMemory(what: string, value: unknown): Memory {
+  const memory = findMemory(value);
+  if (memory) return memory;
+  throw new TypeError(`${what} must be device, pinned or managed memory, but got ${describe(value)}.`);
+}

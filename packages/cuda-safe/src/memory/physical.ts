@@ -1,0 +1,133 @@
+import {
+  CU_MEM_CREATE_USAGE_TILE_POOL,
+  type CUdeviceptr,
+  CUmemAccessDesc,
+  CUmemAllocationGranularity_flags,
+  CUmemAllocationProp,
+  CUmemAllocationType,
+  cuMemAddressFree,
+  cuMemAddressReserve,
+  cuMemCreate,
+  cuMemGetAllocationGranularity,
+  cuMemMap,
+  cuMemRelease,
+  cuMemSetAccess,
+  cuMemUnmap,
+} from "cuda-sys/driver";
+import type { Context } from "../context.js";
+import { refuseInCapture } from "../core/capture.js";
+import type { DriverContext } from "../core/driver-context.js";
+import { orRelease } from "../core/handle.js";
+import { acquireMemory, finishReleases, noteUnreleased } from "../core/reclaim.js";
+import { Resource } from "../core/resource.js";
+import { countBytes } from "../core/statistics.js";
+import { TrackedHandle } from "../core/tracked.js";
+import { check } from "../errors.js";
+import { checkInteger } from "../values/checks.js";
+import { describe } from "../values/describe.js";
+import { deviceLocation } from "./pool-handle.js";
+
+function properties(driver: DriverContext, tilePool: boolean): CUmemAllocationProp {
+  return new CUmemAllocationProp({
+    type: CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNED,
+    location: deviceLocation(driver.device),
+    allocFlags: { usage: tilePool ? CU_MEM_CREATE_USAGE_TILE_POOL : 0 },
+  });
+}
+
+/** @internal The unit of physical memory, address ranges and mappings, in bytes. */
+export function granularity(driver: DriverContext, tilePool = false): number {
+  const bytes = new BigUint64Array(1);
+  const minimum = CUmemAllocationGranularity_flags.CU_MEM_ALLOC_GRANULARITY_MINIMUM;
+  driver.enter();
+  const status = cuMemGetAllocationGranularity(bytes, properties(driver, tilePool), minimum);
+  check(status, cuMemGetAllocationGranularity, "read the allocation granularity");
+  return Number(bytes[0]);
+}
+
+/** @internal */
+export function roundToGranularity(what: string, bytes: number, unit: number): number {
+  return Math.ceil(checkInteger(what, bytes, 1, 2 ** 52) / unit) * unit;
+}
+
+/** @internal */
+export class PhysicalHandle extends TrackedHandle {
+  bytes = 0;
+  #mapped = false;
+
+  /** Makes uses through `user` be ordered with those through the earlier users of these bytes, where it can. */
+  shareUsage(user: TrackedHandle, userIsNew: boolean): void {
+    if (!this.#mapped) this.usage = user.usage;
+    else if (userIsNew) user.usage = this.usage;
+    this.#mapped = true;
+  }
+
+  override checkUsable(doing: string): void {
+    throw new TypeError(`${doing}: physical memory has no address. Map it, and use the mapping.`);
+  }
+
+  override disowned(): void {
+    countBytes("device", -this.bytes);
+    noteUnreleased(this.bytes);
+  }
+}
+
+/** Device memory with no address yet. Map it into an `AddressRange`, or as a tile pool into an array. */
+export class PhysicalMemory extends Resource<TrackedHandle> {
+  readonly #context: Context;
+  readonly #physical: PhysicalHandle;
+  readonly #tilePool: boolean;
+
+  /** @internal */
+  constructor(context: Context, wanted: number, tilePool: boolean) {
+    refuseInCapture("Allocating");
+    const { driver } = context.held;
+    const bytes = roundToGranularity("allocPhysical: the size in bytes", wanted, granularity(driver, tilePool));
+    const native = acquireMemory(driver, "device", bytes, {
+      call: cuMemCreate,
+      create: (slot) => cuMemCreate(slot, bytes, properties(driver, tilePool), 0),
+      destroy: cuMemRelease,
+      doing: "allocate physical memory",
+    });
+    const handle = new PhysicalHandle(driver, native, [context.held]);
+    handle.bytes = bytes;
+    countBytes("device", bytes);
+    super(handle, context.held.deed("physicalMemory", bytes));
+    this.#context = context;
+    this.#physical = handle;
+    this.#tilePool = tilePool;
+  }
+
+  get context(): Context {
+    return this.#context;
+  }
+
+  /** What was asked for, rounded up to `context.allocationGranularity`. */
+  get byteLength(): number {
+    return this.#physical.bytes;
+  }
+
+  get tilePool(): boolean {
+    return this.#tilePool;
+  }
+
+  /** The raw `CUmemGenericAllocationHandle`. */
+  get handle(): bigint {
+    return this.live("handle").raw;
+  }
+
+  /** @internal */
+  static forMapping(doing: string, value: unknown, tilePool: boolean): PhysicalHandle {
+    if (!(value instanceof PhysicalMemory)) {
+      throw new TypeError(`${doing}: expected the result of allocPhysical(), but got ${describe(value)}.`);
+    }
+    value.live(doing);
+    if (value.#tilePool === tilePool) return value.#physical;
+    throw new TypeError(`${doing}: the physical memory must be allocated with { tilePool: ${tilePool} }.`);
+  }
+
+  /** @internal */
+  override summary(): object {
+    return { byteLength: this.byteLength, tilePool: this.#tilePool };
+  }
+}
