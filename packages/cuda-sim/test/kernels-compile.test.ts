@@ -31,6 +31,8 @@ const [success, failure] = ["NVRTC_SUCCESS", "NVRTC_ERROR_COMPILATION"];
 describe("lowered names", () => {
   const source = `#include <cuda_bf16.h>
     #include <cuda_fp16.h>
+    #include <cuda/std/cstdint>
+    __global__ void sized(int8_t, uint32_t, cuda::std::int64_t, uintptr_t) {}
     struct Body { float3 at; };
     enum class Mode : char { fast };
     extern "C" __global__ void plain(size_t, const float* __restrict__, cudaTextureObject_t, dim3) {}
@@ -43,6 +45,7 @@ describe("lowered names", () => {
     static __device__ int hidden;`;
   const names = {
     plain: "plain",
+    sized: "_Z5sizedajxy",
     types: "_Z5types6float4P6__halfPK7__half213__nv_bfloat16P14__nv_bfloat1624Body4Modeab",
     "&internal": "_Z8internali",
     "a::b::step<uchar4>": "_ZN1a1b4stepI6uchar4Li4EEEvPT_PKS3_",

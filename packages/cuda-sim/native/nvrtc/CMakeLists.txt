@@ -4,7 +4,7 @@ endif()
 
 # The device headers are built in, so that the library works wherever it is copied.
 get_filename_component(include_folder ../../include ABSOLUTE)
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include_folder} ${include_folder}/*.h)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include_folder} ${include_folder}/*)
 set(table "")
 foreach(header ${headers})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${include_folder}/${header})

@@ -87,7 +87,8 @@ std::vector<std::string> WriteSources(const Program& program, const Options& opt
                    {"-D__CUDACC__", "-D__CUDACC_RTC__", "-D__NVCC__", "-D__CUDA_SIM__",
                     "-D__CUDA_ARCH__=" + std::to_string(options.architecture * 10),
                     "-D__CUDACC_VER_MAJOR__=" + std::to_string(kMajorVersion),
-                    "-D__CUDACC_VER_MINOR__=" + std::to_string(kMinorVersion), "-D__CUDACC_VER_BUILD__=0"});
+                    "-D__CUDACC_VER_MINOR__=" + std::to_string(kMinorVersion), "-D__CUDACC_VER_BUILD__=0",
+                    "-DCUDART_VERSION=" + std::to_string(kMajorVersion * 1000 + kMinorVersion * 10)});
   arguments.insert(arguments.end(), options.switches.begin(), options.switches.end());
   return arguments;
 }
