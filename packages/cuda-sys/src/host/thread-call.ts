@@ -2,6 +2,7 @@ import { addon, type Parcel } from "../addon.js";
 import { frame, resultBytes, valueAt } from "../call/frame.js";
 import type { LibraryName } from "../generated/libraries.js";
 import { isAvailable, loadedLibrary } from "../load/library.js";
+import { copyElements } from "../memory/pointer.js";
 import type { TypedArray } from "../memory/typed-arrays.js";
 import { type BindingFunction, type Bindings, findBinding } from "../symbols.js";
 import { Arena } from "./arena.js";
@@ -10,7 +11,7 @@ import { awaitTicket, closeTicket, inbox, openTicket } from "./inbox.js";
 /** Lets the function check its arguments and fill the frame, and takes the place of the C call. */
 function capture(bindings: Bindings, index: number, args: unknown[]): [DataView, (TypedArray | undefined)[]] {
   // Getters run now, while every function is still itself.
-  const plain = args.map((value) => (Array.isArray(value) ? value.slice() : value));
+  const plain = args.map((value) => (Array.isArray(value) ? copyElements(value) : value));
   const real = bindings.calls[index];
   let views: unknown[] = [];
   bindings.calls[index] = (...passed) => {

@@ -123,6 +123,12 @@ function load(name: LibraryName): Loaded {
   if (typeof name !== "string" || !Object.hasOwn(loadings, name)) {
     throw new TypeError(`There is no library ${show(name)}. Use one of: ${Object.keys(loadings).join(", ")}.`);
   }
+  try {
+    addon();
+  } catch (error) {
+    // On a platform with no addon, asking whether CUDA is available must still get an answer.
+    throw new MissingLibraryError((error as Error).message, name, []);
+  }
   const loading = loadings[name];
   const machine = thisMachine();
   const variable = `CUDA_SYS_${name.toUpperCase()}`;

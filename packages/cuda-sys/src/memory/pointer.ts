@@ -65,16 +65,18 @@ class List {
   }
 }
 
+/** A plain copy of an array. A hole ends it, and is refused later: a sparse array may claim any length. */
+export function copyElements(array: unknown[]): unknown[] {
+  const elements = [];
+  for (let index = 0; index < array.length && (index === 0 || elements[index - 1] !== undefined); index++) {
+    elements.push(array[index]);
+  }
+  return elements;
+}
+
 /** Reads an array's elements ahead of all checks, since its getters could run any code. Other values pass. */
 export function snapshot<T>(value: T): T {
-  if (!Array.isArray(value)) return value;
-  const elements = [];
-  // A hole ends the copy, and is then refused: a sparse array may claim any length.
-  for (const element of value) {
-    elements.push(element);
-    if (element === undefined) break;
-  }
-  return new List(elements) as T;
+  return Array.isArray(value) ? (new List(copyElements(value)) as T) : value;
 }
 
 // Lists are cut from a shared slab, since a new ArrayBuffer takes a microsecond.

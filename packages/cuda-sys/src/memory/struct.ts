@@ -142,7 +142,8 @@ export function struct<T extends Struct>(
   }
 
   function initialize(instance: Memory, fields: unknown): void {
-    if (fields instanceof Instance) {
+    // By name, since two libraries may each have a class for one C type.
+    if (Memory.is(fields) && Memory.typeOf(fields) === name && !(fields instanceof ArrayOfStructs)) {
       copyStruct(Memory.bytesOf(instance), Memory.bytesOf(fields));
       return;
     }

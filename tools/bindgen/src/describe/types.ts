@@ -116,9 +116,15 @@ export class TypeCollector {
         continue;
       }
       const field = { name, type: `${record.name.replace(/_(st|union)$/, "")}_${name}`, offset: 0 };
+      const spelling = `__typeof__(((${record.spelling} *)0)->${name})`;
       if (/\((unnamed|anonymous)/.test(typeText(child))) {
         if (!typeText(child).endsWith(")")) throw new Error(`Cannot map the type of ${record.name}.${name}.`);
-        this.#define(nested, field.type, `__typeof__(((${record.spelling} *)0)->${name})`);
+        this.#define(nested, field.type, spelling);
+      } else if (nested !== node && typeText(child) === `${nested.tagUsed} ${nested.name}`) {
+        // C++ scopes a nested tag, so the field's type is the only spelling that both languages know.
+        field.type = nested.name as string;
+        if (!this.#seen.has(field.type)) this.#define(nested, field.type, spelling);
+        this.#seen.add(field.type);
       } else if (name === "reserved" && child === node.inner?.at(-1) && /^long\[/.test(typeText(child))) {
         // Windows has 32-bit longs. At the end of a struct, the larger form serves there too.
         field.type = `long ${typeText(child)}`;

@@ -1,0 +1,168 @@
+import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join, posix, win32 } from "node:path";
+import { isAvailable } from "cuda-sys";
+import { runScript } from "cuda-testing";
+import { expect, test } from "vitest";
+import { loadings } from "../src/generated/libraries.js";
+import { includeFolders, type Machine, searchFolders } from "../src/load/places.js";
+import { buildLibrary, temporaryFolder } from "./fixtures/compiler.js";
+
+const root = temporaryFolder();
+const build = (name: string, body: string) => buildLibrary(`extern "C" int ${body}`, join(root, name));
+const nvrtcOf = (major: number) =>
+  build(`nvrtc${major}.so`, `nvrtcVersion(int* a, int* b) { *a = ${major}; *b = 7; return 0; }`);
+const driverOf = (version: number) =>
+  build(`driver${version}.so`, `cuDriverGetVersion(int* v) { *v = ${version}; return 0; }`);
+const nvrtc = { 12: await nvrtcOf(12), 13: await nvrtcOf(13) };
+const driver = { 12: await driverOf(12040), 13: await driverOf(13000) };
+
+function install(file: string, path: string): string {
+  mkdirSync(dirname(join(root, path)), { recursive: true });
+  copyFileSync(file, join(root, path));
+  return join(root, path);
+}
+
+const unset = ["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "PYTHONPATH", "CUDA_SYS_NVRTC"];
+
+/** What a fresh process finds, or its error. */
+async function find(library: string, env: Record<string, string>) {
+  const { stdout } = await runScript(
+    `import { libraryInfo } from "cuda-sys";
+    let result;
+    try { result = libraryInfo("${library}"); } catch (error) { result = { ...error, message: error.message }; }
+    console.log(JSON.stringify(result));`,
+    { env: { ...Object.fromEntries(unset.map((name) => [name, undefined])), CUDA_SYS_DRIVER: driver[13], ...env } },
+  );
+  return JSON.parse(stdout);
+}
+
+test.for([
+  ["CUDA_HOME", "tool kit", "lib64"],
+  ["CUDA_PATH", "path", "targets/x86_64-linux/lib"],
+  ["CONDA_PREFIX", "conda", "lib"],
+  ["VIRTUAL_ENV", "venv", "lib/python3.12/site-packages/nvidia/cu13/lib"],
+  ["PYTHONPATH", "site", "nvidia/cuda_nvrtc/lib"],
+  ["LD_LIBRARY_PATH", "loader", ""],
+])("%s is searched", async ([variable, prefix, folder]) => {
+  const place = process.arch === "arm64" ? folder.replace("x86_64", "sbsa") : folder;
+  const path = install(nvrtc[13], `${prefix}/${place}/libnvrtc.so.13.7`);
+  symlinkSync(path, path.slice(0, -2));
+  expect(await find("nvrtc", { [variable]: join(root, prefix) })).toMatchObject({ path, version: 13070, minor: 7 });
+});
+
+test("an NVRTC no newer than the driver is preferred, and otherwise the first place wins", async () => {
+  const env = { CUDA_HOME: join(root, "new"), CONDA_PREFIX: join(root, "old") };
+  const newer = install(nvrtc[13], "new/lib/libnvrtc.so.13");
+  const older = install(nvrtc[12], "old/lib/libnvrtc.so.12");
+  expect((await find("nvrtc", env)).path).toBe(newer);
+  expect((await find("nvrtc", { ...env, CUDA_SYS_DRIVER: driver[12] })).path).toBe(older);
+  expect((await find("nvrtc", { ...env, CUDA_SYS_DRIVER: "/nonexistent" })).path).toBe(newer);
+  expect((await find("nvrtc", { CUDA_HOME: env.CONDA_PREFIX, CONDA_PREFIX: env.CUDA_HOME })).path).toBe(older);
+});
+
+test("a damaged file is passed over", async () => {
+  writeFileSync(install(nvrtc[13], "damaged/lib/libnvrtc.so.13"), "not a library");
+  const path = install(nvrtc[13], "sound/lib/libnvrtc.so.13");
+  expect((await find("nvrtc", { CUDA_HOME: join(root, "damaged"), CUDA_PATH: join(root, "sound") })).path).toBe(path);
+});
+
+test("an override that will not do is an error that says why, and nothing else is tried", async () => {
+  const stub = await build("stub.so", "cuDriverGetVersion(int*) { return 34; }");
+  const runtime = await build("runtime.so", "cudaRuntimeGetVersion(int* v) { *v = 12090; return 0; }");
+  const cublas = await build("cublas.so", "cublasGetProperty(int which, int* v) { *v = which ? 4 : 12; return 0; }");
+  for (const [library, file, reason] of [
+    ["driver", join(root, "absent.so"), /No such file/],
+    ["driver", nvrtc[13], /has no cuDriverGetVersion/],
+    ["driver", stub, /status 34, as it does in a stub/],
+    ["runtime", runtime, /version 12\.9, but major version 13 is needed/],
+    ["cublas", cublas, /version 12\.4, but major version 13 is needed/],
+  ] as const) {
+    const variable = `CUDA_SYS_${library.toUpperCase()}`;
+    const error = await find(library, { [variable]: file });
+    expect(error).toMatchObject({ name: "MissingLibraryError", library, tried: [expect.stringMatching(reason)] });
+    expect(error.message).toContain(variable);
+  }
+});
+
+test("a missing library's error lists the places, what was wrong in them, and the fix", async () => {
+  const old = install(nvrtc[12], "only12/lib/libcublas.so.12");
+  // The machine's own copy is hidden: from the loader by a damaged file, and from the search by an empty listing.
+  writeFileSync(install(nvrtc[12], "shadow/libcublas.so.13"), "not a library");
+  const { stdout } = await runScript(
+    `import fs from "node:fs"; import { isAvailable, libraries } from "cuda-sys"; import { cublasCreate } from "cuda-sys/cublas";
+    const { readdirSync } = fs;
+    fs.readdirSync = (folder) => (folder.startsWith(${JSON.stringify(root)}) ? readdirSync(folder) : []);
+    try { cublasCreate(null); } catch (error) { console.log(isAvailable("cublas"), libraries().cublas, error.message); }`,
+    { env: { CUDA_SYS_CUBLAS: undefined, CUDA_HOME: join(root, "only12"), LD_LIBRARY_PATH: join(root, "shadow") } },
+  );
+  expect(stdout).toMatch(/^false null No usable cuBLAS library was found.*pip install nvidia-cublas.*CUDA_SYS_CUBLAS/);
+  expect(stdout).toContain(`${old}: it is version 12, but major version 13 is needed`);
+  expect(stdout).toContain("/usr/local/cuda/lib64: not there");
+  expect(() => isAvailable("cuda" as never)).toThrow(/driver, runtime, nvrtc, cublas/);
+});
+
+test("a Worker reads its own process.env", async () => {
+  const { stdout } = await runScript(
+    `import { Worker } from "node:worker_threads"; import { libraryInfo } from "cuda-sys";
+    console.log(libraryInfo("driver").version);
+    new Worker('console.log(require("cuda-sys").libraryInfo("driver").version)', {
+      eval: true, execArgv: [], env: { ...process.env, CUDA_SYS_DRIVER: ${JSON.stringify(driver[12])} } });`,
+    { env: { CUDA_SYS_DRIVER: driver[13] } },
+  );
+  expect(stdout).toMatch(/13000.*12040/s);
+});
+
+function machine(platform: string, files: string[], env: Machine["env"] = {}, arch = "x64"): Machine {
+  const { sep } = platform === "win32" ? win32 : posix;
+  const list = (folder: string) =>
+    files.filter((file) => file.startsWith(folder + sep)).map((file) => file.slice(folder.length + 1).split(sep)[0]);
+  return { platform, arch, env, list: (folder) => [...new Set(list(folder))] };
+}
+
+test("default folders come newest first, after the loader; the driver is also looked for in WSL's", () => {
+  const arm = machine(
+    "linux",
+    ["/usr/local/cuda-12.9/x", "/usr/local/cuda-12.10/x", "/usr/local/cuda-13.0/x"],
+    {},
+    "arm64",
+  );
+  expect(searchFolders(loadings.nvrtc, arm).filter((folder) => /^$|sbsa/.test(folder))).toEqual([
+    "",
+    ...["cuda", "cuda-13.0", "cuda-12.10", "cuda-12.9"].map((name) => `/usr/local/${name}/targets/sbsa-linux/lib`),
+    "/opt/cuda/targets/sbsa-linux/lib",
+  ]);
+  expect(searchFolders(loadings.driver, arm).slice(0, 2)).toEqual(["", "/usr/lib/wsl/lib"]);
+});
+
+test("Windows has its own folders", () => {
+  const toolkit = "C:\\Program Files\\NVIDIA GPU Computing Toolkit\\CUDA\\v13.0";
+  const files = [`${toolkit}\\include\\nvrtc.h`, "C:\\env\\Lib\\site-packages\\nvidia\\cu13\\x"];
+  const windows = machine("win32", files, { CONDA_PREFIX: "C:\\env", PATH: "D:\\dlls;." });
+  const folders = searchFolders(loadings.nvrtc, windows);
+  const wheel = "C:\\env\\Lib\\site-packages\\nvidia\\cu13\\bin\\x86_64";
+  expect(folders).toEqual(expect.arrayContaining(["C:\\env\\Library\\bin", wheel, "D:\\dlls", `${toolkit}\\bin\\x64`]));
+  expect(folders).not.toContain(".");
+  expect(includeFolders(`${toolkit}\\bin\\x64\\nvrtc64_130_0.dll`, windows)).toEqual([`${toolkit}\\include`]);
+});
+
+test.for([
+  ["/t/targets/x86_64-linux/lib", ["/t/targets/x86_64-linux/include", "/t/targets/x86_64-linux/include/cccl"]],
+  ["/conda/lib", ["/conda/targets/x86_64-linux/include"]],
+  ["/usr/lib/x86_64-linux-gnu", ["/usr/include"]],
+  ["/s/nvidia/cu13/lib", ["/s/nvidia/cu13/include"]],
+  ["/s/nvidia/cuda_nvrtc/lib", ["/s/nvidia/cuda_nvrtc/include", "/s/nvidia/cuda_runtime/include"]],
+  ["/private", []],
+] as const)("a library in %s gets its own installation's headers", ([folder, expected]) => {
+  const includes = [
+    "/t/targets/x86_64-linux",
+    "/conda/targets/x86_64-linux",
+    "/usr",
+    "/s/nvidia/cu13",
+    "/s/nvidia/cuda_runtime",
+  ];
+  const files = [
+    ...includes.map((prefix) => `${prefix}/include/cuda_fp16.h`),
+    ...["/t/targets/x86_64-linux/include/cccl/x", "/conda/include/zlib.h", "/s/nvidia/cuda_nvrtc/include/nvrtc.h"],
+  ];
+  expect(includeFolders(`${folder}/libnvrtc.so.13`, machine("linux", files))).toEqual(expected);
+});
