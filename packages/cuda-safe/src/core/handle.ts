@@ -58,7 +58,8 @@ export abstract class Handle {
 }
 
 function scheduleSweep(milliseconds: number): void {
-  sweepTimer ??= setTimeout(() => {
+  if (sweepTimer) return;
+  sweepTimer = setTimeout(() => {
     sweepTimer = undefined;
     const start = performance.now();
     Handle.sweep();

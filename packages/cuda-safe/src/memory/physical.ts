@@ -1,24 +1,16 @@
 import {
   CU_MEM_CREATE_USAGE_TILE_POOL,
-  type CUdeviceptr,
-  CUmemAccessDesc,
   CUmemAllocationGranularity_flags,
   CUmemAllocationProp,
   CUmemAllocationType,
-  cuMemAddressFree,
-  cuMemAddressReserve,
   cuMemCreate,
   cuMemGetAllocationGranularity,
-  cuMemMap,
   cuMemRelease,
-  cuMemSetAccess,
-  cuMemUnmap,
 } from "cuda-sys/driver";
 import type { Context } from "../context.js";
 import { refuseInCapture } from "../core/capture.js";
 import type { DriverContext } from "../core/driver-context.js";
-import { orRelease } from "../core/handle.js";
-import { acquireMemory, finishReleases, noteUnreleased } from "../core/reclaim.js";
+import { acquireMemory, noteUnreleased } from "../core/reclaim.js";
 import { Resource } from "../core/resource.js";
 import { countBytes } from "../core/statistics.js";
 import { TrackedHandle } from "../core/tracked.js";
