@@ -8,6 +8,7 @@ let sweeping = false;
 
 export abstract class Handle {
   #references = 1;
+  #freed = false;
   readonly #parents: Handle[];
 
   constructor(parents: Handle[]) {
@@ -22,6 +23,7 @@ export abstract class Handle {
   disowned(_collected: boolean): void {}
 
   retain(): this {
+    if (this.#freed) throw new Error(`cuda-safe has a bug: it used a ${this.constructor.name} after freeing it.`);
     // A handle that is waiting to be freed can be taken back.
     if (this.#references++ === 0) postponed.delete(this);
     return this;
@@ -43,6 +45,7 @@ export abstract class Handle {
     } catch {
       return false;
     }
+    this.#freed = true;
     postponed.delete(this);
     for (const parent of this.#parents) parent.release();
     return true;

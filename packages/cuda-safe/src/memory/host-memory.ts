@@ -2,7 +2,7 @@ import { type CUdeviceptr, cuCtxSynchronize } from "cuda-sys/driver";
 import { promised, refuseInCapture } from "../core/capture.js";
 import { DriverContext } from "../core/driver-context.js";
 import { fragileViews } from "../core/submit.js";
-import { type Mark, timelines } from "../core/timeline.js";
+import { timelines } from "../core/timeline.js";
 import { awaitMark, awaitStreams, synchronizeStreams } from "../core/waiting.js";
 import { check } from "../errors.js";
 import {
@@ -19,10 +19,6 @@ import { type BorrowOptions, borrowMemory, Memory } from "./memory.js";
 /** Without concurrent access, the host faults on managed memory while any GPU work is unsynchronized. */
 function isFragile({ kind, driver }: Allocation): boolean {
   return kind === "managed" && driver.device.constant("concurrentManagedAccess") === 0;
-}
-
-function pendingMarks({ usage }: Allocation): Mark[] {
-  return usage.conflicts(true).flatMap(([timeline, position]) => timeline.pending(position) ?? []);
 }
 
 function synchronizeEverything(): void {
@@ -67,10 +63,12 @@ export abstract class HostMemory extends Memory {
 
   async #afterWork(allocation: Allocation): Promise<void> {
     if (isFragile(allocation)) return awaitStreams([...timelines], undefined);
-    await Promise.all([
-      ...pendingMarks(allocation).map((mark) => awaitMark(mark)),
-      allocation.usage.transfers?.at(-1)?.over,
-    ]);
+    const { usage } = allocation;
+    const waits = usage.conflicts(true).map(async ([timeline, position]) => {
+      const mark = timeline.pending(position);
+      if (mark) await awaitMark(mark);
+    });
+    await Promise.all([...waits, usage.transfers?.at(-1)?.over]);
   }
 
   #expose(type: ElementType): ArrayOf<ElementType> {
