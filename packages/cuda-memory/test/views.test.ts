@@ -1,0 +1,108 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { Context, copy, DeviceBuffer, DisposedError, ELEMENT_TYPES, PinnedBuffer, trim } from "cuda-memory";
+import { runScript } from "cuda-testing";
+import { createLatch } from "cuda-testing/latch";
+import { describe, expect, test } from "vitest";
+import { ARRAYS, bytesOf, classOf, expectBytes, noise } from "./fixtures.js";
+
+describe.each(["pinned", "managed"] as const)("views of %s memory", (kind) => {
+  test.for(ELEMENT_TYPES)("of %s are the buffer's own bytes", async (type, context) => {
+    const expected = noise(type, 20);
+    using buffer = await classOf(context, kind).from(type, expected);
+    const [part, whole] = [await buffer.subarray(3, 8).view(), buffer.viewSync()];
+    expect(part).toBeInstanceOf(ARRAYS[type]);
+    bytesOf(part).fill(0x11);
+    bytesOf(expected.subarray(3, 8)).fill(0x11);
+    expectBytes(whole, expected);
+    expectBytes(await buffer.toArray(), expected);
+  });
+
+  test("wait for the GPU's work and for copies that were not awaited", async (context) => {
+    using buffer = classOf(context, kind).alloc("u32", 2 ** 21);
+    using stream = Context.default().createStream();
+    using latch = await createLatch(Context.default());
+    const values = noise("u32", buffer.length - 1);
+    latch.hold(stream);
+    buffer.fill(7, { stream });
+    const written = buffer.write(values, { offset: 1 });
+    const viewed = buffer.view();
+    expect(await Promise.race([viewed, nextTurn("waiting")])).toBe("waiting");
+    latch.release();
+    expectBytes((await viewed).subarray(1), values);
+    expect((await viewed)[0]).toBe(7);
+    await written;
+  });
+
+  test("are detached with their owner, and not with a subarray", async (context) => {
+    const buffer = classOf(context, kind).alloc("f32", 8);
+    const part = buffer.subarray(2);
+    const views = [await buffer.view(), await part.view(), await buffer.reinterpret("u8").view()];
+    part.dispose();
+    expect(views.map((view) => view.length)).toEqual([8, 6, 32]);
+    const late = buffer.view();
+    buffer.dispose();
+    expect(views.map((view) => view.length)).toEqual([0, 0, 0]);
+    await expect(late).rejects.toThrow(DisposedError);
+    expect(() => buffer.viewSync()).toThrow(DisposedError);
+  });
+
+  test("keep the memory alive once moved away by a byte stream", async (context) => {
+    const buffer = classOf(context, kind)
+      .alloc("u8", 2 ** 20)
+      .fill(9);
+    const view = await buffer.view();
+    const reader = new ReadableStream({ type: "bytes", start: (source) => source.enqueue(view as never) }).getReader();
+    const alias = (await reader.read()).value as Uint8Array;
+    expect(view.length).toBe(0);
+    buffer.dispose();
+    globalThis.gc?.();
+    await nextTurn();
+    trim();
+    expectBytes(alias, new Uint8Array(2 ** 20).fill(9));
+  });
+});
+
+test("a pinned buffer that is disposed with a copy in flight still delivers its bytes", async () => {
+  const values = noise("u32", 2 ** 18);
+  const pinned = await PinnedBuffer.from(values);
+  using device = DeviceBuffer.alloc("u32", values.length);
+  using latch = await createLatch(Context.default());
+  latch.hold(device.stream);
+  const copied = copy(device, pinned);
+  pinned.dispose();
+  await nextTurn();
+  latch.release();
+  await copied;
+  expect(latch.timedOut).toBe(false);
+  expectBytes(await device.toArray(), values);
+});
+
+test("a view keeps the memory of a buffer that was dropped", async () => {
+  const outcome = await runScript(`
+    import { setTimeout } from "node:timers/promises";
+    import { PinnedBuffer, trim } from "cuda-memory";
+    const view = await PinnedBuffer.alloc("u8", 2 ** 20).fill(5).view();
+    for (let i = 0; i < 3; i++) await setTimeout(5, gc());
+    trim();
+    console.log(view.length, view.every((value) => value === 5));`);
+  expect(outcome).toMatchObject({ code: 0, stdout: "1048576 true\n" });
+  expect(outcome.stderr).toContain("CUDA_SAFE_UNDISPOSED");
+});
+
+test("a view that a Worker moved away and posted outlives that Worker", async () => {
+  const worker = `
+    import { parentPort } from "node:worker_threads";
+    import { PinnedBuffer } from "cuda-memory";
+    const view = await PinnedBuffer.alloc("u8", 2 ** 20).fill(5).view();
+    const { value } = await new ReadableStream({ type: "bytes", start: (source) => source.enqueue(view) }).getReader().read();
+    parentPort.postMessage(value, [value.buffer]);`;
+  const outcome = await runScript(`
+    import { once } from "node:events";
+    import { setTimeout } from "node:timers/promises";
+    import { Worker } from "node:worker_threads";
+    const worker = new Worker(${JSON.stringify(worker)}, { eval: true });
+    const [[alias]] = await Promise.all([once(worker, "message"), once(worker, "exit")]);
+    await setTimeout(50);
+    console.log(alias.length, alias.every((value) => value === 5));`);
+  expect(outcome).toMatchObject({ code: 0, signal: null, stdout: "1048576 true\n" });
+});
