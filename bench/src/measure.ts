@@ -1,0 +1,50 @@
+import type { Peer } from "./peer.js";
+import type { PeerName, RowResult, Series } from "./results.js";
+import type { Row } from "./rows.js";
+
+/** The processes of each peer that started. Only the first has room for large copies. */
+export type Team = Map<PeerName, Peer[]>;
+
+/** Runs a row's series one at a time, in an order that rotates each round. An error ends only its own series. */
+export async function measure(row: Row, team: Team): Promise<RowResult> {
+  const start = performance.now();
+  const entrants = Object.entries(row.series).flatMap(([label, [peer, work]]) => {
+    const processes = team.get(peer)?.slice(0, row.spread ? undefined : 1);
+    const series: Series = { samples: [], verified: false };
+    return processes ? [{ label, work, processes, series }] : [];
+  });
+  for (let round = -row.warmUps; round < row.rounds; round++) {
+    const mode = round === -row.warmUps ? "verify" : "time";
+    for (let turn = 0; turn < entrants.length; turn++) {
+      const { work, processes, series } = entrants[(turn + round + row.warmUps) % entrants.length];
+      if (series.error) continue;
+      const request = { work, bytes: row.bytes, count: row.count, mode } as const;
+      try {
+        if (round < 0) {
+          for (const peer of processes) await peer.ask(request);
+          continue;
+        }
+        const { value, details } = await processes[round % processes.length].ask(request);
+        series.samples.push(Number(value.toPrecision(5)));
+        if (details) series.details = [...(series.details ?? []), details];
+        series.verified = true;
+      } catch (error) {
+        Object.assign(series, { samples: [], details: undefined, verified: false, error: (error as Error).message });
+      }
+    }
+  }
+  const series = Object.fromEntries(entrants.map(({ label, series }) => [label, series]));
+  if (row.profile && series.ours?.verified) series.profiled = await profile(row, team);
+  return { bytes: row.bytes, seconds: Math.round(performance.now() - start) / 1000, series };
+}
+
+async function profile({ series, bytes, count }: Row, team: Team): Promise<Series> {
+  const [name, work] = series.ours;
+  try {
+    const [peer] = team.get(name) as Peer[];
+    const { value, details = {} } = await peer.ask({ work, bytes, count: count * 20, mode: "profile" });
+    return { samples: [value], details: [details], verified: true };
+  } catch (error) {
+    return { samples: [], verified: false, error: (error as Error).message };
+  }
+}

@@ -1,0 +1,107 @@
+// What is measured, by whom, and how often.
+import { type PeerName, PYTHON_PEERS } from "./results.js";
+
+export interface Row {
+  /** `--only` takes this, or its part before the first dot. */
+  id: string;
+  bytes: number;
+  count: number;
+  /** Rounds that are thrown away. The first round of all is the one that verifies in full. */
+  warmUps: number;
+  rounds: number;
+  /** Whether the rounds take turns among a peer's processes, whose speeds differ by several percent. */
+  spread?: boolean;
+  /** Whether V8's profiler runs over one more round of the series "ours". */
+  profile?: boolean;
+  series: Record<string, [PeerName, work: string]>;
+}
+
+const KiB = 2 ** 10;
+const MiB = 2 ** 20;
+const EVERYONE: PeerName[] = ["ours", "c", ...PYTHON_PEERS];
+
+export function copySizes(quick: boolean): { large: number; largest: number } {
+  return quick ? { large: 4 * MiB, largest: 16 * MiB } : { large: 256 * MiB, largest: 4096 * MiB };
+}
+
+function row(id: string, peers: PeerName[], settings: Partial<Row>, more?: Row["series"]): Row {
+  const series = Object.fromEntries(peers.map((peer) => [peer, [peer, id] as [PeerName, string]]));
+  return { id, bytes: 0, count: 1, warmUps: 1, rounds: 7, ...settings, series: { ...series, ...more } };
+}
+
+function sweepRow(direction: "upload" | "download", bytes: number): Row {
+  const count = Math.max(1, Math.floor((64 * MiB) / (bytes + 64 * KiB)));
+  const rounds = bytes > 1024 * MiB ? 3 : bytes > 64 * MiB ? 5 : 9;
+  const warmUps = bytes > 256 * MiB ? 0 : bytes > 4 * KiB ? 1 : 8;
+  return row(
+    `sweep.${direction}.${bytes}`,
+    [],
+    { bytes, count, rounds, warmUps },
+    { ours: ["ours", direction], blocking: ["ours", `${direction}Sync`], c: ["c", direction] },
+  );
+}
+
+function shortened(rows: Row[], quick: boolean): Row[] {
+  if (!quick) return rows;
+  const fewer = (count: number) => Math.ceil(count / 200);
+  return rows.map((each) => ({ ...each, count: fewer(each.count), warmUps: 0, rounds: 1 }));
+}
+
+const BRIEF = { warmUps: 3, rounds: 21, spread: true };
+
+export function benchmarkRows(quick: boolean): Row[] {
+  const { large, largest } = copySizes(quick);
+  const sizes = Array.from({ length: Math.log2(largest / KiB) / 2 }, (_, i) => 4 * KiB * 4 ** i);
+  const limited: PeerName[] = ["fourCores", "oneCore"];
+  const once = { warmUps: 0, rounds: 1 };
+  const rows = [
+    // First, because it measures what the first large copy adds to a process.
+    row("staging", ["ours", ...limited], { ...once, bytes: large }),
+    row("call", ["ours", "c", "bindings"], { ...BRIEF, count: 100_000 }),
+    row("launch", EVERYONE, { ...BRIEF, count: 8 }),
+    row("launchWait", EVERYONE, { ...BRIEF, count: 1500 }, { blocking: ["ours", "launchWaitSync"] }),
+    row("graph", EVERYONE, { ...BRIEF, count: 20 }),
+    row("graphQueue", EVERYONE, { ...BRIEF, count: 20 }),
+    row("alloc", EVERYONE, { ...BRIEF, bytes: MiB, count: 5000 }),
+    row("upload", [...EVERYONE, ...limited], { bytes: large }),
+    row("download", [...EVERYONE, ...limited], { bytes: large }),
+    row("toArray", ["ours", "c", "cupy", "torch"], { bytes: large, rounds: 5 }),
+    row("pinnedUpload", EVERYONE, { bytes: large, count: 2 }),
+    row("pinnedDownload", EVERYONE, { bytes: large, count: 2 }),
+    ...sizes.flatMap((bytes) => [sweepRow("upload", bytes), sweepRow("download", bytes)]),
+    row("delayUpload", ["ours"], { ...once, bytes: largest, count: 3 }),
+    row("delayDownload", ["ours"], { ...once, bytes: largest, count: 3 }),
+    row("delayCompile", ["ours"], { count: 10, rounds: 1 }),
+    row("delayKernel", ["ours"], { ...once, count: 1000 }),
+    row("waitingCpu", ["ours"], { ...once, count: 1000 }),
+    row("compile", [], {}, { cold: ["ours", "compileCold"], warm: ["ours", "compileWarm"] }),
+    row(
+      "crowded",
+      [],
+      { count: 16, rounds: 9 },
+      { few: ["ours", "launchAmongFew"], many: ["ours", "launchAmongMany"] },
+    ),
+    row("import", [], { rounds: 9 }, { driver: ["fresh", "cuda-sys/driver"], memory: ["fresh", "cuda-memory"] }),
+  ];
+  return shortened(rows, quick);
+}
+
+/** Each hot path in C, as bare cuda-sys calls, and through the checked API. */
+export function profileRows(quick: boolean): Row[] {
+  const profiled = (id: string, settings: Partial<Row>, more?: Row["series"]) =>
+    row(
+      id,
+      ["c", "ours"],
+      { warmUps: 5, rounds: 11, profile: true, ...settings },
+      { raw: ["ours", `${id}Raw`], ...more },
+    );
+  const small = { bytes: 4 * KiB, count: 1500 };
+  const rows = [
+    profiled("launch", { count: 8 }),
+    profiled("alloc", { bytes: MiB, count: 20_000 }),
+    profiled("launchWait", { count: 1500 }, { blocking: ["ours", "launchWaitSync"] }),
+    profiled("upload", small, { blocking: ["ours", "uploadSync"] }),
+    profiled("download", small, { blocking: ["ours", "downloadSync"] }),
+  ];
+  return shortened(rows, quick);
+}

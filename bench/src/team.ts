@@ -1,0 +1,115 @@
+// Builds and starts the peers, all at once.
+import { execFile } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { availableParallelism, cpus, machine, release, type } from "node:os";
+import { dirname, isAbsolute, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { Context } from "cuda-safe";
+import { libraryInfo } from "cuda-sys";
+import type { Team } from "./measure.js";
+import { ChildPeer, type Peer } from "./peer.js";
+import type { PeerName, Results } from "./results.js";
+import type { Row } from "./rows.js";
+
+const run = promisify(execFile);
+const PROCESSES_TO_SPREAD_OVER = 3;
+
+function benchPath(path: string): string {
+  return fileURLToPath(new URL(`../${path}`, import.meta.url));
+}
+
+/** The folder of `cuda.h`, if there is one. */
+export function findHeaders(): string | undefined {
+  const toolkits = [process.env.CUDA_HOME, "/usr/local/cuda", benchPath("../.cuda/13.0")];
+  return toolkits
+    .flatMap((root) => (root ? [join(root, "include"), join(root, "targets/x86_64-linux/include")] : []))
+    .find((folder) => existsSync(join(folder, "cuda.h")));
+}
+
+async function buildC(scratch: string): Promise<string> {
+  const headers = findHeaders();
+  if (!headers) throw new Error("cuda.h was not found. Set CUDA_HOME to a toolkit.");
+  const { path } = libraryInfo("driver");
+  const link = isAbsolute(path) ? [path, `-Wl,-rpath,${dirname(path)}`] : [`-l:${path}`];
+  const program = join(scratch, "driver");
+  const flags = ["-std=c++17", "-O3", "-Wall", "-Wextra", "-isystem", headers];
+  await run(process.env.CXX ?? "g++", [...flags, benchPath("peers/driver.cpp"), "-o", program, ...link]);
+  return program;
+}
+
+/** Compiles the kernels that every peer loads, and describes the machine. */
+export function prepare(scratch: string): Results["machine"] {
+  using context = Context.open(0);
+  using module = context.compileSync(readFileSync(benchPath("peers/kernels.cu"), "utf8"), { cache: false });
+  writeFileSync(join(scratch, "kernels.cubin"), module.image);
+  const { major, minor } = libraryInfo("driver");
+  return {
+    device: context.device.name,
+    cuda: `${major}.${minor}`,
+    processor: cpus()[0]?.model ?? "unknown",
+    cores: availableParallelism(),
+    system: `${type()} ${/^[\d.]*/.exec(release())?.[0]} ${machine()}`,
+  };
+}
+
+async function limitedTo(cores: number, command: string[]): Promise<string[]> {
+  const list = /^Cpus_allowed_list:\s*(.*)$/m.exec(readFileSync("/proc/self/status", "utf8"))?.[1];
+  const allowed = (list ?? `0-${availableParallelism() - 1}`).split(",").flatMap((range) => {
+    const [first, last = first] = range.split("-").map(Number);
+    return Array.from({ length: last - first + 1 }, (_, i) => first + i);
+  });
+  if (allowed.length < cores) throw new Error(`this machine has only ${allowed.length} cores`);
+  return ["taskset", "-c", allowed.slice(0, cores).join(","), ...command];
+}
+
+/** Its work is the name of an entry point, whose import it times in a new process. */
+const freshNode: Peer = {
+  version: Promise.resolve(`Node ${process.versions.node}`),
+  async ask({ work }) {
+    const { stdout } = await run(process.execPath, [benchPath("dist/node/import-time.js"), work]);
+    return { value: Number(stdout) };
+  },
+  stop() {},
+};
+
+function starter(name: PeerName, scratch: string): (bytes: number) => Peer {
+  if (name === "fresh") return () => freshNode;
+  const node = [process.execPath, "--expose-gc", benchPath("dist/node/serve.js")];
+  const commands: Partial<Record<PeerName, () => Promise<string[]>>> = {
+    ours: async () => node,
+    fourCores: () => limitedTo(4, node),
+    oneCore: () => limitedTo(1, node),
+    c: async () => [await buildC(scratch)],
+  };
+  const python = async () => [process.env.PYTHON ?? "python3", "-B", benchPath("peers/serve.py"), `with_${name}`];
+  const command = (commands[name] ?? python)();
+  const env = { ...process.env, CUDA_SAFE_CACHE_DIR: join(scratch, "cache"), CUDA_SAFE_CACHE_BYTES: undefined };
+  return (bytes) =>
+    new ChildPeer(
+      command.then((words) => [...words, join(scratch, "kernels.cubin"), String(bytes)]),
+      env,
+    );
+}
+
+/** Starts the peers that `rows` name. One that cannot start is left out of the team, with its reason. */
+export async function startTeam(rows: Row[], scratch: string, quick: boolean): Promise<[Team, Results["peers"]]> {
+  const team: Team = new Map();
+  const peersOf = (row: Row) => Object.values(row.series).map(([peer]) => peer);
+  const outcomes = [...new Set(rows.flatMap(peersOf))].map(async (name) => {
+    const own = rows.filter((row) => peersOf(row).includes(name));
+    const start = starter(name, scratch);
+    const processes = [start(Math.max(4096, ...own.map((row) => row.bytes)))];
+    const spread = !quick && (name === "ours" || name === "c") && own.some((row) => row.spread);
+    while (spread && processes.length < PROCESSES_TO_SPREAD_OVER) processes.push(start(4096));
+    try {
+      const [version] = await Promise.all(processes.map((peer) => peer.version));
+      team.set(name, processes);
+      return [name, { version }];
+    } catch (error) {
+      for (const peer of processes) peer.stop();
+      return [name, { missing: (error as Error).message }];
+    }
+  });
+  return [team, Object.fromEntries(await Promise.all(outcomes))];
+}
