@@ -12,4 +12,5 @@ catalog:
   "@types/node": ^20.19.0
   cmake-js: ^8.0.0
   node-addon-api: ^8.9.0
+  rolldown: ~1.5.1
   typescript: ~6.0.0

@@ -1,29 +1,44 @@
-// Installs the workspace with the pinned pnpm and builds it. With --quiet, prints only when a step fails.
+// Installs the workspace and builds it: `build.js [--quiet] [turbo's tasks and options]`.
+// With --quiet, prints only when a step fails.
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const { packageManager } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
 const quiet = process.argv.includes("--quiet");
+const wanted = process.argv.slice(2).filter((argument) => argument !== "--quiet");
+const tasks = wanted.some((argument) => !argument.startsWith("-")) ? [] : ["build", "build:native"];
+
+/** @param {string} message @returns {never} */
+function fail(message) {
+  console.error(`${message} The build needs Node 20.19 or later, CMake and a C++ compiler.`);
+  process.exit(1);
+}
 
 /** @param {string} step @param {string[]} args */
 function pnpm(step, args) {
   const status = quiet && process.stderr.isTTY;
   if (status) process.stderr.write(`${step}...`);
-  const result = spawnSync("npx", ["--yes", "--prefer-offline", packageManager, ...args], {
+  const result = spawnSync(process.execPath, ["scripts/pnpm.js", ...args], {
     cwd: root,
     stdio: quiet ? ["ignore", "pipe", "pipe"] : "inherit",
-    shell: process.platform === "win32",
     maxBuffer: 1 << 28,
-    env: { ...process.env, TURBO_TELEMETRY_DISABLED: "1", TURBO_NO_UPDATE_NOTIFIER: "1" },
   });
   if (status) process.stderr.write("\r\x1b[K");
   if (result.status === 0) return;
   console.error(`${result.stdout ?? ""}${result.stderr ?? ""}${result.error?.message ?? ""}`);
-  console.error(`${step} failed. The build needs Node 20.19 or later, CMake and a C++ compiler.`);
-  process.exit(result.status ?? 1);
+  fail(`${step} failed.`);
 }
 
-pnpm("Installing", ["install", "--frozen-lockfile", "--config.confirmModulesPurge=false"]);
-pnpm("Building", ["exec", "turbo", "run", "build", "build:native"]);
+const [major, minor] = process.versions.node.split(".").map(Number);
+if (major < 20 || (major === 20 && minor < 19)) fail(`This is Node ${process.versions.node}.`);
+if (tasks.length > 0 && spawnSync("cmake", ["--version"]).error) fail("cmake is not on PATH.");
+
+// The build's tools are development dependencies, which NODE_ENV=production would leave out.
+pnpm("Installing", [
+  "install",
+  "--frozen-lockfile",
+  "--prod=false",
+  "--ignore-scripts",
+  "--config.confirmModulesPurge=false",
+]);
+pnpm("Building (a few minutes the first time)", ["exec", "turbo", "run", ...tasks, ...wanted]);

@@ -1,0 +1,56 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { packageNames, readManifest, repositoryRoot } from "../src/repository.js";
+import { Sandbox, tarball } from "./sandbox.js";
+
+const BINARIES: Record<string, string[]> = {
+  "cuda-sys": ["cuda_sys.node"],
+  "cuda-sim": ["cuda-sim.node", "libcuda-sim-driver.so", "libcuda-sim-nvrtc.so", "libcuda-sim-runtime.so"],
+};
+
+describe.for(packageNames)("the tarball of %s", (name) => {
+  const sandbox = new Sandbox();
+  const unpacked = sandbox.path("package");
+  beforeAll(() => sandbox.run(["tar", "-xzf", tarball(name)]).then(() => {}));
+  afterAll(() => sandbox[Symbol.dispose]());
+
+  test("has a README and the licence, and no tests or build folder", () => {
+    const files = readdirSync(unpacked);
+    expect(files).toEqual(expect.arrayContaining(["README.md", "LICENSE"]));
+    expect(files.filter((file) => ["build", "test", "node_modules"].includes(file))).toEqual([]);
+  });
+
+  test("runs nothing when it is installed", () => {
+    const scripts = Object.keys(readManifest(unpacked).scripts ?? {});
+    expect(scripts.filter((script) => /^(pre|post)?(install|prepare)$/.test(script))).toEqual([]);
+    expect(existsSync(join(unpacked, "binding.gyp"))).toBe(false);
+  });
+
+  test("passes publint", async () => {
+    const publint = join(repositoryRoot, "tools/release/node_modules/.bin/publint");
+    await expect(sandbox.run([publint, "run", "--strict", tarball(name)])).resolves.toContain("Linting");
+  });
+
+  test("has types that resolve", async () => {
+    // Fetched here and not by the workspace, since it brings a second TypeScript that nothing else needs.
+    const attw = ["npx", "--yes", "--prefer-offline", "@arethetypeswrong/cli@0.18.5"];
+    await expect(sandbox.run([...attw, "--profile", "esm-only", tarball(name)])).resolves.toContain("(ESM)");
+  });
+
+  test.for(BINARIES[name] ?? [])("has %s, which needs only glibc 2.28", async (file) => {
+    const path = join(unpacked, "prebuilds/linux-x64", file);
+    const listing = await sandbox.run(["readelf", "--wide", "--dynamic", "--version-info", "--dyn-syms", path]);
+    const all = (pattern: RegExp) => [...listing.matchAll(pattern)].map((match) => match[1]);
+
+    const versions = all(/Name: (\S+)\s+Flags/g);
+    expect(versions).toContain("GLIBC_2.2.5");
+    expect(versions.filter((version) => !(Number(/^GLIBC_2\.(\d+)/.exec(version)?.[1]) <= 28))).toEqual([]);
+    const allowed = /^(lib(c|m|dl|rt|pthread)\.so|ld-linux|libcuda-sim-)/;
+    expect(all(/NEEDED.*\[(.*)\]/g).filter((library) => !allowed.test(library))).toEqual([]);
+    expect(all(/R(?:UN)?PATH.*\[(.*)\]/g).filter((folders) => !/^\$ORIGIN:?$/.test(folders))).toEqual([]);
+    // An exported copy of the C++ runtime would be mixed with the one that Node has loaded.
+    expect(all(/ \d+ (__cxa_throw|_Unwind_RaiseException)\b/g)).toEqual([]);
+    expect(readFileSync(path).includes(repositoryRoot), "it names the folder that it was built in").toBe(false);
+  });
+});

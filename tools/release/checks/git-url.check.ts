@@ -1,0 +1,27 @@
+import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { repositoryRoot } from "../src/repository.js";
+import { SAXPY_OUTPUT, Sandbox } from "./sandbox.js";
+
+test("the last commit installs from a git URL and runs saxpy", async () => {
+  using project = Sandbox.project();
+  const commit = (await project.run(["git", "-C", repositoryRoot, "rev-parse", "HEAD"])).trim();
+  await project.run(["npm", "install", `git+${pathToFileURL(repositoryRoot).href.replace(/\/$/, "")}#${commit}`]);
+
+  const saxpy = readFileSync(project.path("saxpy.ts"), "utf8");
+  project.write("saxpy.ts", saxpy.replace('"cuda-memory"', '"cuda-typescript"'));
+  project.write(
+    "layers.ts",
+    `import { Context } from "cuda-typescript";
+    import * as safe from "cuda-typescript/cuda-safe";
+    import { cuInit } from "cuda-typescript/cuda-sys/driver";
+    console.log(Context === safe.Context, cuInit(0));`,
+  );
+  await project.compile("saxpy.ts", "layers.ts");
+
+  const simulated = { NODE_OPTIONS: "--import cuda-typescript/cuda-sim/register" };
+  expect(await project.run(["node", "saxpy.js"], simulated)).toBe(SAXPY_OUTPUT);
+  expect(await project.run(["node", "layers.js"], simulated)).toBe("true 0\n");
+  expect(await project.run(["node_modules/.bin/cuda-doctor"], simulated)).toMatch(/simulator/i);
+});

@@ -1,0 +1,27 @@
+// Builds the API reference from the built declarations, which are what users get.
+import { join } from "node:path";
+import { Application, Converter, ReflectionKind, TSConfigReader } from "typedoc";
+import { entryPoints, packageNames, repositoryRoot } from "./repository.js";
+
+// Lower layers first, so that a name is documented where it is declared and not where it is exported again.
+const entries = packageNames.toReversed().flatMap(entryPoints);
+const application = await Application.bootstrap(
+  {
+    name: "CUDA for TypeScript",
+    entryPoints: entries.map((entry) => entry.types),
+    tsconfig: join(repositoryRoot, "tools/release/tsconfig.reference.json"),
+    readme: "none",
+    disableSources: true,
+    excludeExternals: true,
+  },
+  [new TSConfigReader()],
+);
+application.converter.on(Converter.EVENT_CREATE_DECLARATION, (context, reflection) => {
+  if (!reflection.kindOf(ReflectionKind.Module)) return;
+  const file = context.getSymbolFromReflection(reflection)?.declarations?.[0].getSourceFile().fileName;
+  reflection.name = entries.find((entry) => entry.types === file)?.specifier ?? reflection.name;
+});
+
+const project = await application.convert();
+if (project) await application.generateDocs(project, join(repositoryRoot, ".cache/reference"));
+if (!project || application.logger.hasErrors()) process.exitCode = 1;
