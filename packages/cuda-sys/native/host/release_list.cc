@@ -36,6 +36,10 @@ void ReleaseList::Forget(uint64_t id) {
   }
 }
 
+void ReleaseList::CountViews(uint64_t id, int change) {
+  if (Release* release = ended_ ? nullptr : Find(id)) release->views += change;
+}
+
 void ReleaseList::Hold() {
   IdleGate::Shared().Hold();
   holds_++;

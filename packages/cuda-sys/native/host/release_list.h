@@ -48,6 +48,7 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   // Reads the handle that the creating call wrote.
   Handle Confirm(const Release& release);
   void Forget(uint64_t id);
+  void CountViews(uint64_t id, int change);
   int RunNow(uint64_t id);
   void Queue(uint64_t id);
   // These two stop waiting for an idle moment. The first posts `ticket` once all that was queued before it has

@@ -1,8 +1,12 @@
 // ArrayBuffers over native memory, and the knowledge of when none can reach that memory any more.
 //
 // JavaScript can move a buffer's memory to a new object, even in another thread, leaving the original
-// detached. So the memory is out of reach only if we detach the original ourselves, or if its finalizer runs
-// during ordinary collection. At teardown Node runs finalizers whether or not an alias lives on.
+// detached. So the memory is out of reach only if the original is still attached when it is taken away, or if
+// its finalizer runs during ordinary collection.
+//
+// At teardown Node detaches and finalizes every external buffer, whether or not an alias lives on, and does so
+// before any cleanup hook. So each view lies between two guards, external buffers that are never collected.
+// In whichever direction the runtime goes through them, a guard's finalizer comes first and tells of the teardown.
 #include "arguments.h"
 #include "environment.h"
 
@@ -10,47 +14,71 @@ namespace cuda_sys {
 namespace {
 
 struct Lease {
-  napi_env env;
   Environment environment;
   uint64_t release_id;
   uint64_t ticket;
+  // Weak.
   napi_ref buffer = nullptr;
-  bool open = true;
-  bool hooked = false;
+  napi_ref guards[2] = {};
+  char guard_bytes[2] = {};
+  // Whether the release list counts this view.
+  bool open = false;
+  bool tearing_down = false;
 
-  void End() {
-    if (!open) return;
-    open = false;
-    if (Release* release = environment.releases->Find(release_id)) release->views--;
+  void SetOpen(bool now) {
+    if (open != now) environment.releases->CountViews(release_id, now ? 1 : -1);
+    open = now;
+  }
+
+  void DeleteReferences(napi_env env) {
+    for (napi_ref* reference : {&buffer, &guards[0], &guards[1]}) {
+      if (*reference) napi_delete_reference(env, *reference);
+      *reference = nullptr;
+    }
   }
 };
+
+using SharedLease = std::shared_ptr<Lease>;
+
+SharedLease TakeLease(void* hint) { return *std::unique_ptr<SharedLease>(static_cast<SharedLease*>(hint)); }
 
 bool IsAttached(napi_env env, napi_value buffer) {
   bool detached = true;
   return buffer != nullptr && napi_is_detached_arraybuffer(env, buffer, &detached) == napi_ok && !detached;
 }
 
-// Added after the buffer is made, so it runs before Node's own hook detaches the buffer.
-void OnTeardown(void* data) {
-  auto* lease = static_cast<Lease*>(data);
-  lease->hooked = false;
+void FinalizeGuard(napi_env env, void*, void* hint) {
+  SharedLease lease = TakeLease(hint);
+  lease->tearing_down = true;
   napi_handle_scope scope;
-  if (napi_open_handle_scope(lease->env, &scope) == napi_ok) {
-    napi_value buffer = nullptr;
-    napi_get_reference_value(lease->env, lease->buffer, &buffer);
-    if (IsAttached(lease->env, buffer)) lease->End();
-    napi_close_handle_scope(lease->env, scope);
-  }
-  napi_delete_reference(lease->env, lease->buffer);
+  if (!lease->buffer || napi_open_handle_scope(env, &scope) != napi_ok) return;
+  napi_value buffer = nullptr;
+  napi_get_reference_value(env, lease->buffer, &buffer);
+  if (IsAttached(env, buffer)) lease->SetOpen(false);
+  napi_close_handle_scope(env, scope);
 }
 
-void OnFinalize(napi_env env, void*, void* hint) {
-  std::unique_ptr<Lease> lease(static_cast<Lease*>(hint));
-  if (!lease->hooked) return;
-  napi_remove_env_cleanup_hook(env, OnTeardown, lease.get());
-  napi_delete_reference(env, lease->buffer);
-  if (lease->open) lease->environment.mailbox->Post(lease->ticket, 0);
-  lease->End();
+void FinalizeView(napi_env env, void*, void* hint) {
+  SharedLease lease = TakeLease(hint);
+  lease->DeleteReferences(env);
+  if (lease->tearing_down || !lease->open) return;
+  lease->SetOpen(false);
+  lease->environment.mailbox->Post(lease->ticket, 0);
+}
+
+// Null where the runtime refuses.
+napi_value CreateBuffer(napi_env env, void* address, size_t length, napi_finalize finalize, const SharedLease& lease) {
+  auto* hint = new SharedLease(lease);
+  napi_value buffer;
+  napi_status status = napi_create_external_arraybuffer(env, address, length, finalize, hint, &buffer);
+  // After any other failure the runtime may have run the finalizer already.
+  if (status == napi_no_external_buffers_allowed) delete hint;
+  return status == napi_ok ? buffer : nullptr;
+}
+
+bool CreateGuard(napi_env env, const SharedLease& lease, int index) {
+  napi_value guard = CreateBuffer(env, &lease->guard_bytes[index], 1, FinalizeGuard, lease);
+  return guard && napi_create_reference(env, guard, 1, &lease->guards[index]) == napi_ok;
 }
 
 // (address, byteLength, releaseId, ticket) -> [buffer, lease], or undefined where the runtime refuses
@@ -58,34 +86,27 @@ Napi::Value CreateView(const Napi::CallbackInfo& info) {
   Napi::Env env = info.Env();
   void* address = reinterpret_cast<void*>(AddressArgument(info[0]));
   size_t length = CountArgument(info[1]);
-  auto* lease = new Lease{env, Environment::Of(env), CountArgument(info[2]), CountArgument(info[3])};
-  napi_value buffer;
-  napi_status status = napi_create_external_arraybuffer(env, address, length, OnFinalize, lease, &buffer);
-  if (status != napi_ok) {
-    // After any other failure the runtime may have run the finalizer already.
-    if (status == napi_no_external_buffers_allowed) delete lease;
+  auto lease = std::make_shared<Lease>(Lease{Environment::Of(env), CountArgument(info[2]), CountArgument(info[3])});
+  napi_value buffer = CreateGuard(env, lease, 0) ? CreateBuffer(env, address, length, FinalizeView, lease) : nullptr;
+  if (!buffer || !CreateGuard(env, lease, 1) || napi_create_reference(env, buffer, 0, &lease->buffer) != napi_ok) {
+    lease->DeleteReferences(env);
     return env.Undefined();
   }
-  napi_create_reference(env, buffer, 0, &lease->buffer);
-  napi_add_env_cleanup_hook(env, OnTeardown, lease);
-  lease->hooked = true;
-  if (Release* release = lease->environment.releases->Find(lease->release_id)) release->views++;
+  lease->SetOpen(true);
   auto result = Napi::Array::New(env, 2);
   result[0u] = Napi::Value(env, buffer);
-  result[1u] = Napi::External<Lease>::New(env, lease);
+  result[1u] = Napi::External<Lease>::New(env, lease.get());
   return result;
 }
 
 // (buffer, lease) -> whether the memory is now out of reach. An attached buffer proves that its lease lives.
 Napi::Value RevokeView(const Napi::CallbackInfo& info) {
   if (!IsAttached(info.Env(), info[0])) return Napi::Boolean::New(info.Env(), false);
-  // Some runtimes finalize inside the detach call, so the lease is not touched after it.
   Lease* lease = info[1].As<Napi::External<Lease>>().Data();
-  auto releases = lease->environment.releases;
-  uint64_t release_id = lease->release_id;
-  lease->End();
+  lease->SetOpen(false);
+  // Some runtimes finalize inside the detach call, so the lease is not touched after one that succeeds.
   bool detached = napi_detach_arraybuffer(info.Env(), info[0]) == napi_ok;
-  if (Release* release = detached ? nullptr : releases->Find(release_id)) release->views++;
+  if (!detached) lease->SetOpen(true);
   return Napi::Boolean::New(info.Env(), detached);
 }
 
