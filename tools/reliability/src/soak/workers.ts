@@ -1,0 +1,65 @@
+// The main thread and several Workers run random programs, while Workers are terminated and replaced at random.
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import { Context } from "cuda-memory";
+import { isActive } from "cuda-sim";
+import { type Footprint, settledFootprint } from "../footprint.js";
+import { seededRandom } from "../seeded-random.js";
+import { type Load, runLoad } from "./load.js";
+
+const PHASES = 4;
+const LONGEST_LIFE_MS = 2000;
+
+/**
+ * How far a figure may end above its value after the first phase, which warms every cache. Resident memory
+ * wanders with what malloc keeps. The simulator keeps a thread for each stream that was ever busy at once.
+ */
+const SLACK: Footprint = {
+  residentMiB: 96,
+  deviceMiB: 8,
+  threads: isActive() ? 24 : 0,
+  descriptors: 0,
+  nativeObjects: 0,
+};
+
+export function startLoadWorker(load: Load): Worker {
+  return new Worker(new URL("load-worker.js", import.meta.url), { workerData: load });
+}
+
+/** Prints the figures, and returns those that are not flat. */
+export async function soakWorkers(operations: number, workers: number, seed: number): Promise<string[]> {
+  using context = Context.open(0);
+  const random = seededRandom(seed);
+  const counter = new Int32Array(new SharedArrayBuffer(4));
+  const start = performance.now();
+  let terminated = 0;
+
+  async function keepOneWorker(until: number): Promise<void> {
+    while (Atomics.load(counter, 0) < until) {
+      const worker = startLoadWorker({ seed: random(2 ** 17), counter, until });
+      const timer = setTimeout(() => worker.terminate(), random(LONGEST_LIFE_MS));
+      const [code] = await once(worker, "exit");
+      clearTimeout(timer);
+      if (code !== 0) terminated++;
+    }
+  }
+
+  const rows: Footprint[] = [];
+  console.log(`${workers} Workers and the main thread on ${context.device.name}, seed ${seed}`);
+  for (let phase = 1; phase <= PHASES; phase++) {
+    const until = Math.ceil((operations * phase) / PHASES);
+    const others = Array.from({ length: workers }, () => keepOneWorker(until));
+    await Promise.all([runLoad({ seed: random(2 ** 17), counter, until }), ...others]);
+    const row = await settledFootprint(context);
+    rows.push(row);
+    console.log(
+      `${counter[0]} operations, ${terminated} Workers terminated, ${((performance.now() - start) / 1000).toFixed(1)} s: ` +
+        `resident ${row.residentMiB} MiB, device ${row.deviceMiB} MiB, ${row.threads} threads, ${row.descriptors} descriptors` +
+        (isActive() ? `, ${row.nativeObjects} native objects` : ""),
+    );
+  }
+  const [first, last] = [rows[0], rows[PHASES - 1]];
+  return (Object.keys(SLACK) as (keyof Footprint)[])
+    .filter((figure) => last[figure] > first[figure] + SLACK[figure])
+    .map((figure) => `${figure} grew from ${first[figure]} to ${last[figure]}`);
+}

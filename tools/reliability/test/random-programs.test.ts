@@ -1,0 +1,27 @@
+import { needsSimulator } from "cuda-testing";
+import { expect, test } from "vitest";
+import { passing, runProgram } from "./run-program.js";
+
+const agrees = passing(expect.stringMatching(/^\d+ operations in \d+ programs agree with the model/));
+const command = (operations: number, seed: number) =>
+  `random-programs.js --operations ${operations} --seed ${seed} --shrink 0`;
+
+test("random programs agree with the model", async () => {
+  expect(await runProgram(command(20_000, 1), { patches: ["strict-handles"] })).toEqual(agrees);
+});
+
+test.for(["seed=7", "seed=8,lag=0", "memoryPools=0", "concurrentManagedAccess=0"])(
+  "random programs agree with the model on a machine with %s",
+  async (CUDA_SIM, context) => {
+    needsSimulator(context, "other machines");
+    expect(await runProgram(command(5000, 2), { env: { CUDA_SIM }, patches: ["strict-handles"] })).toEqual(agrees);
+  },
+);
+
+test.for(["without-ordering", "without-deferred-free"])("the same programs fail %s", async (patch, context) => {
+  needsSimulator(context, "a use after free that harms no one");
+  const { code, stderr } = await runProgram(command(20_000, 1), { patches: [patch] });
+  expect(stderr).toContain("Property failed");
+  expect(stderr).toMatch(/but the model has|CUDA_ERROR_ILLEGAL_ADDRESS/);
+  expect(code).toBe(1);
+});
