@@ -1,0 +1,154 @@
+// Tries each thing that a program needs, in the order that one depends on another. Nothing here throws.
+import { type LibraryInfo, type LibraryName, libraryInfo, MissingLibraryError } from "cuda-sys";
+import type { Target } from "../compiler/architecture.js";
+import { compileProgram } from "../compiler/compile.js";
+import { CompileError } from "../compiler/compile-error.js";
+import { Device } from "../device.js";
+import { CudaError } from "../errors.js";
+import { deviceFixes, driverFixes, packageFixes, thisSystem, unset } from "./fixes.js";
+import type { Check, DeviceFacts, Fix, Report } from "./report.js";
+import { runTrialKernel } from "./trial-kernel.js";
+
+const HEADERS = ["cuda_fp16.h", "cuda_bf16.h", "cooperative_groups.h"];
+/** The oldest compute capability that NVRTC 13 compiles for. */
+const OLDEST_FOR_13 = 75;
+
+const LIBRARIES = {
+  driver: ["failed", "Not found."],
+  nvrtc: ["warning", "Not found. Compiling needs it; ready PTX and cubins do not."],
+  runtime: ["absent", "Only cuda-sys/runtime needs it."],
+  cublas: ["absent", "Only cuda-sys/cublas needs it."],
+} as const;
+
+const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+const capability = ({ computeCapability: { major, minor } }: DeviceFacts) => 10 * major + minor;
+
+class Examination {
+  readonly #system = thisSystem();
+  readonly report: Report = {
+    usable: false,
+    canCompile: false,
+    node: process.versions.node,
+    platform: `${process.platform}-${process.arch}`,
+    libraries: { driver: null, nvrtc: null, runtime: null, cublas: null },
+    devices: [],
+    checks: [],
+  };
+
+  #note(name: Check["name"], status: Check["status"], summary: string, more?: Partial<Check>): void {
+    this.report.checks.push({ name, status, summary, places: [], fixes: [], ...more });
+  }
+
+  /** An override hides whatever is installed, so it has to go first. */
+  #withOverride(name: LibraryName, fixes: Fix[]): Fix[] {
+    const variable = `CUDA_SYS_${name.toUpperCase()}`;
+    return process.env[variable] ? [unset(variable, this.#system), ...fixes] : fixes;
+  }
+
+  #compilerFixes(): Fix[] {
+    const { libraries, devices } = this.report;
+    const old = libraries.driver?.major === 12 || devices.some((device) => capability(device) < OLDEST_FOR_13);
+    return packageFixes("compiler", old ? 12 : 13);
+  }
+
+  library(name: LibraryName, fixes: Fix[]): LibraryInfo | undefined {
+    try {
+      const found = libraryInfo(name);
+      this.report.libraries[name] = found;
+      this.#note(name, "ok", `CUDA ${found.major}.${found.minor}`, { places: [found.path] });
+      return found;
+    } catch (error) {
+      const [status, summary] = LIBRARIES[name];
+      const places = error instanceof MissingLibraryError ? error.tried : [];
+      // With no place tried, the fault is not the library's: cuda-sys has no addon, and its message has the fix.
+      if (places.length > 0) this.#note(name, status, summary, { places, fixes: this.#withOverride(name, fixes) });
+      else if (name === "driver") this.#note(name, status, messageOf(error));
+      else this.#note(name, "skipped", "No library can be loaded.");
+      return undefined;
+    }
+  }
+
+  devices(): void {
+    if (!this.library("driver", driverFixes(this.#system))) {
+      this.#note("device", "skipped", "There is no driver.");
+      return;
+    }
+    try {
+      // Unlike count(), get() says why there is none.
+      Device.get(0);
+      for (const { ordinal, name, computeCapability, totalMemory } of Device.all()) {
+        this.report.devices.push({ ordinal, name, computeCapability, totalMemory });
+        const facts = `compute capability ${computeCapability.major}.${computeCapability.minor}`;
+        this.#note("device", "ok", `${ordinal}: ${name}, ${facts}, ${(totalMemory / 2 ** 30).toFixed(1)} GiB`);
+      }
+    } catch (error) {
+      const none = error instanceof RangeError || (error instanceof CudaError && error.code === "CUDA_ERROR_NO_DEVICE");
+      const fixes = none ? deviceFixes(this.#system) : this.#withOverride("driver", driverFixes(this.#system));
+      this.#note("device", "failed", messageOf(error), { fixes });
+    }
+  }
+
+  /** Returns whether NVRTC compiles for this machine. That needs no device. */
+  async compiler(): Promise<boolean> {
+    const nvrtc = this.library("nvrtc", this.#compilerFixes());
+    if (!nvrtc) {
+      this.#note("headers", "skipped", "There is no NVRTC.");
+      return false;
+    }
+    const { libraries, devices } = this.report;
+    const target: Target = {
+      computeCapability: devices.length > 0 ? capability(devices[0]) : OLDEST_FOR_13,
+      driverVersion: (libraries.driver ?? nvrtc).version,
+    };
+    const includes = (headers: string[]) => headers.map((header) => `#include <${header}>\n`).join("");
+    const compile = (headers: string[]) =>
+      compileProgram(`${includes(headers)}__global__ void empty() {}`, { cache: false }, target);
+    const fixes = this.#withOverride("nvrtc", this.#compilerFixes());
+    try {
+      await compile([]);
+    } catch (error) {
+      this.report.checks.pop();
+      this.#note("nvrtc", "warning", messageOf(error), { places: [nvrtc.path], fixes });
+      this.#note("headers", "skipped", "NVRTC does not compile.");
+      return false;
+    }
+    const places = nvrtc.includePaths;
+    try {
+      await compile(HEADERS);
+      this.#note("headers", "ok", `${HEADERS.join(", ")} compile`, { places });
+    } catch (error) {
+      const cause = (error instanceof CompileError && error.diagnostics[0]?.message) || messageOf(error);
+      this.#note("headers", "warning", `Only kernels that include no CUDA header compile: ${cause}`, { places, fixes });
+    }
+    return true;
+  }
+
+  async kernels(compiles: boolean): Promise<void> {
+    if (this.report.devices.length === 0) this.#note("kernel", "skipped", "There is no device.");
+    const what = compiles ? "A kernel compiled from source" : "A kernel in ready PTX";
+    for (const { ordinal } of this.report.devices) {
+      try {
+        await runTrialKernel(ordinal, compiles ? "source" : "ptx");
+        Object.assign(this.report, { usable: true, canCompile: compiles });
+        this.#note("kernel", "ok", `${what} gave the right result on device ${ordinal}`);
+      } catch (error) {
+        const fixes = [{ when: "See the device's state, and what else is using it", command: "nvidia-smi" }];
+        this.#note("kernel", "failed", `${what} failed on device ${ordinal}.\n${messageOf(error)}`, { fixes });
+      }
+    }
+  }
+
+  disabledFunctions(): void {
+    const names = process.env.CUDA_SYS_DISABLE;
+    if (names) this.#note("disabled", "warning", `CUDA_SYS_DISABLE turns these functions off: ${names}`);
+  }
+}
+
+export async function examine(): Promise<Report> {
+  const examination = new Examination();
+  examination.devices();
+  await examination.kernels(await examination.compiler());
+  for (const name of ["runtime", "cublas"] as const) examination.library(name, packageFixes(name, 13));
+  examination.disabledFunctions();
+  return examination.report;
+}
