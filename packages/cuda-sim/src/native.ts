@@ -16,10 +16,14 @@ interface Controls {
   liveObjects(): Record<string, number>;
 }
 
+const folders = ["../build/Release", `../prebuilds/${process.platform}-${process.arch}`].map((folder) =>
+  fileURLToPath(new URL(folder, import.meta.url)),
+);
+const builtFolder = folders.find((folder) => existsSync(resolve(folder, "cuda-sim.node"))) ?? folders[0];
+
 /** `CUDA_SIM_BUILD` names another folder of built libraries, such as one built with a sanitizer. */
 export function builtFile(name: string): string {
-  const folder = process.env.CUDA_SIM_BUILD || fileURLToPath(new URL("../build/Release", import.meta.url));
-  return resolve(folder, name);
+  return resolve(process.env.CUDA_SIM_BUILD || builtFolder, name);
 }
 
 let loaded: Controls | undefined;
@@ -33,7 +37,7 @@ export function controls(): Controls {
   if (!existsSync(path)) {
     const folder = fileURLToPath(new URL("..", import.meta.url));
     throw new Error(
-      `cuda-sim is not built: ${path} is missing. Run \`npx cmake-js build\` in ${folder}; it needs CMake and a C++ compiler.`,
+      `cuda-sim is not built: ${path} is missing. Run \`npm run build:source\` in ${folder}; it needs CMake and a C++ compiler.`,
     );
   }
   loaded = createRequire(import.meta.url)(path) as Controls;

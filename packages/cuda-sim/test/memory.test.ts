@@ -137,3 +137,10 @@ test("what is not modelled is refused by name", async () => {
   expect(stdout).toBe("801\n");
   expect(stderr).toBe("cuda-sim: cuMemAllocAsync: the simulator does not model allocating or freeing inside a graph\n");
 });
+
+test("a reset does not recover from a fault", async () => {
+  const { stdout } = await simulate(`
+    launch(loadKernels().store, stream, 0n, 1);
+    console.log(cu.cuCtxSynchronize(), cu.cuDevicePrimaryCtxReset(0), attempt(cu.cuDevicePrimaryCtxRetain, 0), attempt(cu.cuMemAlloc, 1));`);
+  expect(stdout).toBe("700 0 700 709\n");
+});
