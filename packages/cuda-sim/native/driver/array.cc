@@ -36,11 +36,19 @@ void CheckArrayShape(const CUDA_ARRAY3D_DESCRIPTOR& description, bool mipmapped)
 }
 
 // Texels lie in groups of 64 bytes by 8 rows, and those in blocks that are no larger than the level needs.
-size_t TiledBytes(const Array& level) {
-  const bool volume = level.description.Depth > 0 && !HasLayers(level.description);
-  size_t block_rows = std::clamp<size_t>(std::bit_ceil(level.rows()), 8, volume ? 8 : 128);
-  size_t block_slices = volume ? std::min<size_t>(std::bit_ceil(level.slices()), 16) : 1;
-  return RoundUp(level.row_bytes(), 64) * RoundUp(level.rows(), block_rows) * RoundUp(level.slices(), block_slices);
+// Each layer holds all its levels, and starts on a block of the first.
+size_t TiledBytes(const std::vector<Array>& levels) {
+  const CUDA_ARRAY3D_DESCRIPTOR& description = levels[0].description;
+  const bool volume = description.Depth > 0 && !HasLayers(description);
+  auto block_rows = [&](const Array& level) {
+    return std::clamp<size_t>(std::bit_ceil(level.rows()), 8, volume ? 8 : 128);
+  };
+  size_t layer_bytes = 0;
+  for (const Array& level : levels) {
+    size_t slices = volume ? RoundUp(level.slices(), std::min<size_t>(std::bit_ceil(level.slices()), 16)) : 1;
+    layer_bytes += RoundUp(level.row_bytes(), 64) * RoundUp(level.rows(), block_rows(level)) * slices;
+  }
+  return HasLayers(description) ? RoundUp(layer_bytes, 64 * block_rows(levels[0])) * description.Depth : layer_bytes;
 }
 
 std::vector<CUarray> CreateLevels(Context& context, CUDA_ARRAY3D_DESCRIPTOR description, size_t count, bool mipmapped) {
@@ -52,16 +60,16 @@ std::vector<CUarray> CreateLevels(Context& context, CUDA_ARRAY3D_DESCRIPTOR desc
 
   auto storage = std::make_shared<ArrayStorage>();
   std::vector<Array> levels;
-  size_t linear_bytes = 0, tiled_bytes = 0;
+  size_t linear_bytes = 0;
   auto halve = [](size_t& extent) { extent = extent > 1 ? extent / 2 : extent; };
   while (levels.size() < count) {
     Array& level = levels.emplace_back(Array{&context, description, element_bytes, storage, linear_bytes, mipmapped});
     linear_bytes += RoundUp(level.row_bytes() * level.rows() * level.slices(), 16);
-    tiled_bytes += TiledBytes(level);
     halve(description.Width);
     halve(description.Height);
     if (!HasLayers(description)) halve(description.Depth);
   }
+  const size_t tiled_bytes = TiledBytes(levels);
   storage->required_bytes = RoundUp(tiled_bytes, kTileBytes);
   if (description.Flags & CUDA_ARRAY3D_DEFERRED_MAPPING) {
     storage->region = Region::Reserve(linear_bytes);
@@ -90,8 +98,7 @@ std::shared_ptr<Array> FirstLevel(CUmipmappedArray handle) {
   return GetArray(Handles<MipmappedArray>::Get(handle)->levels[0]);
 }
 
-void ReadRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS* requirements, const Array& array, CUdevice device) {
-  GetDevice(device);
+void ReadRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS* requirements, const Array& array) {
   Require(array.description.Flags & CUDA_ARRAY3D_DEFERRED_MAPPING);
   Out(requirements) = {array.storage->required_bytes, kTileBytes, {}};
 }
@@ -178,7 +185,6 @@ CUresult cuArray3DCreate(CUarray* handle, const CUDA_ARRAY3D_DESCRIPTOR* descrip
 CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR* description, CUarray handle) {
   return Call([&] {
     auto [width, height, depth, format, channels, flags] = GetArray(handle)->description;
-    Require(depth == 0);
     Out(description) = {width, height, format, channels};
   });
 }
@@ -219,13 +225,13 @@ CUresult cuMipmappedArrayDestroy(CUmipmappedArray handle) {
   });
 }
 
-CUresult cuArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS* requirements, CUarray array, CUdevice device) {
-  return Call([&] { ReadRequirements(requirements, *GetArray(array), device); });
+CUresult cuArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS* requirements, CUarray array, CUdevice) {
+  return Call([&] { ReadRequirements(requirements, *GetArray(array)); });
 }
 
 CUresult cuMipmappedArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS* requirements, CUmipmappedArray array,
-                                               CUdevice device) {
-  return Call([&] { ReadRequirements(requirements, *FirstLevel(array), device); });
+                                               CUdevice) {
+  return Call([&] { ReadRequirements(requirements, *FirstLevel(array)); });
 }
 
 CUresult cuMemMapArrayAsync(CUarrayMapInfo* infos, unsigned count, CUstream handle) {

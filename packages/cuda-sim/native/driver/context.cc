@@ -241,7 +241,10 @@ CUresult cuCtxPopCurrent(CUcontext* handle) {
 }
 
 CUresult cuCtxGetDevice(CUdevice* device) {
-  return Call([&] { Out(device) = LiveContext(nullptr).device->ordinal; });
+  return Call([&] {
+    Context* context = TopContext();
+    Out(device) = (context && context->is_primary() ? *context : LiveContext(nullptr)).device->ordinal;
+  });
 }
 
 CUresult cuCtxGetDevice_v2(CUdevice* device, CUcontext context) {

@@ -21,19 +21,21 @@ Operand InArray(CUarray array, size_t offset) { return {CU_MEMORYTYPE_ARRAY, 0, 
 bool FitsWithin(size_t start, size_t length, size_t limit) { return length <= limit && start <= limit - length; }
 
 Side ArraySide(const Operand& operand, Box box) {
+  Require(operand.array);
   auto array = GetArray(operand.array);
   Require(FitsWithin(operand.x, box.width, array->row_bytes()) && FitsWithin(operand.y, box.height, array->rows()) &&
           FitsWithin(operand.z, box.depth, array->slices()));
-  Require(operand.x % array->element_bytes == 0 && box.width % array->element_bytes == 0);
   size_t pitch = array->row_bytes(), slice_pitch = pitch * array->rows();
   uint8_t* bytes = array->bytes() + operand.z * slice_pitch + operand.y * pitch + operand.x;
   return {bytes, pitch, slice_pitch, Residence::kDevice, {array->storage->region}};
 }
 
-Side ResolveOperand(const Operand& operand, Box box, CUmemAccess_flags access) {
+Side ResolveOperand(Operand operand, Box box, CUmemAccess_flags access) {
   if (operand.type == CU_MEMORYTYPE_ARRAY) return ArraySide(operand, box);
   Require(operand.address && operand.type >= CU_MEMORYTYPE_HOST && operand.type <= CU_MEMORYTYPE_UNIFIED);
-  if (box.height > 1 || box.depth > 1) Require(FitsWithin(operand.x, box.width, operand.pitch));
+  if (operand.pitch == 0) operand.pitch = operand.x + box.width;
+  if (operand.rows == 0) operand.rows = operand.y + box.height;
+  Require(FitsWithin(operand.x, box.width, operand.pitch));
   if (box.depth > 1) Require(FitsWithin(operand.y, box.height, operand.rows));
   size_t slice_pitch = operand.pitch * operand.rows;
   CUdeviceptr address = operand.address + operand.z * slice_pitch + operand.y * operand.pitch + operand.x;
@@ -52,8 +54,7 @@ Side ResolveOperand(const Operand& operand, Box box, CUmemAccess_flags access) {
 }
 
 void CopyBox(const Operand& target, const Operand& source, Box box, CUstream handle, Completion completion) {
-  ClaimContext();
-  StreamPointer stream = GetStream(handle);
+  StreamPointer stream = ClaimStream(handle);
   if (box.empty()) return;
   Transfer(ResolveOperand(target, box, CU_MEM_ACCESS_FLAGS_PROT_READWRITE),
            ResolveOperand(source, box, CU_MEM_ACCESS_FLAGS_PROT_READ), box, *stream, completion);
@@ -83,7 +84,6 @@ void CopyDescribed(const Description* description, CUstream stream, Completion c
                  copy.srcPitch};
   Box box{copy.WidthInBytes, copy.Height};
   if constexpr (requires { copy.Depth; }) {
-    Require(copy.dstLOD == 0 && copy.srcLOD == 0);
     box.depth = copy.Depth;
     target.z = copy.dstZ;
     target.rows = copy.dstHeight;

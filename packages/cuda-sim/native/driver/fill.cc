@@ -9,8 +9,7 @@ namespace {
 template <class Element>
 void FillRows(CUdeviceptr address, size_t pitch, Element value, size_t width, size_t height, CUstream handle,
               Completion completion) {
-  ClaimContext();
-  StreamPointer stream = GetStream(handle);
+  StreamPointer stream = ClaimStream(handle);
   if (width == 0 || height == 0) return;
   Require(address % sizeof value == 0 && width <= SIZE_MAX / sizeof value);
   const Box box{width * sizeof value, height};

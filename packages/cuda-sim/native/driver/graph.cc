@@ -33,8 +33,9 @@ CUgraphNodeType NodeType(const Node& node) {
 CUgraphExecUpdateResult CompareNodes(const Node& before, const Node& after) {
   if (before.dependencies != after.dependencies) return CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
   if (before.work.kind != after.work.kind) return CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED;
-  if (before.work.signature != after.work.signature) return CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED;
-  return CU_GRAPH_EXEC_UPDATE_SUCCESS;
+  if (before.work.signature == after.work.signature) return CU_GRAPH_EXEC_UPDATE_SUCCESS;
+  return before.work.kind == WorkKind::kKernel ? CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED
+                                               : CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED;
 }
 
 void ListNodes(CUgraph handle, bool only_roots, CUgraphNode* nodes, size_t* count) {
@@ -91,6 +92,7 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec* handle, CUgraph graph, unsigne
     Context& context = CurrentContext();
     Require(handle && flags < 16 && !(flags & CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD));
     if (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) Refuse("launching graphs from the device");
+    ForbidDuringCapture();
     auto executable = std::make_shared<ExecutableGraph>(ExecutableGraph{&context, GetGraph(graph)->nodes, flags});
     *handle = Handles<ExecutableGraph>::Add<CUgraphExec>(executable);
   });
@@ -98,8 +100,8 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec* handle, CUgraph graph, unsigne
 
 CUresult cuGraphExecDestroy(CUgraphExec handle) {
   return Call([&] {
-    GetExecutable(handle);
-    Handles<ExecutableGraph>::Remove(handle);
+    ForbidDuringCapture();
+    Handles<ExecutableGraph>::Remove(handle, CUDA_ERROR_INVALID_VALUE);
   });
 }
 

@@ -14,9 +14,10 @@ void AllocatePinned(void** pointer, size_t size, unsigned flags) {
   *pointer = allocation.bytes();
 }
 
-Allocation& HostAllocation(void* pointer, CUresult otherwise = CUDA_ERROR_INVALID_VALUE) {
+Allocation& HostAllocation(void* pointer, CUresult if_unknown = CUDA_ERROR_INVALID_VALUE) {
   Allocation* allocation = FindAllocation(reinterpret_cast<CUdeviceptr>(pointer));
-  Require(allocation && allocation->is_host(), otherwise);
+  Require(allocation, if_unknown);
+  Require(allocation->is_host());
   return *allocation;
 }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <span>
 
+#include "capture.h"
 #include "handles.h"
 #include "stream.h"
 #include "texture.h"
@@ -51,8 +52,10 @@ ParameterBytes PackParameters(const executor::Kernel& kernel, void** parameters,
       size = Out(static_cast<size_t*>(extra[1]));
     }
   }
-  Require(buffer && size >= kernel.parameters.back().offset + kernel.parameters.back().size);
-  std::memcpy(packed.data(), buffer, std::min(size, packed.size()));
+  const size_t needed = kernel.parameters.back().offset + kernel.parameters.back().size;
+  Require(buffer && size >= needed);
+  Require(size == needed, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+  std::memcpy(packed.data(), buffer, size);
   return packed;
 }
 
@@ -100,11 +103,8 @@ executor::Outcome RunChecked(const executor::Kernel& kernel, const executor::Lau
   return outcome;
 }
 
-void LaunchKernel(CUfunction handle, const CUlaunchConfig& config, void** arguments, void** extra) {
-  ClaimContext();
-  StreamPointer stream = GetStream(config.hStream);
+Work KernelWork(CUfunction handle, Context& context, const CUlaunchConfig& config, void** arguments, void** extra) {
   auto function = GetFunction(handle);
-  Context& context = *stream->context;
   Require(function->context == &context, CUDA_ERROR_INVALID_HANDLE);
   executor::Launch launch = DescribeLaunch(*function, config);
   CheckLaunchShape(*function, launch);
@@ -112,14 +112,24 @@ void LaunchKernel(CUfunction handle, const CUlaunchConfig& config, void** argume
   launch.cancelled = &context.device->faulted;
   ParameterBytes parameters = PackParameters(function->kernel, arguments, extra);
   Reach reach = ReachOf(parameters, context);
-  Work work{WorkKind::kKernel, nullptr, std::move(reach.regions)};
+  Work work{WorkKind::kKernel, nullptr, std::move(reach.regions), launch.cooperative};
   work.regions.push_back(function->lifetime);
   work.run = [function, launch, parameters = std::move(parameters), reach = std::move(reach)](CUresult) {
     executor::Outcome outcome = RunChecked(function->kernel, launch, parameters, reach);
     if (!outcome.message.empty() && !*launch.cancelled) std::fprintf(stderr, "cuda-sim: %s\n", outcome.message.c_str());
     return static_cast<CUresult>(outcome.status);
   };
-  Enqueue(*stream, std::move(work));
+  return work;
+}
+
+void LaunchKernel(CUfunction function, const CUlaunchConfig& config, void** arguments, void** extra) {
+  StreamPointer stream = ClaimStream(config.hStream);
+  try {
+    Enqueue(*stream, KernelWork(function, *stream->context, config, arguments, extra));
+  } catch (const Failure& failure) {
+    if (stream->capture) Invalidate(*stream->capture, failure.code);
+    throw;
+  }
 }
 
 }  // namespace

@@ -59,7 +59,9 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
   return Call([&] {
     Context& context = CurrentContext();
     CheckLimit(limit);
-    context.limits[limit] = SettleLimit(*context.device, limit, value);
+    const size_t settled = SettleLimit(*context.device, limit, value);
+    if (limit == CU_LIMIT_STACK_SIZE) Drain(context);
+    context.limits[limit] = settled;
   });
 }
 

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "allocation.h"
+#include "capture.h"
 #include "handles.h"
 
 namespace cuda_sim::driver {
@@ -148,6 +149,7 @@ CUresult cuModuleLoad(CUmodule* handle, const char* path) {
 
 CUresult cuModuleUnload(CUmodule handle) {
   return Call([&] {
+    ForbidDuringCapture();
     Drain(*GetModule(handle)->context);
     UnloadModule(reinterpret_cast<uint64_t>(handle));
   });
@@ -156,7 +158,7 @@ CUresult cuModuleUnload(CUmodule handle) {
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule handle, const char* name) {
   return Call([&] {
     auto module = GetModule(handle);
-    Require(function && name);
+    Require(function && name && *name);
     const auto* kernel = module->image.FindKernel(name);
     Require(kernel, CUDA_ERROR_NOT_FOUND);
     *function = module->functions[kernel - module->image.kernels.data()];
@@ -178,7 +180,7 @@ CUresult cuModuleEnumerateFunctions(CUfunction* functions, unsigned count, CUmod
 CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* size, CUmodule handle, const char* name) {
   return Call([&] {
     auto module = GetModule(handle);
-    Require(name && (address || size));
+    Require(name && (address || size) && !module->image.FindKernel(name));
     const auto* global = module->image.FindGlobal(name);
     Require(global, CUDA_ERROR_NOT_FOUND);
     if (address) *address = reinterpret_cast<CUdeviceptr>(global->address);

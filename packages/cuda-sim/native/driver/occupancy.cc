@@ -38,7 +38,9 @@ void BestBlockSize(int* grid, int* block, CUfunction handle, CUoccupancyB2DSize 
 int BlocksPerMultiprocessor(const Function& function, uint64_t threads, size_t dynamic_shared_bytes) {
   auto limit = [&](CUdevice_attribute attribute) -> size_t { return function.context->device->Attribute(attribute); };
   size_t dynamic_limit = function.attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES];
-  if (threads == 0 || threads > function.kernel.max_threads || dynamic_shared_bytes > dynamic_limit) return 0;
+  if (threads == 0 || threads > limit(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK) ||
+      dynamic_shared_bytes > dynamic_limit)
+    return 0;
   size_t shared_bytes = function.kernel.static_shared_bytes + dynamic_shared_bytes +
                         limit(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK);
   return std::min({limit(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
@@ -80,8 +82,11 @@ CUresult cuOccupancyMaxActiveClusters(int* clusters, CUfunction handle, const CU
   return Call([&] {
     auto function = GetFunction(handle);
     cuda_sim::executor::Launch launch = DescribeLaunch(*function, Out(config));
-    Out(clusters) =
-        BlocksPerDevice(*function, Volume(launch.block), launch.dynamic_shared_bytes) / Volume(launch.cluster);
+    auto names_cluster = [](auto& attribute) { return attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION; };
+    bool clustered = Volume(function->required_cluster()) > 0 ||
+                     std::any_of(config->attrs, config->attrs + config->numAttrs, names_cluster);
+    int blocks = BlocksPerDevice(*function, Volume(launch.block), launch.dynamic_shared_bytes);
+    Out(clusters) = clustered ? blocks / Volume(launch.cluster) : 0;
   });
 }
 

@@ -138,13 +138,16 @@ void FreePooledMemoryNow(Allocation& allocation) {
   allocation.region->Fill(allocation.region->begin(), allocation.region->length(), kPoison);
   stale->Retire();
   PoolPointer keep_alive = allocation.pool;
+  pool.lingering += allocation.size;
   ReturnBlock(allocation, nullptr, 0);
   Trim(pool, pool.release_threshold);
 }
 
 void TrimPoolsToThreshold(const Device& device) {
   for (auto& [handle, pool] : Handles<Pool>::All()) {
-    if (pool->device == &device) Trim(*pool, pool->release_threshold);
+    if (pool->device != &device) continue;
+    pool->lingering = 0;
+    Trim(*pool, pool->release_threshold);
   }
 }
 
@@ -226,7 +229,10 @@ CUresult cuMemPoolDestroy(CUmemoryPool handle) {
 }
 
 CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t keep) {
-  return Call([&] { Trim(*GetPool(pool), keep); });
+  return Call([&] {
+    ForbidDuringCapture();
+    Trim(*GetPool(pool), keep);
+  });
 }
 
 CUresult cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attribute, void* value) {
@@ -254,7 +260,8 @@ CUresult cuMemPoolSetAttribute(CUmemoryPool handle, CUmemPool_attribute attribut
     }
     Require(wanted == 0 &&
             (attribute == CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH || attribute == CU_MEMPOOL_ATTR_USED_MEM_HIGH));
-    PoolCounter(*pool, attribute) = attribute == CU_MEMPOOL_ATTR_USED_MEM_HIGH ? pool->used : pool->reserved;
+    PoolCounter(*pool, attribute) =
+        attribute == CU_MEMPOOL_ATTR_USED_MEM_HIGH ? pool->used + pool->lingering : pool->reserved;
   });
 }
 
@@ -264,6 +271,7 @@ CUresult cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc* descript
     Require(descriptions || count == 0);
     for (const auto& [location, flags] : std::span(descriptions, count)) {
       Require(location.type == CU_MEM_LOCATION_TYPE_DEVICE);
+      Require(flags != CU_MEM_ACCESS_FLAGS_PROT_READ, CUDA_ERROR_NOT_SUPPORTED);
       Require(flags == CU_MEM_ACCESS_FLAGS_PROT_NONE || flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
       Device& device = GetDevice(location.id);
       Require(&device == pool->device ? flags != 0 : !flags || CanAccessPeer(device, *pool->device),

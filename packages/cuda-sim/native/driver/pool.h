@@ -20,6 +20,8 @@ struct Pool {
   std::set<CUdevice> peers;
   std::multimap<size_t, Block> free_blocks;
   std::array<int, 3> reuse_policies = {1, 1, 1};
+  // Given to cuMemFree since the last wait. The driver's highest use, when reset, still includes these bytes.
+  uint64_t lingering = 0;
   uint64_t release_threshold = 0, reserved = 0, reserved_high = 0, used = 0, used_high = 0;
 };
 

@@ -59,6 +59,11 @@ StreamPointer GetStream(CUstream handle) {
   return stream;
 }
 
+StreamPointer ClaimStream(CUstream handle) {
+  AwaitContextLock(*GetStream(handle)->context);
+  return GetStream(handle);
+}
+
 OperationPointer Enqueue(Stream& stream, Work work, Operations others, bool held) {
   if (stream.capture) {
     CaptureWork(stream, std::move(work));

@@ -27,6 +27,8 @@ using StreamPointer = std::shared_ptr<Stream>;
 StreamPointer NewStream(Context& context, unsigned flags, int priority);
 // Also takes the null, legacy and per-thread handles. Fails after a fault.
 StreamPointer GetStream(CUstream handle);
+// The same, for the calls that take its context's lock. It may wait, so it comes before all look-ups.
+StreamPointer ClaimStream(CUstream handle);
 
 // Queues work behind the stream's own and `others`. A stream that is capturing records it instead and gives null.
 OperationPointer Enqueue(Stream& stream, Work work, Operations others = {}, bool held = false);

@@ -35,6 +35,7 @@ std::shared_ptr<TextureObject> ObjectOver(const CUDA_RESOURCE_DESC* resource) {
   Require(resource->flags == 0);
   switch (resource->resType) {
     case CU_RESOURCE_TYPE_ARRAY:
+      Require(resource->res.array.hArray);
       AddArrayLevel(*object, *GetArray(resource->res.array.hArray));
       break;
     case CU_RESOURCE_TYPE_MIPMAPPED_ARRAY:
@@ -51,8 +52,8 @@ std::shared_ptr<TextureObject> ObjectOver(const CUDA_RESOURCE_DESC* resource) {
     }
     case CU_RESOURCE_TYPE_PITCH2D: {
       auto [address, format, channels, width, height, pitch] = resource->res.pitch2D;
-      Require(width > 0 && width <= 131072 && height > 0 && height <= 65000 && pitch <= 2097120);
-      Require(pitch % 32 == 0 && width * ElementBytes(format, channels) <= pitch);
+      Require(width > 0 && width <= 131072 && height <= 65000 && pitch <= 2097120);
+      Require(pitch % 32 == 0 && ElementBytes(format, channels) > 0);
       AddLinearLevel(*object, address, format, channels, width, height, pitch);
       break;
     }
@@ -73,6 +74,7 @@ void SetSampling(TextureObject& object, const CUDA_TEXTURE_DESC& description) {
   texture.mipmap_level_bias = description.mipmapLevelBias;
   texture.min_mipmap_level_clamp = description.minMipmapLevelClamp;
   texture.max_mipmap_level_clamp = description.maxMipmapLevelClamp;
+  Require(texture.flags < 2 * CU_TRSF_SEAMLESS_CUBEMAP);
   Require(std::ranges::max(texture.address_mode) <= CU_TR_ADDRESS_MODE_BORDER);
   Require(std::max(texture.filter_mode, texture.mipmap_filter_mode) <= CU_TR_FILTER_MODE_LINEAR);
 }

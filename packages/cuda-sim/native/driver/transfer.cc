@@ -8,7 +8,7 @@ namespace cuda_sim::driver {
 namespace {
 
 // How much of an upload from ordinary memory the driver takes into buffers of its own before it returns.
-constexpr size_t kStagingBytes = 1 << 20;
+constexpr size_t kStagingBytes = 2 << 20;
 
 void CopyRows(const Side& target, const Side& source, Box box) {
   for (size_t z = 0; z < box.depth; z++) {
@@ -41,7 +41,6 @@ Work CopyWork(const Side& target, const Side& source, Box box) {
   };
   Work work{WorkKind::kCopy, run, target.regions};
   work.regions.insert(work.regions.end(), source.regions.begin(), source.regions.end());
-  work.signature = (target.residence == Residence::kDevice) * 2 + (source.residence == Residence::kDevice);
   return work;
 }
 

@@ -30,13 +30,14 @@ RegionPointer ReservationHolding(CUdeviceptr address, size_t size) {
   return reservation->region;
 }
 
-// The range has to be made of whole mappings, with no gap.
+// The range may have gaps, but may not cut a mapping.
 std::vector<Allocation*> MappingsIn(CUdeviceptr address, size_t size) {
-  Require(size > 0);
+  ReservationHolding(address, size);
+  Require(!FindAllocation(address) || FindAllocation(address)->address == address);
   std::vector<Allocation*> mappings;
-  for (size_t covered = 0; covered < size; covered += mappings.back()->size) {
-    mappings.push_back(&AllocationStartingAt(address + covered));
-    Require(mappings.back()->kind == MemoryKind::kMapped && mappings.back()->size <= size - covered);
+  for (auto entry = Allocations().lower_bound(address); entry != Allocations().lower_bound(address + size); ++entry) {
+    Require(entry->first + entry->second.size <= address + size);
+    mappings.push_back(&entry->second);
   }
   return mappings;
 }
@@ -148,6 +149,9 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc*
   return Call([&] {
     Require(descriptions && count > 0);
     std::vector<Allocation*> mappings = MappingsIn(address, size);
+    size_t mapped = 0;
+    for (Allocation* mapping : mappings) mapped += mapping->size;
+    Require(mapped == size);
     for (const CUmemAccessDesc& description : std::span(descriptions, count)) {
       Require(description.location.type == CU_MEM_LOCATION_TYPE_DEVICE && IsDevice(description.location.id));
       Require(description.flags <= CU_MEM_ACCESS_FLAGS_PROT_READ ||

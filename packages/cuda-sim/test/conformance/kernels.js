@@ -20,7 +20,12 @@ const source = `
       *target = tile[255 - threadIdx.x];
     }
     __global__ void latch(volatile int* open, long long cycles) {
-      for (long long start = clock64(); !*open && clock64() - start < cycles;) {}
+      // Counted in small steps, since the clock may jump when another process has had its turn on the GPU.
+      for (long long last = clock64(); !*open && cycles > 0;) {
+        long long step = clock64() - last;
+        last += step;
+        if (step > 0 && step < 10000000) cycles -= step;
+      }
     }
   }`;
 

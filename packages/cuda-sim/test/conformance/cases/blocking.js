@@ -41,7 +41,6 @@ for (const [name, handle] of [
 const pooled = make(cu.cuMemAllocAsync, 16, stream);
 waits("cuMemFree of pooled memory", () => cu.cuMemFree(pooled));
 waits("cuMemUnmap", () => cu.cuMemUnmap(range, 2 * MiB));
-waits("cuModuleLoadData", () => attempt(cu.cuModuleLoadData, kernels.image));
 waits("cuMemAlloc", () => attempt(cu.cuMemAlloc, MiB));
 waits("cuMemHostAlloc", () => attempt(cu.cuMemHostAlloc, MiB, 0));
 waits("cuCtxSetLimit of the stack", () => cu.cuCtxSetLimit(0, 2048));

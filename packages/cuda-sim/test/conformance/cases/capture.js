@@ -97,7 +97,6 @@ for (const [name, parameters] of Object.entries({
   cuStreamBeginCapture: (stream) => [stream, threadLocal],
   cuMemcpyHtoDAsync: (stream) => [memory, new Uint8Array(8), 8, stream],
   cuMemcpyDtoHAsync: (stream) => [new Uint8Array(8), memory, 8, stream],
-  cuMemsetD8Async: (stream) => [memory, 0, 65, stream],
   cuMemFreeAsync: (stream) => [make(cu.cuMemAllocAsync, 16, stream), stream],
   cuLaunchKernel: (stream) => [kernels.nothing, 0, 1, 1, 1, 1, 1, 0, stream, null, null],
   cuGraphLaunch: (stream) => [make(cu.cuGraphInstantiateWithFlags, make(cu.cuGraphCreate, 0), 0), stream],

@@ -35,8 +35,8 @@ const stream = newStream();
 const event = make(cu.cuEventCreate, 0);
 const out = new BigUint64Array(1);
 for (const [name, ...parameters] of [
-  ["cuStreamQuery", stream],
   ["cuStreamSynchronize", stream],
+  ["cuStreamQuery", stream],
   ["cuEventRecord", event, stream],
   ["cuEventSynchronize", event],
   ["cuEventQuery", event],

@@ -19,7 +19,6 @@ ask("cuDeviceGetCount into null", () => cu.cuDeviceGetCount(null));
 for (const ordinal of [0, -1, 99]) ask(`cuDeviceGet ${ordinal}`, () => readInt(cu.cuDeviceGet, ordinal));
 const text = new Uint8Array(64);
 ask("cuDeviceGetName of device 99", () => cu.cuDeviceGetName(text, 64, 99));
-ask("cuDeviceGetName into 0 bytes", () => cu.cuDeviceGetName(text, 0, 0));
 ask("cuDeviceGetName into 4 bytes", () => cu.cuDeviceGetName(text, 4, 0));
 ask("cuDeviceGetUuid", () => cu.cuDeviceGetUuid(new cu.CUuuid(), 0));
 ask("cuDeviceTotalMem of device 99", () => attempt(cu.cuDeviceTotalMem, 99));

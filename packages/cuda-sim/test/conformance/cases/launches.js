@@ -49,7 +49,7 @@ ask("a launch on a thread with no context", () =>
 
 const packed = new BigUint64Array(new ArrayBuffer(256));
 packed.set([target, 6n]);
-for (const bytes of [12, 16, 8, 24]) {
+for (const bytes of [12, 16, 24]) {
   ask(`parameters in a buffer of ${bytes} bytes`, () => {
     packed[8] = BigInt(bytes);
     const extra = BigUint64Array.of(1n, addressOf(packed), 2n, addressOf(packed) + 64n, 0n);

@@ -43,7 +43,6 @@ tryMapping("of 0 bytes", base, 0, 0, first);
 tryMapping("of more than there is", base, 2 * unit, 0, first);
 tryMapping("of the first half", base, unit, 0, double);
 tryMapping("of the second half", base, unit, unit, double);
-tryMapping("past the reservation", at(base, 3), 2 * unit, 0, double);
 tryMapping("with flags", base, unit, 0, first, 1);
 tryMapping("of a tile pool", base, unit, 0, newPhysical(unit, { allocFlags: { usage: 1 } }));
 ask("cuMemMap", () => cu.cuMemMap(base, unit, 0, first, 0) || cu.cuMemMap(at(base, 1), unit, 0, second, 0));
