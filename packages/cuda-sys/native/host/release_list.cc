@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <set>
+#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -167,7 +168,11 @@ void ReleaseList::TearDown() {
   std::lock_guard lock(mutex_);
   ended_ = true;
   ended_at_ = std::chrono::steady_clock::now();
-  if (!entries_.empty()) StartThread();
+  try {
+    if (!entries_.empty()) StartThread();
+  } catch (const std::system_error&) {
+    // At the process's thread limit the entries are leaked, since an exception here would abort it.
+  }
   changed_.notify_all();
 }
 

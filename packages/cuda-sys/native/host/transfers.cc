@@ -1,6 +1,7 @@
 // The transfer engine as JavaScript sees it. Threads that use one context share one engine, so staging
 // memory and threads do not grow with the number of Workers.
 #include <map>
+#include <system_error>
 #include <thread>
 
 #include "../exit_guard.h"
@@ -89,13 +90,14 @@ Napi::Value ReadFileSlice(Info info) {
   slice.bytes = CountArgument(info[5]);
   uint64_t ticket = CountArgument(info[6]);
   if (ticket == 0) return RunHere(info, slice);
-  // The release list keeps the engine, so that it is always destroyed on the release thread.
-  TransferEngine* engine = EngineArgument(info).get();
   try {
-    std::thread([engine, slice, ticket, mailbox = Environment::Of(info.Env()).mailbox,
-                 delay = DelayTeardown(info.Env())] {
+    std::thread([engine = EngineArgument(info), slice, ticket, mailbox = Environment::Of(info.Env()).mailbox,
+                 delay = DelayTeardown(info.Env())]() mutable {
       LibraryCall call;
-      mailbox->Post(ticket, Encode(engine->Run(slice)));
+      SliceResult result = engine->Run(slice);
+      // Before the answer, so that an engine closed after it is destroyed on the release thread.
+      engine.reset();
+      mailbox->Post(ticket, Encode(result));
     }).detach();
   } catch (const std::system_error& error) {
     throw Napi::Error::New(info.Env(), std::string("cannot start a thread to read the file: ") + error.what());

@@ -61,6 +61,7 @@ export class PendingRelease {
     const styleIndex = STYLES.indexOf(style);
     if (styleIndex < 0) throw new TypeError(`PendingRelease: style must be one of ${STYLES.join(", ")}.`);
     if (context !== 0n) bindReleaseCalls();
+    else if (style === "stream") throw new TypeError('PendingRelease: style "stream" needs the stream\'s context.');
     this.id = nativeHost().addRelease(context, functionAddress(release), styleIndex, extra, handle);
   }
 

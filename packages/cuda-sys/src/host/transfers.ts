@@ -126,7 +126,7 @@ export class TransferEngine {
     return nativeHost().settleEngine(this.#id, microseconds);
   }
 
-  /** Queues the release of this engine's share. No `readFile` may be pending. */
+  /** Queues the release of this engine's share. Its context must outlive that, and any pending `readFile`. */
   close(): void {
     queueRelease(this.#id);
   }

@@ -1,0 +1,151 @@
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import { failCall, traceCalls } from "cuda-sim";
+import {
+  CUresult,
+  cuCtxSetCurrent,
+  cuEventCreate,
+  cuEventDestroy,
+  cuEventRecord,
+  cuMemAlloc,
+  cuMemFree,
+  cuMemFreeAsync,
+  cuStreamDestroy,
+} from "cuda-sys/driver";
+import {
+  drainReleases,
+  drainReleasesSync,
+  hasQueuedReleases,
+  PendingRelease,
+  pauseReleases,
+  resumeReleases,
+  waitForEvent,
+} from "cuda-sys/host";
+import { needsSimulator } from "cuda-testing";
+import { describe, expect, vi } from "vitest";
+import { isAllocated, pause, test } from "./host-threads-fixture.js";
+
+function allocate(context: bigint): [PendingRelease, bigint] {
+  const release = new PendingRelease(cuMemFree, { context });
+  expect(cuMemAlloc(release.slot, 1024)).toBe(0);
+  return [release, release.handle];
+}
+
+describe("a PendingRelease", () => {
+  test("runs once, under its own context", ({ context }) => {
+    const [release, address] = allocate(context);
+    expect(isAllocated(address)).toBe(true);
+    cuCtxSetCurrent(null);
+    expect([release.run(), release.run()]).toEqual([0, 0]);
+    expect(isAllocated(address)).toBe(false);
+    expect(() => release.handle).toThrow("already run or was cancelled");
+  });
+
+  test("releases nothing when it is cancelled, or its slot was never written", ({ context }) => {
+    const [release, address] = allocate(context);
+    release.cancel();
+    release.queue();
+    drainReleasesSync();
+    expect(new PendingRelease(cuMemFree, { context }).run()).toBe(0);
+    expect(new PendingRelease(cuMemFree, { context, handle: address }).run()).toBe(0);
+    expect(isAllocated(address)).toBe(false);
+  });
+
+  test("stays when runAs fails", ({ context, skip }) => {
+    needsSimulator({ skip }, "a call that fails on request");
+    const [release, address] = allocate(context);
+    using _ = failCall("cuMemFreeAsync");
+    expect(release.runAs(cuMemFreeAsync, 0n)).toBe(CUresult.CUDA_ERROR_UNKNOWN);
+    expect(release.handle).toBe(address);
+    expect(release.run()).toBe(0);
+  });
+
+  test("that is queued waits until the context's streams are idle", async ({ context, held }) => {
+    const [release, address] = allocate(context);
+    held.hold();
+    release.queue();
+    await pause();
+    expect([hasQueuedReleases(), isAllocated(address)]).toEqual([true, true]);
+    held.release();
+    await vi.waitUntil(() => !hasQueuedReleases(), 30_000);
+    expect(isAllocated(address)).toBe(false);
+  });
+
+  test("that is queued waits while releases are paused, unless they are drained", async ({ context }) => {
+    const [release, address] = allocate(context);
+    expect([pauseReleases(), pauseReleases(true)]).toEqual([false, true]);
+    release.queue();
+    await pause();
+    expect(isAllocated(address)).toBe(true);
+    await drainReleases();
+    resumeReleases();
+    expect(isAllocated(address)).toBe(false);
+  });
+
+  test("runs when its Worker is terminated, newest first, and not before", async ({ context, skip }) => {
+    needsSimulator({ skip }, "a trace of calls");
+    const source = `
+      const { cuCtxSetCurrent, cuEventCreate, cuEventDestroy, cuMemAlloc, cuMemFree } = require("cuda-sys/driver");
+      const { PendingRelease } = require("cuda-sys/host");
+      const { parentPort, workerData: context } = require("node:worker_threads");
+      cuCtxSetCurrent(context);
+      cuMemAlloc(new PendingRelease(cuMemFree, { context }).slot, 1024);
+      cuEventCreate(new PendingRelease(cuEventDestroy, { context }).slot, 0);
+      const unwritten = new PendingRelease(cuMemFree, { context });
+      parentPort.postMessage(unwritten.handle);
+      for (;;);`;
+    using trace = traceCalls();
+    using lastRelease = failCall("cuMemFree");
+    const worker = new Worker(source, { eval: true, workerData: context });
+    await once(worker, "message");
+    expect(lastRelease.fired).toBe(false);
+    await worker.terminate();
+    await vi.waitUntil(() => lastRelease.fired, 30_000);
+    expect(trace.stop().filter((name) => /Free|Destroy/.test(name))).toEqual(["cuEventDestroy", "cuMemFree"]);
+  });
+
+  test("refuses bad input", ({ context }) => {
+    expect(() => new PendingRelease(() => 0)).toThrow("expected a function of cuda-sys");
+    expect(() => new PendingRelease(cuMemFree, { context: 1 })).toThrow("context must be a bigint");
+    expect(() => new PendingRelease(cuMemFree, { context, handle: -1n })).toThrow("handle must fit in 64 bits");
+    expect(() => new PendingRelease(cuMemFree, { style: "later" })).toThrow("style must be one of");
+    expect(() => new PendingRelease(cuStreamDestroy, { style: "stream" })).toThrow("needs the stream's context");
+  });
+});
+
+describe("waitForEvent", () => {
+  function record(stream: bigint | null, onTestFinished: (cleanUp: () => void) => void): bigint {
+    const event = new BigUint64Array(1);
+    expect([cuEventCreate(event, 0), cuEventRecord(event[0], stream)]).toEqual([0, 0]);
+    onTestFinished(() => void cuEventDestroy(event[0]));
+    return event[0];
+  }
+
+  test("answers each wait when its own event is passed", async ({ context, held, onTestFinished }) => {
+    const early = record(held.stream, onTestFinished);
+    held.hold();
+    const late = record(held.stream, onTestFinished);
+    const answers: string[] = [];
+    for (let i = 0; i < 100; i++) waitForEvent(context, late, (status) => answers.push(`late ${status}`));
+    waitForEvent(context, early, (status) => answers.push(`early ${status}`));
+    await vi.waitUntil(() => answers.length > 0, 30_000);
+    await pause();
+    expect(answers).toEqual(["early 0"]);
+    held.release();
+    await vi.waitUntil(() => answers.length === 101, 30_000);
+    expect(new Set(answers.slice(1))).toEqual(new Set(["late 0"]));
+  });
+
+  test("passes on the driver's error", async ({ context, skip, onTestFinished }) => {
+    needsSimulator({ skip }, "a call that fails on request");
+    const event = record(null, onTestFinished);
+    using _ = failCall("cuEventQuery", { code: CUresult.CUDA_ERROR_ILLEGAL_ADDRESS });
+    const status = await new Promise((resolve) => waitForEvent(context, event, resolve));
+    expect(status).toBe(CUresult.CUDA_ERROR_ILLEGAL_ADDRESS);
+  });
+
+  test("refuses bad input", ({ context }) => {
+    expect(() => waitForEvent(context, 5, () => {})).toThrow("event must be a bigint");
+    expect(() => waitForEvent(context, 5n, undefined)).toThrow("done must be a function");
+  });
+});

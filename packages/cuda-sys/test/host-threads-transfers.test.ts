@@ -1,0 +1,134 @@
+import { randomBytes } from "node:crypto";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { failCall } from "cuda-sim";
+import { CUresult, cuMemAlloc, cuMemFree, cuMemFreeHost, cuMemHostAlloc } from "cuda-sys/driver";
+import { drainReleasesSync, type SliceKind, TransferEngine } from "cuda-sys/host";
+import { needsSimulator } from "cuda-testing";
+import { describe, expect, vi } from "vitest";
+import { quotaCores } from "../src/host/usable-cores.js";
+import { test as base } from "./host-threads-fixture.js";
+
+const BYTES = (5 << 20) + 3;
+
+const test = base.extend({
+  rig: async ({ context }, use) => {
+    const [device, pinned] = [new BigUint64Array(1), new BigUint64Array(1)];
+    expect([cuMemAlloc(device, BYTES), cuMemHostAlloc(pinned, BYTES, 0)]).toEqual([0, 0]);
+    vi.stubEnv("CUDA_SYS_TRANSFER_THREADS", "4");
+    const rig = { engine: new TransferEngine(context), device: device[0], pinned: pinned[0] };
+    const file = openSync(process.execPath, "r");
+    await use({ ...rig, file });
+    closeSync(file);
+    vi.unstubAllEnvs();
+    rig.engine.close();
+    drainReleasesSync();
+    expect([cuMemFree(rig.device), cuMemFreeHost(rig.pinned)]).toEqual([0, 0]);
+  },
+});
+
+function fetch(engine: TransferEngine, kind: SliceKind, address: bigint, bytes: number): Buffer {
+  const target = Buffer.alloc(bytes + 2, 0xee);
+  expect(engine.move(kind, address, target.subarray(1, -1), 0)).toEqual({ status: 0, bytes, settled: true });
+  expect([target[0], target.at(-1)]).toEqual([0xee, 0xee]);
+  return target.subarray(1, -1);
+}
+
+describe("a TransferEngine", () => {
+  test.for([0, 1, 128 << 10, (256 << 10) + 1, BYTES])("moves %i bytes in every way", (bytes, { rig }) => {
+    const { engine, device, pinned } = rig;
+    const source = randomBytes(bytes);
+    expect(engine.move("upload", device, source, 0)).toEqual({ status: 0, bytes, settled: true });
+    expect(engine.move("writePinned", pinned, source, 0)).toEqual({ status: 0, bytes, settled: true });
+    expect(fetch(engine, "download", device, bytes).equals(source)).toBe(true);
+    expect(fetch(engine, "downloadFresh", device, bytes).equals(source)).toBe(true);
+    expect(fetch(engine, "readPinned", pinned, bytes).equals(source)).toBe(true);
+  });
+
+  test("moves a prefix within a budget, and the parts add up", ({ rig: { engine, device } }) => {
+    const [source, target] = [randomBytes(BYTES), Buffer.alloc(BYTES)];
+    function inParts(kind: SliceKind, bytes: Buffer): void {
+      // The budget grows, since a slow machine finishes nothing in a small one.
+      for (let done = 0, budget = 1; done < BYTES; budget += 20) {
+        const result = engine.move(kind, device + BigInt(done), bytes.subarray(done), budget);
+        expect(result.status).toBe(0);
+        done += result.bytes;
+      }
+      expect(engine.settle(0)).toBe(0);
+    }
+    inParts("upload", source);
+    inParts("download", target);
+    expect(target.equals(source)).toBe(true);
+  });
+
+  test("reads files, on a thread and blocking", async ({ rig: { engine, device, pinned, file } }) => {
+    const expected = Buffer.alloc(BYTES);
+    readSync(file, expected, 0, BYTES, 5);
+    const whole = { status: 0, bytes: BYTES, settled: true };
+    expect(await engine.readFile("upload", device, file, 5, BYTES)).toEqual(whole);
+    expect(engine.readFileSync("writePinned", pinned, file, 5, BYTES)).toEqual(whole);
+    expect(fetch(engine, "download", device, BYTES).equals(expected)).toBe(true);
+    expect(fetch(engine, "readPinned", pinned, BYTES).equals(expected)).toBe(true);
+  });
+
+  test("says why a file could not be read", async ({ rig: { engine, device, file } }) => {
+    const nearEnd = statSync(process.execPath).size - 10;
+    await expect(engine.readFile("upload", device, file, nearEnd, 11)).rejects.toMatchObject({ code: "EOF" });
+    await expect(engine.readFile("upload", device, 2 ** 30, 0, 1)).rejects.toMatchObject({ code: "EBADF" });
+  });
+
+  test("finishes a read that is pending when it is closed, and refuses more", async ({ rig }) => {
+    const pending = rig.engine.readFile("upload", rig.device, rig.file, 0, BYTES);
+    rig.engine.close();
+    expect(await pending).toEqual({ status: 0, bytes: BYTES, settled: true });
+    expect(() => rig.engine.settle(0)).toThrow("the transfer engine is closed");
+  });
+
+  test.for(["cuMemHostAlloc", "cuEventCreate", "cuMemcpyHtoDAsync", "cuEventRecord", "cuEventQuery"])(
+    "reports a failure of %s, and works afterwards",
+    (name, { rig: { engine, device }, skip }) => {
+      needsSimulator({ skip }, "a call that fails on request");
+      const source = randomBytes(BYTES);
+      using _ = failCall(name);
+      expect(engine.move("upload", device, source, 0).status).toBe(CUresult.CUDA_ERROR_UNKNOWN);
+      expect([engine.settle(0), engine.move("upload", device, source, 0).status]).toEqual([0, 0]);
+      expect(fetch(engine, "download", device, BYTES).equals(source)).toBe(true);
+    },
+  );
+
+  test("refuses bad input", ({ context, rig: { engine, device } }) => {
+    expect(() => engine.move("sideways", device, new Uint8Array(1), 0)).toThrow("kind must be one of");
+    expect(() => engine.move("upload", device, new Float32Array(1), 0)).toThrow("must be a Uint8Array");
+    expect(() => engine.move("upload", device, new Uint8Array(1), -1)).toThrow(RangeError);
+    expect(() => engine.readFileSync("download", device, 0, 0, 1)).toThrow('must be "upload" or "writePinned"');
+    vi.stubEnv("CUDA_SYS_TRANSFER_THREADS", "16");
+    expect(() => new TransferEngine(context)).toThrow('must be from 1 to 15, but is "16"');
+  });
+});
+
+test.for([
+  ["no control groups", {}, Infinity],
+  ["no limit", { "/sys/fs/cgroup/cpu.max": "max 100000\n" }, Infinity],
+  ["a container's limit", { "/sys/fs/cgroup/cpu.max": "250000 100000\n" }, 2],
+  ["less than one core", { "/sys/fs/cgroup/cpu.max": "5000 100000\n" }, 1],
+  [
+    "a tighter limit further up",
+    {
+      "/proc/self/cgroup": "0::/pods/one\n",
+      "/sys/fs/cgroup/pods/one/cpu.max": "800000 100000\n",
+      "/sys/fs/cgroup/pods/cpu.max": "300000 100000\n",
+    },
+    3,
+  ],
+  [
+    "version 1",
+    { "/sys/fs/cgroup/cpu/cpu.cfs_quota_us": "400000\n", "/sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000\n" },
+    4,
+  ],
+  [
+    "version 1 with no limit",
+    { "/sys/fs/cgroup/cpu/cpu.cfs_quota_us": "-1\n", "/sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000\n" },
+    Infinity,
+  ],
+])("quotaCores reads %s", ([, files, cores]) => {
+  expect(quotaCores((path) => files[path] ?? "")).toBe(cores);
+});
