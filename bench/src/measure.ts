@@ -24,7 +24,9 @@ export async function measure(row: Row, team: Team): Promise<RowResult> {
           for (const peer of processes) await peer.ask(request);
           continue;
         }
-        const { value, details } = await processes[round % processes.length].ask(request);
+        const peer = processes[round % processes.length];
+        if (row.leadIn) await peer.ask({ ...request, count: row.leadIn });
+        const { value, details } = await peer.ask(request);
         series.samples.push(Number(value.toPrecision(5)));
         if (details) series.details = [...(series.details ?? []), details];
         series.verified = true;

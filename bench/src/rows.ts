@@ -9,6 +9,8 @@ export interface Row {
   /** Rounds that are thrown away. The first round of all is the one that verifies in full. */
   warmUps: number;
   rounds: number;
+  /** The count of an untimed request before each round, which wakes the core and fills its caches. */
+  leadIn?: number;
   /** Whether the rounds take turns among a peer's processes, whose speeds differ by several percent. */
   spread?: boolean;
   /** Whether V8's profiler runs over one more round of the series "ours". */
@@ -36,7 +38,7 @@ function sweepRow(direction: "upload" | "download", bytes: number): Row {
   return row(
     `sweep.${direction}.${bytes}`,
     [],
-    { bytes, count, rounds, warmUps },
+    { bytes, count, rounds, warmUps, leadIn: Math.floor(count / 2) },
     { ours: ["ours", direction], blocking: ["ours", `${direction}Sync`], c: ["c", direction] },
   );
 }
@@ -44,10 +46,12 @@ function sweepRow(direction: "upload" | "download", bytes: number): Row {
 function shortened(rows: Row[], quick: boolean): Row[] {
   if (!quick) return rows;
   const fewer = (count: number) => Math.ceil(count / 200);
-  return rows.map((each) => ({ ...each, count: fewer(each.count), warmUps: 0, rounds: 1 }));
+  return rows.map((each) => ({ ...each, count: fewer(each.count), warmUps: 0, rounds: 1, leadIn: 0 }));
 }
 
-const BRIEF = { warmUps: 3, rounds: 21, spread: true };
+function brief(count: number): Partial<Row> {
+  return { count, leadIn: count / 2, warmUps: 3, rounds: 21, spread: true };
+}
 
 export function benchmarkRows(quick: boolean): Row[] {
   const { large, largest } = copySizes(quick);
@@ -57,12 +61,12 @@ export function benchmarkRows(quick: boolean): Row[] {
   const rows = [
     // First, because it measures what the first large copy adds to a process.
     row("staging", ["ours", ...limited], { ...once, bytes: large }),
-    row("call", ["ours", "c", "bindings"], { ...BRIEF, count: 100_000 }),
-    row("launch", EVERYONE, { ...BRIEF, count: 8 }),
-    row("launchWait", EVERYONE, { ...BRIEF, count: 1500 }, { blocking: ["ours", "launchWaitSync"] }),
-    row("graph", EVERYONE, { ...BRIEF, count: 20 }),
-    row("graphQueue", EVERYONE, { ...BRIEF, count: 20 }),
-    row("alloc", EVERYONE, { ...BRIEF, bytes: MiB, count: 5000 }),
+    row("call", ["ours", "c", "bindings"], brief(100_000)),
+    row("launch", EVERYONE, brief(8)),
+    row("launchWait", EVERYONE, brief(1000), { blocking: ["ours", "launchWaitSync"] }),
+    row("graph", EVERYONE, brief(20)),
+    row("graphQueue", EVERYONE, brief(20)),
+    row("alloc", EVERYONE, { ...brief(10_000), bytes: MiB, rounds: 15 }),
     row("upload", [...EVERYONE, ...limited], { bytes: large }),
     row("download", [...EVERYONE, ...limited], { bytes: large }),
     row("toArray", ["ours", "c", "cupy", "torch"], { bytes: large, rounds: 5 }),
@@ -78,10 +82,10 @@ export function benchmarkRows(quick: boolean): Row[] {
     row(
       "crowded",
       [],
-      { count: 16, rounds: 9 },
+      { count: 8, rounds: 5, warmUps: 0 },
       { few: ["ours", "launchAmongFew"], many: ["ours", "launchAmongMany"] },
     ),
-    row("import", [], { rounds: 9 }, { driver: ["fresh", "cuda-sys/driver"], memory: ["fresh", "cuda-memory"] }),
+    row("import", [], { rounds: 7 }, { driver: ["fresh", "cuda-sys/driver"], memory: ["fresh", "cuda-memory"] }),
   ];
   return shortened(rows, quick);
 }
@@ -92,7 +96,7 @@ export function profileRows(quick: boolean): Row[] {
     row(
       id,
       ["c", "ours"],
-      { warmUps: 5, rounds: 11, profile: true, ...settings },
+      { warmUps: 5, rounds: 11, leadIn: settings.count, profile: true, ...settings },
       { raw: ["ours", `${id}Raw`], ...more },
     );
   const small = { bytes: 4 * KiB, count: 1500 };

@@ -17,7 +17,8 @@ export async function withCpuProfile<T>(body: () => Promise<T>): Promise<[T, Rec
     let total = 0;
     for (const { callFrame, hitCount = 0 } of profile.nodes) {
       if (callFrame.url.startsWith("node:inspector")) continue;
-      const name = `${callFrame.functionName || "(anonymous)"} ${basename(callFrame.url)}`.trim();
+      const { functionName, url } = callFrame;
+      const name = url ? `${functionName || "(anonymous)"} in ${basename(url)}` : functionName || "(addon and driver)";
       hits.set(name, (hits.get(name) ?? 0) + hitCount);
       total += hitCount;
     }

@@ -90,12 +90,23 @@ async function burstsAmong(buffers: number, count: number): Promise<number> {
   }
 }
 
+function launchGraph(captured: Graph, count: number): void {
+  for (let i = 0; i < count; i++) captured.launch();
+}
+
+/** The rounds have too few replays for V8 to optimize them, so a graph of one launch is replayed often first. */
+function warmUpAndCapture(replays: number): Graph {
+  using small = stream.capture(() => launch(1));
+  for (let i = 0; i < 1000; i++) launchGraph(small, replays);
+  return stream.capture(() => launch(GRAPH_LAUNCHES));
+}
+
 function replay(count: number, untilFinished: boolean): Promise<number> {
-  graph ??= stream.capture(() => launch(GRAPH_LAUNCHES));
+  graph ??= warmUpAndCapture(count);
   const captured = graph;
   return summing(count * GRAPH_LAUNCHES, () =>
     nanoseconds(count, () => {
-      for (let i = 0; i < count; i++) captured.launch();
+      launchGraph(captured, count);
       if (untilFinished) stream.synchronize();
     }),
   );

@@ -28,9 +28,11 @@ export function percent(share: number): string {
   return Number.isNaN(share) ? "" : `${(100 * share).toFixed(1)}%`;
 }
 
-/** A Markdown table, or nothing when there are no rows. */
+/** A Markdown table with its columns aligned as the formatter wants them, or nothing when there are no rows. */
 export function table(head: string[], rows: string[][]): string {
   if (rows.length === 0) return "";
-  const line = (cells: string[]) => `| ${cells.map((cell) => cell.replace(/\s*[\n|]\s*/g, " ")).join(" | ")} |\n`;
-  return [head, head.map(() => "---"), ...rows].map(line).join("");
+  const body = rows.map((cells) => cells.map((cell) => cell.replace(/\s*[\n|]\s*/g, " ")));
+  const widths = head.map((title, i) => Math.max(3, title.length, ...body.map((cells) => cells[i].length)));
+  const line = (cells: string[]) => `| ${cells.map((cell, i) => cell.padEnd(widths[i])).join(" | ")} |\n`;
+  return [head, widths.map((width) => "-".repeat(width)), ...body].map(line).join("");
 }

@@ -26,7 +26,7 @@ export function profileReport(results: Results): string {
     const cells = shares.map(([name, share]) => [`\`${name}\``, percent(share)]);
     return `## ${TITLES[id]}\n\n${table(["Function", "Own time"], cells)}`;
   });
-  const note = "A function's own time includes what V8 inlined into it, and may include the native calls it makes.\n";
+  const note = "A function's own time includes what V8 inlined into it.\n";
   return [`# Profile\n\n${setting(results)}`, layerTable(results), problems(results), note, ...functions]
     .filter(Boolean)
     .join("\n");
