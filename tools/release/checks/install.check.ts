@@ -84,10 +84,12 @@ describe("all four packages", () => {
     expect(await project.run([...node, ...runSaxpy], { CXX, ...caches })).toBe(SAXPY_OUTPUT);
   });
 
-  test("run cuda-doctor", async () => {
-    const simulated = { NODE_OPTIONS: "--import cuda-sim/register" };
-    const report = await project.run(["node_modules/.bin/cuda-doctor", "--json"], simulated);
-    expect(JSON.stringify(JSON.parse(report))).toMatch(/simulator/i);
+  test("run cuda-doctor, which fails without a driver", async () => {
+    const doctor = ["npx", "--no", "--", "cuda-doctor", "--json"];
+    const report = await project.run(doctor, { NODE_OPTIONS: "--import cuda-sim/register" });
+    expect(JSON.parse(report).usable).toBe(true);
+    const failing = project.run(doctor, { CUDA_SYS_DRIVER: project.path("missing.so") });
+    await expect(failing).rejects.toThrow(/ended with 1:.*"usable": false/s);
   });
 
   test("keep the names of their classes through bundling", async () => {

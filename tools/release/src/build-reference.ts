@@ -13,6 +13,8 @@ const application = await Application.bootstrap(
     readme: "none",
     disableSources: true,
     excludeExternals: true,
+    highlightLanguages: ["c", "cpp", "typescript", "javascript", "bash"],
+    validation: { notExported: false },
   },
   [new TSConfigReader()],
 );
