@@ -52,7 +52,7 @@ describe("a quick run", () => {
 
   test("reports a missing peer, and judges no target without it", () => {
     expect(results.peers.cupy).toEqual({ missing: expect.stringContaining("no-such-python") });
-    expect(read(out, "results.md")).toMatch(/as fast as CuPy \| +\| not measured/);
+    expect(read(out, "results.md")).toMatch(/as fast as CuPy +\| +\| not measured/);
   });
 });
 
@@ -63,7 +63,7 @@ test("the profile names where the time goes", async () => {
   expect(Object.keys(rows)).toEqual(["launch", "alloc", "launchWait", "upload", "download"]);
   for (const { series } of Object.values(rows))
     expect([series.raw.verified, series.profiled.verified]).toEqual([true, true]);
-  expect(read(out, "profile.md")).toContain("| Function | Own time |");
+  expect(read(out, "profile.md")).toMatch(/Function +\| Own time/);
 });
 
 test("an unknown row is refused with the list of rows", async () => {
