@@ -14,20 +14,25 @@ const LONGEST_LIFE_MS = 2000;
  * How far a figure may end above its value after the first phase, which warms every cache. Resident memory
  * wanders with what malloc keeps. The simulator keeps a thread for each stream that was ever busy at once.
  */
-const SLACK: Footprint = {
-  residentMiB: 96,
+const slack = (residentMiB: number): Footprint => ({
+  residentMiB,
   deviceMiB: 8,
   threads: isActive() ? 24 : 0,
   descriptors: 0,
   nativeObjects: 0,
-};
+});
 
 export function startLoadWorker(load: Load): Worker {
   return new Worker(new URL("load-worker.js", import.meta.url), { workerData: load });
 }
 
 /** Prints the figures, and returns those that are not flat. */
-export async function soakWorkers(operations: number, workers: number, seed: number): Promise<string[]> {
+export async function soakWorkers(
+  operations: number,
+  workers: number,
+  seed: number,
+  slackMiB: number,
+): Promise<string[]> {
   using context = Context.open(0);
   const random = seededRandom(seed);
   const counter = new Int32Array(new SharedArrayBuffer(4));
@@ -59,7 +64,8 @@ export async function soakWorkers(operations: number, workers: number, seed: num
     );
   }
   const [first, last] = [rows[0], rows[PHASES - 1]];
-  return (Object.keys(SLACK) as (keyof Footprint)[])
-    .filter((figure) => last[figure] > first[figure] + SLACK[figure])
+  const allowed = slack(slackMiB);
+  return (Object.keys(allowed) as (keyof Footprint)[])
+    .filter((figure) => last[figure] > first[figure] + allowed[figure])
     .map((figure) => `${figure} grew from ${first[figure]} to ${last[figure]}`);
 }

@@ -1,0 +1,41 @@
+// A short pass through all three layers, for runtimes that cannot run the suite.
+import assert from "node:assert/strict";
+import { compile, DeviceBuffer, DisposedError, PinnedBuffer, trim } from "cuda-memory";
+import { cuDeviceGetCount, cuInit } from "cuda-sys/driver";
+import { compare, pattern } from "./kernels.js";
+
+const count = new Int32Array(1);
+assert.deepEqual([cuInit(0), cuDeviceGetCount(count), count[0] > 0], [0, 0, true]);
+
+{
+  using module = await compile(
+    `__global__ void saxpy(int n, float a, const float* x, float* y) {
+       int i = blockIdx.x * blockDim.x + threadIdx.x;
+       if (i < n) y[i] += a * x[i];
+     }`,
+    { cache: false },
+  );
+  using x = await DeviceBuffer.from(Float32Array.of(1, 2, 3));
+  using y = DeviceBuffer.alloc("f32", 3);
+  using graph = y.stream.capture(() => module.kernel("saxpy").launch({ threads: 3 }, 3, 2, x, y));
+  graph.launch();
+  graph.launch();
+  await y.stream.finished();
+  assert.deepEqual([...(await y.toArray())], [4, 8, 12]);
+}
+
+const values = pattern(3 << 20, 1);
+const large = await DeviceBuffer.from(values);
+compare("a large round trip", await large.toArray(), values);
+
+const pinned = await PinnedBuffer.from(large);
+const view = await pinned.view();
+compare("a view", view, values);
+pinned.dispose();
+assert.equal(view.length, 0);
+
+large.dispose();
+await assert.rejects(large.toArray(), DisposedError);
+(await DeviceBuffer.fromFile("u8", process.execPath, { length: 1 << 20 })).dispose();
+trim();
+console.log("The smoke test passed.");
