@@ -45,7 +45,9 @@ export function checkedEnum<Raw extends Readonly<Record<string, number>>, Prefix
   function toRaw(value: unknown): number {
     const found = members.get(value);
     if (found !== undefined) return found;
-    throw new TypeError(`${describe(value)} is not a valid ${title}. Use one of ${values.map((v) => `"${v}"`).join(", ")}.`);
+    throw new TypeError(
+      `${describe(value)} is not a valid ${title}. Use one of ${values.map((v) => `"${v}"`).join(", ")}.`,
+    );
   }
 
   return Object.freeze({

@@ -16,13 +16,13 @@ import { DriverContext } from "./core/driver-context.js";
 import { Handle } from "./core/handle.js";
 import { borrowedDeed, Home, provideContexts } from "./core/home.js";
 import { memoryInfo, pools } from "./core/reclaim.js";
-import { type Deed, type LiveResource, Resource } from "./core/resource.js";
+import { Deed, Ledger, type LiveResource, Resource } from "./core/resource.js";
 import { StreamHandle } from "./core/stream-handle.js";
 import { type Timeline, timelines } from "./core/timeline.js";
 import { awaitStreams, synchronizeStreams } from "./core/waiting.js";
 import { Device } from "./device.js";
 import { Limit } from "./enums.js";
-import { check } from "./errors.js";
+import { CudaError, check } from "./errors.js";
 import { type WaitOptions, waitSignal } from "./event.js";
 import { checkImage, type Image } from "./kernel/image.js";
 import { compileBlocking, compileOffThread, fileRequest, loadImage } from "./kernel/load.js";
@@ -41,7 +41,7 @@ import { Surface, Texture, type TextureOptions } from "./texture.js";
 import { checkFlag, checkInteger, checkOptions, checkRawHandle } from "./values/checks.js";
 import { describe } from "./values/describe.js";
 
-const openContexts = new Set<Deed>();
+const openContexts = new Ledger();
 let defaultContext: Context | undefined;
 
 /** The use of one device. What is made in a context keeps working after that is disposed. */
@@ -65,7 +65,7 @@ export class Context extends Resource<Home> {
   static open(device: number | Device = 0): Context {
     refuseInCapture("Opening a context");
     const driver = DriverContext.primary(device instanceof Device ? device : Device.get(device));
-    return new Context(driver, { kind: "context", bytes: 0, ledger: openContexts });
+    return new Context(driver, new Deed("context", 0, openContexts));
   }
 
   /** A context on device 0 that lasts as long as this thread. Disposing it does nothing. */
@@ -112,6 +112,20 @@ export class Context extends Resource<Home> {
     this.#enter("limit");
     check(cuCtxGetLimit(value, Limit.toRaw(limit)), cuCtxGetLimit, `read the limit ${limit}`);
     return Number(value[0]);
+  }
+
+  /** Every limit that this device has. */
+  limits(): Partial<Record<Limit, number>> {
+    const entries = Limit.values.flatMap((limit) => {
+      try {
+        return [[limit, this.limit(limit)]];
+      } catch (error) {
+        // An older driver knows the newer limits as invalid values.
+        if (error instanceof CudaError && /UNSUPPORTED_LIMIT|INVALID_VALUE/.test(error.code)) return [];
+        throw error;
+      }
+    });
+    return Object.fromEntries(entries);
   }
 
   /** Returns the value that the driver settled on. The driver may wait for running kernels first. */
@@ -294,7 +308,7 @@ export class Context extends Resource<Home> {
 
   /** What was made in this context and has not been disposed, oldest first. */
   liveResources(): LiveResource[] {
-    return Array.from(this.held.ledger, ({ kind, bytes }) => ({ kind, bytes }));
+    return this.held.ledger.list();
   }
 
   override dispose(): void {
@@ -334,7 +348,7 @@ export class Context extends Resource<Home> {
 
   /** @internal */
   override summary(): object {
-    return { device: this.device, liveResources: this.held.ledger.size };
+    return { device: this.device, liveResources: this.liveResources().length };
   }
 }
 

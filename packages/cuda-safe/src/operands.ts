@@ -1,7 +1,7 @@
 // The things that GPU work can be given, and how each is checked and tracked.
 import type { CudaArray, MipmappedArray } from "./array.js";
 import type { DriverContext } from "./core/driver-context.js";
-import { Resource } from "./core/resource.js";
+import { type Claim, Resource } from "./core/resource.js";
 import { reading, TrackedHandle, type Use, writing } from "./core/tracked.js";
 import { findMemory, type MemoryLike } from "./memory/memory-like.js";
 import type { Surface, Texture } from "./texture.js";
@@ -14,9 +14,9 @@ export interface Operands {
   writes?: readonly Operand[];
 }
 
-/** @internal The use of `resource` by work that runs on `driver`. It runs none of the caller's code. */
-export function useOn(doing: string, driver: DriverContext, resource: Resource<TrackedHandle>, writes: boolean): Use {
-  const handle = resource.live(doing);
+/** @internal The use of a resource by work that runs on `driver`. It runs none of the caller's code. */
+export function useOn(doing: string, driver: DriverContext, claim: Claim<TrackedHandle>, writes: boolean): Use {
+  const handle = claim.live(doing);
   handle.checkUsable(doing, driver, writes);
   return writes ? writing(handle) : reading(handle);
 }
@@ -38,7 +38,7 @@ function resources(doing: string, name: string, list: unknown): Resource<Tracked
 export function operandUses(doing: string, reads: unknown, writes: unknown): (driver: DriverContext) => Use[] {
   const [read, written] = [resources(doing, "reads", reads), resources(doing, "writes", writes)];
   return (driver) => [
-    ...read.map((resource) => useOn(doing, driver, resource, false)),
-    ...written.map((resource) => useOn(doing, driver, resource, true)),
+    ...read.map((resource) => useOn(doing, driver, resource.claim, false)),
+    ...written.map((resource) => useOn(doing, driver, resource.claim, true)),
   ];
 }

@@ -1,8 +1,12 @@
 import { checkFunction } from "./values/checks.js";
 import { describe } from "./values/describe.js";
 
-/** Hands `resource` to the scope, and returns it. */
-export type Own = <T extends Disposable>(resource: T) => T;
+/** Hands something to the scope, and returns it. */
+export interface Own {
+  <T extends Disposable>(resource: T): T;
+  /** For what is not disposable, such as a raw handle. */
+  <T>(value: T, release: (value: T) => void): T;
+}
 
 /**
  * `using` for JavaScript that lacks it. What `body` passes to `own` is disposed, last first, when `body`
@@ -11,7 +15,7 @@ export type Own = <T extends Disposable>(resource: T) => T;
 export function scope<T>(body: (own: Own) => T): T {
   checkFunction("scope: the argument", body);
   let owned: Disposable[] | undefined = [];
-  const own: Own = (resource) => {
+  const keep = (resource: Disposable): void => {
     if (typeof resource?.[Symbol.dispose] !== "function") {
       const fix = resource instanceof Promise ? " Await it first." : "";
       throw new TypeError(`own: expected something disposable, but got ${describe(resource)}.${fix}`);
@@ -21,7 +25,11 @@ export function scope<T>(body: (own: Own) => T): T {
       resource[Symbol.dispose]();
       throw new TypeError("own: the scope has already ended, so the resource was disposed at once.");
     }
-    return resource;
+  };
+  const own: Own = <T>(value: T, release?: (value: T) => void): T => {
+    if (release !== undefined) checkFunction("own: the second argument", release);
+    keep(release ? { [Symbol.dispose]: () => release(value) } : (value as Disposable));
+    return value;
   };
   // The first error is the one thrown, and no error keeps the rest from being disposed.
   const close = (errors: unknown[]): void => {

@@ -44,10 +44,13 @@ test("reports memory", ({ context }) => {
 });
 
 test("every limit is read, or is refused as one that the device lacks", ({ context }) => {
+  const limits = context.limits();
+  expect(limits.stackSize).toBeGreaterThan(0);
   for (const limit of Limit.values) {
     try {
-      expect(context.limit(limit)).toBeGreaterThanOrEqual(0);
+      expect(context.limit(limit)).toBe(limits[limit]);
     } catch (error) {
+      expect(limits).not.toHaveProperty(limit);
       expect(error).toBeInstanceOf(CudaError);
       expect(error.message).toMatch(new RegExp(`limit ${limit}.*does not have that limit`));
     }

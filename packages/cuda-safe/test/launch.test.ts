@@ -132,6 +132,10 @@ describe("shapes", () => {
     expect(shapeOf({ threads: [33, 16] })).toEqual([3, 1, 1, 16, 16, 1]);
     expect(shapeOf({ threads: [9, 8, 5] })).toEqual([2, 1, 2, 8, 8, 4]);
     expect(shapeOf({ threads: [10, 3], block: 4 })).toEqual([3, 3, 1, 4, 1, 1]);
+    const changing = [1, 1];
+    shapeOf({ grid: changing, block: 1 });
+    changing[1] = 2;
+    expect(shapeOf({ grid: changing, block: 1 })).toEqual([1, 2, 1, 1, 1, 1]);
     for (const threads of [0, [5, 0]]) expect(shapeOf({ threads })).toEqual([0, 0, 0, 0, 0, 0]);
     for (const threads of [1000, [99, 99]]) expect(shapeOf({ threads }, "bounded")[0]).toBe(64);
     expect(() => shapeOf({ grid: 1, block: 128 }, "bounded")).toThrow(/This kernel allows 64/);

@@ -317,7 +317,8 @@ describe("scope", () => {
     });
     expect([result, log]).toEqual([5, ["second", "first"]]);
     expect(scope((own) => own(noting(log, "sync")) && 6)).toBe(6);
-    expect(log.at(-1)).toBe("sync");
+    expect(scope((own) => own("raw", (value) => log.push(value)))).toBe("raw");
+    expect(log.slice(2)).toEqual(["sync", "raw"]);
   });
 
   test("disposes everything, and throws the first error", async () => {

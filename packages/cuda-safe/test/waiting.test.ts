@@ -160,7 +160,7 @@ test("a pending wait keeps the process alive; an idle stream and an aborted wait
     const view = flag.viewSync("i32").fill(0);
     context.compileSync("__global__ void hold(volatile int* flag) { while (!*flag) __nanosleep(10000); }")
       .kernel("hold").launch({ grid: 1, block: 1 }, flag);
-    context.createStream();
+    globalThis.idle = context.createStream();
     process.on("exit", () => { console.log("exit"); view[0] = 1; });
     ${wait}`;
   const outcomes = await Promise.all([

@@ -2,10 +2,9 @@ import { type Context, type MemoryLike, PinnedMemory, type Stream } from "cuda-s
 
 const SOURCE = `
   __global__ void latch(volatile int* state) {
-    long long start = clock64();
-    while (state[0] == 0) {
-      if (clock64() - start > 20000000000LL) { state[1] = 1; return; }
-      __nanosleep(20000);
+    for (int turn = 0; state[0] == 0; turn++) {
+      if (turn == 100000) { state[1] = 1; return; }
+      __nanosleep(100000);
     }
   }`;
 

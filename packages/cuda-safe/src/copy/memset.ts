@@ -1,7 +1,14 @@
-import { cuMemsetD2D32Async, cuMemsetD8Async, cuMemsetD16Async, cuMemsetD32Async } from "cuda-sys/driver";
+import {
+  cuMemcpyAsync,
+  cuMemsetD2D32Async,
+  cuMemsetD8Async,
+  cuMemsetD16Async,
+  cuMemsetD32Async,
+} from "cuda-sys/driver";
 import { chooseStream } from "../core/stream-choice.js";
 import { submit } from "../core/submit.js";
 import { check } from "../errors.js";
+import type { Memory } from "../memory/memory.js";
 import { checkMemory, type MemoryLike } from "../memory/memory-like.js";
 import { useOn } from "../operands.js";
 import type { Stream } from "../stream.js";
@@ -16,24 +23,36 @@ export interface MemsetOptions {
 }
 
 const pattern = new DataView(new ArrayBuffer(8));
+const DOING = "fill memory";
 const MOST_ROWS = 2 ** 28;
+const SEED_BYTES = 64 << 10;
 
-function queueFill(address: bigint, bytes: number, size: number, stream: bigint): void {
-  const doing = "fill memory";
+/**
+ * There is no 64-bit memset. The high halves can be set as one column of a table that is 8 bytes wide, but that is
+ * slow, so it only makes a seed, which copies then double. The driver's copies within pinned memory would block.
+ */
+function queueWideFill({ start, byteLength, kind }: Memory, low: number, high: number, stream: bigint): void {
+  const seed = kind === "pinned" ? byteLength : Math.min(byteLength, SEED_BYTES);
+  check(cuMemsetD32Async(start, low, seed / 4, stream), cuMemsetD32Async, DOING);
+  for (let row = 0; row < seed / 8; row += MOST_ROWS) {
+    const rows = Math.min(MOST_ROWS, seed / 8 - row);
+    check(cuMemsetD2D32Async(start + BigInt(8 * row + 4), 8, high, 1, rows, stream), cuMemsetD2D32Async, DOING);
+  }
+  for (let done = seed; done < byteLength; done *= 2)
+    check(cuMemcpyAsync(start + BigInt(done), start, Math.min(done, byteLength - done), stream), cuMemcpyAsync, DOING);
+}
+
+function queueFill(memory: Memory, size: number, stream: bigint): void {
+  const { start, byteLength } = memory;
   const [low, high] = [pattern.getUint32(0, true), pattern.getUint32(4, true)];
   if (size === 1) {
-    check(cuMemsetD8Async(address, low & 0xff, bytes, stream), cuMemsetD8Async, doing);
+    check(cuMemsetD8Async(start, low & 0xff, byteLength, stream), cuMemsetD8Async, DOING);
   } else if (size === 2) {
-    check(cuMemsetD16Async(address, low & 0xffff, bytes / 2, stream), cuMemsetD16Async, doing);
+    check(cuMemsetD16Async(start, low & 0xffff, byteLength / 2, stream), cuMemsetD16Async, DOING);
   } else if (size === 4 || low === high) {
-    check(cuMemsetD32Async(address, low, bytes / 4, stream), cuMemsetD32Async, doing);
+    check(cuMemsetD32Async(start, low, byteLength / 4, stream), cuMemsetD32Async, DOING);
   } else {
-    // There is no 64-bit memset, so each half is set as one column of a table that is 8 bytes wide.
-    for (let row = 0; row < bytes / 8; row += MOST_ROWS) {
-      const [start, rows] = [address + BigInt(8 * row), Math.min(MOST_ROWS, bytes / 8 - row)];
-      check(cuMemsetD2D32Async(start, 8, low, 1, rows, stream), cuMemsetD2D32Async, doing);
-      check(cuMemsetD2D32Async(start + 4n, 8, high, 1, rows, stream), cuMemsetD2D32Async, doing);
-    }
+    queueWideFill(memory, low, high, stream);
   }
 }
 
@@ -43,12 +62,12 @@ export function memset(target: MemoryLike, value: number | bigint, options?: Mem
   const memory = checkMemory("fill: the target", target);
   const size = elementSize(parseElementType(type));
   const stream = chooseStream("fill", named, memory.live("fill").stream);
-  const use = useOn("fill", stream.driver, memory, true);
+  const use = useOn("fill", stream.driver, memory.claim, true);
   if (!scalarWriter(type)(pattern, 0, value)) throw scalarError("fill: the value", type, value);
   if (memory.byteLength % size !== 0 || memory.start % BigInt(size) !== 0n) {
     throw new RangeError(
       `fill: ${memory.byteLength} bytes at offset ${memory.offset} are not whole, aligned ${type} elements.`,
     );
   }
-  if (memory.byteLength > 0) submit(stream, [use], (on) => queueFill(memory.start, memory.byteLength, size, on));
+  if (memory.byteLength > 0) submit(stream, [use], (on) => queueFill(memory, size, on));
 }

@@ -1,18 +1,20 @@
 // Ownership of native objects. A handle is freed when its owner, its children, and the graphs, transfers and
 // views that use it have all let go. Freeing never waits and never throws: what cannot go yet is swept up later.
 
-const postponed = new Set<Handle>();
+let postponed: Handle[] = [];
 let sweepTimer: NodeJS.Timeout | undefined;
 let frozen = false;
 let sweeping = false;
 
 export abstract class Handle {
-  #references = 1;
-  #freed = false;
-  readonly #parents: Handle[];
+  // Not `#private`: with this many subclasses V8 takes its slowest path for those.
+  private references = 1;
+  private freed = false;
+  private isPostponed = false;
+  private readonly parents: Handle[];
 
   constructor(parents: Handle[]) {
-    this.#parents = parents;
+    this.parents = parents;
     for (const parent of parents) parent.retain();
   }
 
@@ -23,31 +25,31 @@ export abstract class Handle {
   disowned(_collected: boolean): void {}
 
   retain(): this {
-    if (this.#freed) throw new Error(`cuda-safe has a bug: it used a ${this.constructor.name} after freeing it.`);
-    // A handle that is waiting to be freed can be taken back.
-    if (this.#references++ === 0) postponed.delete(this);
+    if (this.freed) throw new Error(`cuda-safe has a bug: it used a ${this.constructor.name} after freeing it.`);
+    // One that is waiting to be freed is taken back by this, and the next sweep passes it over.
+    this.references++;
     return this;
   }
 
   release(): void {
-    if (--this.#references > 0 || (!frozen && this.#tryFree())) return;
-    postponed.add(this);
+    if (--this.references > 0 || (!frozen && this.tryFree())) return;
+    if (!this.isPostponed) postponed.push(this);
+    this.isPostponed = true;
     scheduleSweep(5);
   }
 
   addParent(parent: Handle): void {
-    this.#parents.push(parent.retain());
+    this.parents.push(parent.retain());
   }
 
-  #tryFree(): boolean {
+  private tryFree(): boolean {
     try {
       if (!this.free()) return false;
     } catch {
       return false;
     }
-    this.#freed = true;
-    postponed.delete(this);
-    for (const parent of this.#parents) parent.release();
+    this.freed = true;
+    for (const parent of this.parents) parent.release();
     return true;
   }
 
@@ -55,7 +57,13 @@ export abstract class Handle {
   static sweep(): void {
     if (frozen || sweeping) return;
     sweeping = true;
-    for (const handle of postponed) handle.#tryFree();
+    // Freeing one handle may postpone its parents, which join the list while it is being walked.
+    const remaining: Handle[] = [];
+    for (const handle of postponed) {
+      handle.isPostponed = handle.references === 0 && !handle.freed && !handle.tryFree();
+      if (handle.isPostponed) remaining.push(handle);
+    }
+    postponed = remaining;
     sweeping = false;
   }
 }
@@ -66,12 +74,12 @@ function scheduleSweep(milliseconds: number): void {
     sweepTimer = undefined;
     const start = performance.now();
     Handle.sweep();
-    if (postponed.size > 0) scheduleSweep(Math.max(5, 50 * (performance.now() - start)));
+    if (postponed.length > 0) scheduleSweep(Math.max(5, 50 * (performance.now() - start)));
   }, milliseconds).unref();
 }
 
 export function postponedCount(): number {
-  return postponed.size;
+  return postponed.length;
 }
 
 /** While frozen, nothing is freed: most of the calls involved would break a capture. */

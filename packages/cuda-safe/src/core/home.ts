@@ -1,13 +1,13 @@
 import type { Context } from "../context.js";
 import type { DriverContext } from "./driver-context.js";
 import { Handle } from "./handle.js";
-import type { Deed, ResourceKind } from "./resource.js";
+import { Deed, Ledger, type ResourceKind } from "./resource.js";
 import { StreamHandle } from "./stream-handle.js";
 
 /** The handle behind a `Context`. Everything made in that context keeps it, and so its default stream, alive. */
 export class Home extends Handle {
   readonly stream: StreamHandle;
-  readonly ledger = new Set<Deed>();
+  readonly ledger = new Ledger();
 
   constructor(readonly driver: DriverContext) {
     const stream = StreamHandle.create(driver, 0);
@@ -17,7 +17,7 @@ export class Home extends Handle {
   }
 
   deed(kind: ResourceKind, bytes = 0): Deed {
-    return { kind, bytes, ledger: this.ledger, handle: undefined };
+    return new Deed(kind, bytes, this.ledger);
   }
 
   protected free(): boolean {
@@ -27,7 +27,7 @@ export class Home extends Handle {
 
 /** The deed of a raw handle that was borrowed. */
 export function borrowedDeed(kind: ResourceKind): Deed {
-  return { kind, bytes: 0, ledger: undefined, handle: undefined };
+  return new Deed(kind, 0);
 }
 
 let choose: (given: unknown, doing: string) => Context;

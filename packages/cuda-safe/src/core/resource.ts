@@ -1,6 +1,7 @@
 // The owners that users hold: disposal, borrowing, and the release of what is dropped undisposed.
 import { inspect } from "node:util";
 import { DisposedError } from "../errors.js";
+import { describe } from "../values/describe.js";
 import type { Handle } from "./handle.js";
 
 export type ResourceKind =
@@ -27,11 +28,44 @@ export interface LiveResource {
 }
 
 /** What is known of an owner after it has been collected. It must not refer to the owner. */
-export interface Deed extends LiveResource {
-  /** The list of live resources that this one is on. Undefined for a borrowed raw handle, which nobody need dispose. */
-  ledger: Set<Deed> | undefined;
-  handle?: Handle;
-  origin?: string;
+export class Deed implements LiveResource {
+  handle: Handle | undefined = undefined;
+  origin: string | undefined = undefined;
+  previous: Deed = this;
+  next: Deed = this;
+
+  /** There is no `ledger` for a borrowed raw handle, which nobody need dispose. */
+  constructor(
+    readonly kind: ResourceKind,
+    readonly bytes: number,
+    readonly ledger?: Ledger,
+  ) {}
+}
+
+/** The deeds of live resources, as a ring. A `Set` would take half of a pooled allocation's time. */
+export class Ledger {
+  readonly #head = new Deed("context", 0);
+
+  add(deed: Deed): void {
+    deed.previous = this.#head.previous;
+    deed.next = this.#head;
+    deed.previous.next = deed;
+    this.#head.previous = deed;
+  }
+
+  delete(deed: Deed): void {
+    deed.previous.next = deed.next;
+    deed.next.previous = deed.previous;
+    deed.previous = deed;
+    deed.next = deed;
+  }
+
+  list(): LiveResource[] {
+    const live: LiveResource[] = [];
+    for (let deed = this.#head.next; deed !== this.#head; deed = deed.next)
+      live.push({ kind: deed.kind, bytes: deed.bytes });
+    return live;
+  }
 }
 
 const tracing = process.env.CUDA_SAFE_TRACE === "1";
@@ -55,62 +89,93 @@ const collector = new FinalizationRegistry<Deed>((deed) => {
   });
 });
 
+/**
+ * A resource's hold on its handle. It has one shape for all kinds of resource, which keeps the code that
+ * checks it fast, and is all that a launch needs to know of an argument.
+ */
+export class Claim<H extends Handle = Handle> {
+  disposed = false;
+  registered = false;
+  /** The claim that this one is borrowed from, or itself. */
+  readonly owner: Claim;
+
+  constructor(
+    readonly resource: Resource,
+    readonly handle: H,
+    readonly deed: Deed | undefined,
+    owner?: Claim,
+  ) {
+    this.owner = owner ?? this;
+  }
+
+  get dead(): boolean {
+    return this.disposed || this.owner.disposed;
+  }
+
+  /** The handle, for use now. */
+  live(doing: string): H {
+    if (!this.dead) return this.handle;
+    const whose = this.disposed ? "it" : `the ${describe(this.owner.resource)} that it is borrowed from`;
+    throw new DisposedError(`${doing}: cannot use this ${describe(this.resource)}, because ${whose} was disposed.`);
+  }
+
+  dispose(): void {
+    if (this.disposed) return;
+    this.disposed = true;
+    if (!this.deed) return;
+    if (this.registered) collector.unregister(this.deed);
+    else if (young[young.length - 1] === this) young.pop();
+    letGo(this.deed, false);
+  }
+}
+
 // Registering with the collector costs more than a pooled allocation, and finalizers never run inside
 // synchronous code. So only owners that outlive the current job are registered.
-let young: Resource[] = [];
+let young: Claim[] = [];
 let promotionQueued = false;
+
+function promote(): void {
+  for (const claim of young) {
+    claim.registered = !claim.disposed;
+    if (claim.registered) collector.register(claim, claim.deed as Deed, claim.deed);
+  }
+  young = [];
+}
+
+function promoteQueued(): void {
+  promotionQueued = false;
+  promote();
+}
+
+function own<H extends Handle>(resource: Resource, handle: H, deed: Deed): Claim<H> {
+  const claim = new Claim(resource, handle, deed);
+  deed.handle = handle;
+  deed.ledger?.add(deed);
+  if (tracing) deed.origin = origin();
+  if (young.push(claim) > 4096) promote();
+  if (!promotionQueued) queueMicrotask(promoteQueued);
+  promotionQueued = true;
+  return claim;
+}
 
 /** Anything that has to be disposed. */
 export abstract class Resource<H extends Handle = Handle> implements Disposable {
-  readonly #handle: H;
-  readonly #owner: Resource;
-  readonly #deed: Deed | undefined;
-  #disposed = false;
-  #registered = false;
+  /** @internal */
+  readonly claim: Claim<H>;
 
   /** @internal Takes over one reference to `handle` if given a deed; otherwise borrows from the given owner. */
   constructor(handle: H, from: Deed | Resource) {
-    this.#handle = handle;
-    if (from instanceof Resource) {
-      this.#owner = from.#owner;
-      return;
-    }
-    this.#owner = this;
-    this.#deed = from;
-    from.handle = handle;
-    from.ledger?.add(from);
-    if (tracing) from.origin = origin();
-    if (young.push(this) > 4096) Resource.#promote();
-    if (!promotionQueued) queueMicrotask(Resource.#promoteQueued);
-    promotionQueued = true;
-  }
-
-  static #promoteQueued(): void {
-    promotionQueued = false;
-    Resource.#promote();
-  }
-
-  static #promote(): void {
-    for (const resource of young) {
-      resource.#registered = !resource.#disposed;
-      if (resource.#registered) collector.register(resource, resource.#deed as Deed, resource.#deed);
-    }
-    young = [];
+    this.claim = from instanceof Deed ? own(this, handle, from) : new Claim(this, handle, undefined, from.claim.owner);
   }
 
   /** Whether this, or what it was borrowed from, has been disposed. */
   get disposed(): boolean {
-    return this.#disposed || this.#owner.#disposed;
+    return this.claim.dead;
   }
 
   /** Never waits for the GPU and never throws. Work that is already queued is not affected. */
   dispose(): void {
-    if (this.#disposed) return;
-    this.#disposed = true;
-    if (!this.#deed) return;
-    if (this.#registered) collector.unregister(this.#deed);
-    else if (young[young.length - 1] === this) young.pop();
-    letGo(this.#deed, false);
+    this.claim.dispose();
   }
 
   [Symbol.dispose](): void {
@@ -119,14 +184,12 @@ export abstract class Resource<H extends Handle = Handle> implements Disposable 
 
   /** @internal The handle, for use now. */
   live(doing: string): H {
-    if (!this.#disposed && !this.#owner.#disposed) return this.#handle;
-    const whose = this.#disposed ? "it" : `the ${this.#owner[Symbol.toStringTag]} that it is borrowed from`;
-    throw new DisposedError(`${doing}: cannot use this ${this[Symbol.toStringTag]}, because ${whose} was disposed.`);
+    return this.claim.live(doing);
   }
 
   /** @internal The handle, for a child that has kept it alive or for what does not reach the driver. */
   get held(): H {
-    return this.#handle;
+    return this.claim.handle;
   }
 
   get [Symbol.toStringTag](): string {
@@ -148,5 +211,5 @@ function origin(): string {
   Error.stackTraceLimit = 30;
   const { stack = "" } = new Error();
   Error.stackTraceLimit = limit;
-  return ["It was made", ...stack.split("\n").slice(3)].join("\n");
+  return ["It was made", ...stack.split("\n").slice(4)].join("\n");
 }

@@ -1,12 +1,13 @@
 import { describe } from "../values/describe.js";
 import { capture } from "./capture.js";
-import { Resource } from "./resource.js";
+import type { Resource } from "./resource.js";
 import { StreamHandle } from "./stream-handle.js";
 
 /** The stream that was named; else the one being captured; else `otherwise`. */
 export function chooseStream(doing: string, named: unknown, otherwise: StreamHandle): StreamHandle {
   if (named === undefined) return capture ? capture.origin : otherwise;
-  if (named instanceof Resource && named.held instanceof StreamHandle) return named.live(doing);
+  const claim = (named as Resource<StreamHandle> | null)?.claim;
+  if (claim?.handle instanceof StreamHandle) return claim.live(doing);
   throw new TypeError(`${doing}: stream must be a Stream, but got ${describe(named)}.`);
 }
 

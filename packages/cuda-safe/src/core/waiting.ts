@@ -5,6 +5,9 @@ import type { Mark, Timeline } from "./timeline.js";
 
 const SPIN_MS = 0.03;
 const POLL_MS = 0.3;
+/** A copy's end is foreseeable, so it is polled for: up to this long, at a slow bus's speed. */
+const LONGEST_COPY_POLL_MS = 10;
+const BUS_BYTES_PER_MS = 20e6;
 const TURN_MS = 1;
 
 let turnStart: number | undefined;
@@ -35,12 +38,12 @@ export function abortable(promise: Promise<unknown>, signal: AbortSignal | undef
 }
 
 /** Resolves once `mark` is passed. An aborted wait rejects, and no longer keeps the process alive. */
-export function awaitMark(mark: Mark, signal?: AbortSignal): Promise<void> {
+export function awaitMark(mark: Mark, signal?: AbortSignal, copyBytes = 0): Promise<void> {
   mark.retain();
   let sleeping: EventWait | undefined;
   const stopKeepingAlive = () => sleeping?.keepAlive(false);
   const passed = new Promise<void>((resolve, reject) => {
-    const pollUntil = performance.now() + POLL_MS;
+    const pollUntil = performance.now() + POLL_MS + Math.min(copyBytes / BUS_BYTES_PER_MS, LONGEST_COPY_POLL_MS);
     const step = (status?: number): void => {
       try {
         if (signal?.aborted) reject(signal.reason);
@@ -63,7 +66,7 @@ export function awaitMark(mark: Mark, signal?: AbortSignal): Promise<void> {
 }
 
 /** Resolves once the GPU has finished what is on the stream now. Pending host transfers do not count. */
-export function awaitGpu(timeline: Timeline, signal?: AbortSignal): Promise<void> {
+export function awaitGpu(timeline: Timeline, signal?: AbortSignal, copyBytes = 0): Promise<void> {
   const position = timeline.end();
   const start = performance.now();
   if (mayFinishInline(start)) {
@@ -72,7 +75,7 @@ export function awaitGpu(timeline: Timeline, signal?: AbortSignal): Promise<void
     } while (performance.now() - start < SPIN_MS);
   }
   const mark = timeline.pending(position);
-  return mark ? awaitMark(mark, signal) : new Promise((resolve) => setImmediate(resolve));
+  return mark ? awaitMark(mark, signal, copyBytes) : new Promise((resolve) => setImmediate(resolve));
 }
 
 /** Resolves once everything that is on these streams now has finished. */

@@ -1,19 +1,17 @@
 // Checks a launch's arguments against the kernel's parameters, and lays them out for the driver.
 import { addressOf } from "cuda-sys/host";
 import type { ParameterType } from "../compiler/parameter-type.js";
-import type { DriverContext } from "../core/driver-context.js";
-import type { Resource } from "../core/resource.js";
+import type { Claim } from "../core/resource.js";
 import type { TrackedHandle, Use } from "../core/tracked.js";
 import { findMemory, type MemoryLike } from "../memory/memory-like.js";
-import { useOn } from "../operands.js";
 import { ArrayAccessor } from "../texture.js";
 import { describe } from "../values/describe.js";
 import { elementSize } from "../values/element-type.js";
 import { scalarError, scalarSize, scalarWriter } from "../values/scalar.js";
 import { PackedStruct } from "../values/struct.js";
 
-/** Stores one argument, and returns the resource in it, if there is one. */
-type Packer = (value: unknown) => Resource<TrackedHandle> | undefined;
+/** Stores one argument, and returns the claim of the resource in it, if there is one. */
+type Packer = (value: unknown) => Claim<TrackedHandle> | undefined;
 
 type Of<Kind> = Extract<ParameterType, { kind: Kind }>;
 
@@ -29,7 +27,7 @@ function scalarPacker({ type }: Of<"scalar">, { view, what }: Slot): Packer {
     if (write(view, 0, value)) return undefined;
     if (type !== "u64" || !(value instanceof ArrayAccessor)) throw scalarError(what, type, value);
     write(view, 0, value.held.raw);
-    return value;
+    return value.claim;
   };
 }
 
@@ -73,7 +71,7 @@ function pointerPacker({ element, alignment, eitherSign, text }: Of<"pointer">, 
       );
     }
     address[0] = memory.start;
-    if ((view.getUint8(0) & (alignment - 1)) === 0) return memory;
+    if ((view.getUint8(0) & (alignment - 1)) === 0) return memory.claim;
     throw new RangeError(
       `${what} is \`${text}\`, which must be aligned to ${alignment} bytes, but starts at byte ${memory.offset} of its memory.`,
     );
@@ -119,19 +117,33 @@ function sizeOf(type: ParameterType): number | undefined {
   return type.kind === "pointer" ? 8 : type.size;
 }
 
+class OperandUse implements Use {
+  writes = false;
+  claim: Claim<TrackedHandle> | undefined = undefined;
+
+  constructor(
+    public handle: TrackedHandle,
+    readonly parameter: number,
+    readonly writable: boolean,
+  ) {}
+}
+
 export class ArgumentBlock {
   /** The `kernelParams` of the arguments that were packed last. */
   readonly table: bigint;
   readonly signature: string;
   readonly #name: string;
   readonly #packers: Packer[];
-  readonly #writes: boolean[];
+  readonly #module: TrackedHandle;
+  /** One for each parameter that can take a resource, and then the module. A launch allocates nothing. */
+  readonly #uses: OperandUse[];
   /** Keeps the table alive when there are no parameters. */
   readonly #storage: BigUint64Array;
   #packs = 0;
 
   /** `sizes` are the driver's. */
   constructor(
+    module: TrackedHandle,
     name: string,
     types: readonly ParameterType[],
     names: readonly string[] | undefined,
@@ -159,11 +171,16 @@ export class ArgumentBlock {
       offset += 8 * words[i];
       return packerFor(type, { view, what: `${name}: argument ${i + 1}${names?.[i] ? ` (${names[i]})` : ""}` });
     });
-    this.#writes = types.map((type) => type.kind === "pointer" && !type.readOnly);
+    this.#module = module;
+    this.#uses = types.flatMap((type, i) => {
+      if (type.kind === "pointer") return new OperandUse(module, i, !type.readOnly);
+      return type.kind === "scalar" && type.type === "u64" ? new OperandUse(module, i, false) : [];
+    });
+    this.#uses.push(new OperandUse(module, -1, false));
   }
 
-  /** Packs `values`, and returns the uses of their resources on `driver`. */
-  pack(values: readonly unknown[], driver: DriverContext): Use[] {
+  /** Packs `values`, and returns what the launch uses. Both hold until the next call. */
+  pack(values: readonly unknown[]): readonly Use[] {
     const packers = this.#packers;
     if (values.length !== packers.length) {
       throw new TypeError(
@@ -171,19 +188,30 @@ export class ArgumentBlock {
       );
     }
     const pack = ++this.#packs;
-    const resources = new Array<Resource<TrackedHandle> | undefined>(packers.length);
-    for (let i = 0; i < packers.length; i++) resources[i] = packers[i](values[i]);
+    const uses = this.#uses;
+    for (let i = 0, next = 0; i < packers.length; i++) {
+      const claim = packers[i](values[i]);
+      if (uses[next].parameter === i) uses[next++].claim = claim;
+    }
     // Reading an argument can run the caller's getters, so what they could change is checked afterwards.
     if (pack !== this.#packs)
       throw new TypeError(`${this.#name}: it was launched again while its arguments were being read.`);
-    const uses: Use[] = [];
-    for (let i = 0; i < packers.length; i++) {
-      const resource = resources[i];
-      if (resource === undefined) continue;
-      uses.push(
-        useOn(resource.disposed ? `${this.#name}: argument ${i + 1}` : this.#name, driver, resource, this.#writes[i]),
-      );
-    }
+    for (let i = 0; i < uses.length - 1; i++) this.#settle(uses[i]);
     return uses;
+  }
+
+  #settle(use: OperandUse): void {
+    const { claim } = use;
+    // A claim would keep its resource from being collected.
+    use.claim = undefined;
+    if (claim === undefined) {
+      use.handle = this.#module;
+      use.writes = false;
+      return;
+    }
+    const handle = claim.dead ? claim.live(`${this.#name}: argument ${use.parameter + 1}`) : claim.handle;
+    handle.checkUsable(this.#name, this.#module.driver, use.writable);
+    use.handle = handle;
+    use.writes = use.writable || handle.exclusive;
   }
 }

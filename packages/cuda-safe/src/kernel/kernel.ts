@@ -14,7 +14,9 @@ import {
   cuOccupancyMaxActiveBlocksPerMultiprocessor,
   cuOccupancyMaxPotentialBlockSize,
 } from "cuda-sys/driver";
+import type { ProgramKernel } from "../compiler/compile.js";
 import type { ParameterType } from "../compiler/parameter-type.js";
+import type { Claim } from "../core/resource.js";
 import { chooseLocalStream } from "../core/stream-choice.js";
 import { submit } from "../core/submit.js";
 import { CachePreference, KernelAttribute } from "../enums.js";
@@ -22,8 +24,8 @@ import { CudaError, check } from "../errors.js";
 import { operandUses } from "../operands.js";
 import { checkFlag, checkInteger, checkOptions } from "../values/checks.js";
 import { ArgumentBlock } from "./arguments.js";
-import { type Extent, type LaunchOptions, LaunchShapes, type Triple } from "./launch-shape.js";
-import type { Module } from "./module.js";
+import { type Extent, type LaunchOptions, LaunchShapes, type Shape, type Triple } from "./launch-shape.js";
+import type { Module, ModuleHandle } from "./module.js";
 
 export interface Occupancy {
   /** The block size that the other figures are for. */
@@ -48,20 +50,33 @@ const OPTIONS = [
 ];
 const PORTABLE_CLUSTER_BLOCKS = 8;
 
-function parameterSizes(raw: bigint): number[] {
+/** What `checkOptions` accepts, decided faster by code that sees only launches' options. */
+function hasOnlyKnownOptions(options: unknown): boolean {
+  if (typeof options !== "object") return false;
+  let any = false;
+  for (const key in options) {
+    if (key !== "threads" && key !== "grid" && key !== "block" && key !== "stream" && !OPTIONS.includes(key))
+      return false;
+    any = true;
+  }
+  return any;
+}
+
+/** Without `count`, the end is found by a failing call, which compute-sanitizer reports. */
+function parameterSizes(raw: bigint, count: number | undefined): number[] {
   const sizes: number[] = [];
   const [offset, size] = [new BigUint64Array(1), new BigUint64Array(1)];
-  for (;;) {
+  while (sizes.length !== count) {
     const status = cuFuncGetParamInfo(raw, sizes.length, offset, size);
-    if (status === CUresult.CUDA_ERROR_INVALID_VALUE) return sizes;
+    if (status === CUresult.CUDA_ERROR_INVALID_VALUE) break;
     check(status, cuFuncGetParamInfo, "read a kernel's parameters");
     sizes.push(Number(size[0]));
   }
+  return sizes;
 }
 
 function launchConfig(
-  grid: Triple,
-  block: Triple,
+  { grid, block }: Shape,
   sharedMemBytes: number,
   hStream: bigint,
   cooperative: boolean,
@@ -97,6 +112,7 @@ function launchConfig(
 /** A `__global__` function. It needs no disposing, and is dead with its module. */
 export class Kernel<Arguments extends unknown[] = unknown[]> {
   readonly #module: Module;
+  readonly #claim: Claim<ModuleHandle>;
   readonly #name: string;
   readonly #raw: bigint;
   readonly #arguments: ArgumentBlock;
@@ -107,13 +123,20 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
   #sharedAllowance = 0;
 
   /** @internal */
-  constructor(module: Module, name: string, raw: bigint, types: readonly ParameterType[], names?: readonly string[]) {
+  constructor(module: Module, name: string, raw: bigint, types: readonly ParameterType[], found: ProgramKernel) {
     this.#module = module;
+    this.#claim = module.claim;
     this.#name = name;
     this.#raw = raw;
     const { driver } = module.held;
     driver.enter();
-    this.#arguments = new ArgumentBlock(name, types, names, parameterSizes(raw));
+    this.#arguments = new ArgumentBlock(
+      this.#claim.handle,
+      name,
+      types,
+      found.parameterNames,
+      parameterSizes(raw, found.parameters?.length),
+    );
     this.#shapes = new LaunchShapes(name, driver.device, this.attribute("maxThreadsPerBlock"));
     if (driver.device.constant("clusterLaunch") && this.attribute("requiredClusterWidth") > 0) {
       this.#fixedCluster = (["Width", "Height", "Depth"] as const).map((side) =>
@@ -136,59 +159,57 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
   }
 
   get handle(): CUfunction {
-    this.#module.live("handle");
+    this.#claim.live("handle");
     return this.#raw;
   }
 
   /** Checks the options and arguments, and queues the kernel. It does not wait for it. */
   launch(options: LaunchOptions, ...values: Arguments): void {
     const name = this.#name;
-    const shapes = this.#shapes;
-    const given = checkOptions(name, options, OPTIONS);
-    const {
-      threads,
-      grid: givenGrid,
-      block: givenBlock,
-      stream: named,
-      sharedMemoryBytes: shared = 0,
-      reads,
-      writes,
-    } = given;
+    const given = hasOnlyKnownOptions(options) ? options : checkOptions(name, options, OPTIONS);
+    const { stream: named, sharedMemoryBytes: shared = 0, reads, writes } = given;
     const cooperative = given.cooperative !== undefined && checkFlag(`${name}: cooperative`, given.cooperative, false);
     const cluster = given.cluster === undefined ? undefined : this.#cluster(given.cluster);
-    let grid: Triple;
-    let block: Triple;
-    if (threads !== undefined && givenGrid === undefined) {
-      const wanted = shapes.extent("threads", threads, 0);
-      block = givenBlock === undefined ? shapes.blockFor(wanted) : shapes.block(givenBlock);
-      grid = shapes.gridFor(wanted, block, cluster ?? this.#fixedCluster);
-    } else if (threads === undefined && givenGrid !== undefined && givenBlock !== undefined) {
-      block = shapes.block(givenBlock);
-      grid = shapes.grid(givenGrid, cluster ?? this.#fixedCluster);
-    } else {
-      throw new TypeError(`${name}: the launch needs either { threads }, with or without block, or { grid, block }.`);
-    }
+    const shape = this.#shapes.resolve(given.threads, given.grid, given.block, cluster ?? this.#fixedCluster);
     const hidden = reads === undefined && writes === undefined ? undefined : operandUses(name, reads, writes);
-    const { driver } = this.#module.held;
-    const uses = this.#arguments.pack(values, driver);
-    if (hidden) uses.push(...hidden(driver));
-    const module = this.#module.live(name);
-    uses.push(module.asOperand);
+    const packed = this.#arguments.pack(values);
+    const module = this.#claim.live(name);
+    const uses = hidden ? [...packed, ...hidden(module.driver)] : packed;
     const stream = chooseLocalStream(name, named, module.home.stream);
     if (shared !== 0) this.#allowShared(shared);
-    if (grid[0] === 0 || grid[1] === 0 || grid[2] === 0) return;
+    if (shape.empty) return;
 
-    const raw = this.#raw;
-    const { table } = this.#arguments;
     const plain = !cooperative && !cluster;
     const status = submit(stream, uses, (on) =>
       plain
-        ? cuLaunchKernel(raw, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared, on, table, null)
-        : cuLaunchKernelEx(launchConfig(grid, block, shared, on, cooperative, cluster), raw, table, null),
+        ? this.#queue(shape, shared, on)
+        : cuLaunchKernelEx(
+            launchConfig(shape, shared, on, cooperative, cluster),
+            this.#raw,
+            this.#arguments.table,
+            null,
+          ),
     );
     if (status === 0) return;
     const call = plain ? cuLaunchKernel : cuLaunchKernelEx;
-    throw new CudaError(status, call.name, `launch ${name} with grid [${grid}] and block [${block}]`);
+    throw new CudaError(status, call.name, `launch ${name} with grid [${shape.grid}] and block [${shape.block}]`);
+  }
+
+  #queue({ grid, block }: Shape, shared: number, stream: bigint): number {
+    const { table } = this.#arguments;
+    return cuLaunchKernel(
+      this.#raw,
+      grid[0],
+      grid[1],
+      grid[2],
+      block[0],
+      block[1],
+      block[2],
+      shared,
+      stream,
+      table,
+      null,
+    );
   }
 
   attribute(name: KernelAttribute): number {
@@ -239,7 +260,7 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
     const block = threads ?? best[0];
     const status = cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, this.#raw, block, shared);
     check(status, cuOccupancyMaxActiveBlocksPerMultiprocessor, doing);
-    const { device } = this.#module.held.driver;
+    const { device } = this.#claim.handle.driver;
     return {
       block,
       blocksPerMultiprocessor: blocks[0],
@@ -249,12 +270,12 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
   }
 
   #enter(doing: string): void {
-    this.#module.live(doing).driver.enter();
+    this.#claim.live(doing).driver.enter();
   }
 
   #cluster(value: Extent): Triple {
     const cluster = this.#shapes.extent("cluster", value, 1, [1024, 1024, 1024]);
-    if (!this.#module.held.driver.device.constant("clusterLaunch")) {
+    if (!this.#claim.handle.driver.device.constant("clusterLaunch")) {
       throw new TypeError(`${this.#name}: this device has no clusters. They need compute capability 9.0.`);
     }
     if (cluster[0] * cluster[1] * cluster[2] > PORTABLE_CLUSTER_BLOCKS)
@@ -264,7 +285,7 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
 
   #allowShared(bytes: number): void {
     if (Number.isInteger(bytes) && bytes >= 0 && bytes <= this.#sharedAllowance) return;
-    const { device } = this.#module.held.driver;
+    const { device } = this.#claim.handle.driver;
     const most = device.constant("maxSharedMemoryPerBlockOptin") - this.attribute("sharedSizeBytes");
     checkInteger(`${this.#name}: sharedMemoryBytes`, bytes, 0, most);
     if (bytes > this.attribute("maxDynamicSharedSizeBytes")) this.setAttribute("maxDynamicSharedSizeBytes", bytes);

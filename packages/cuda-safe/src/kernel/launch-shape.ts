@@ -24,6 +24,13 @@ export type LaunchOptions = CommonLaunchOptions &
 /** @internal */
 export type Triple = [x: number, y: number, z: number];
 
+/** @internal */
+export interface Shape {
+  readonly grid: Triple;
+  readonly block: Triple;
+  readonly empty: boolean;
+}
+
 const AXES = ["x", "y", "z"];
 const UNBOUNDED: Triple = [Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER];
 
@@ -33,6 +40,8 @@ export class LaunchShapes {
   readonly #mostThreads: number;
   readonly #mostGrid: Triple;
   readonly #mostBlock: Triple;
+  /** A loop launches one shape again and again. */
+  #last?: { threads: unknown; grid: unknown; block: unknown; cluster: Triple | undefined; shape: Shape };
 
   constructor(name: string, device: Device, mostThreads: number) {
     this.#name = name;
@@ -43,6 +52,37 @@ export class LaunchShapes {
       device.constant("maxBlockDimY"),
       device.constant("maxBlockDimZ"),
     ];
+  }
+
+  resolve(threads: unknown, grid: unknown, block: unknown, cluster: Triple | undefined): Shape {
+    const last = this.#last;
+    if (last && last.threads === threads && last.grid === grid && last.block === block && last.cluster === cluster) {
+      return last.shape;
+    }
+    const shape = this.#workOut(threads, grid, block, cluster);
+    // An array may hold other numbers the next time.
+    if (typeof threads !== "object" && typeof grid !== "object" && typeof block !== "object") {
+      this.#last = { threads, grid, block, cluster, shape };
+    }
+    return shape;
+  }
+
+  #workOut(threads: unknown, givenGrid: unknown, givenBlock: unknown, cluster: Triple | undefined): Shape {
+    let grid: Triple;
+    let block: Triple;
+    if (threads !== undefined && givenGrid === undefined) {
+      const wanted = this.extent("threads", threads, 0);
+      block = givenBlock === undefined ? this.#blockFor(wanted) : this.block(givenBlock);
+      grid = this.#gridFor(wanted, block, cluster);
+    } else if (threads === undefined && givenGrid !== undefined && givenBlock !== undefined) {
+      block = this.block(givenBlock);
+      grid = this.#grid(givenGrid, cluster);
+    } else {
+      throw new TypeError(
+        `${this.#name}: the launch needs either { threads }, with or without block, or { grid, block }.`,
+      );
+    }
+    return { grid, block, empty: grid[0] === 0 || grid[1] === 0 || grid[2] === 0 };
   }
 
   extent(option: string, value: unknown, least = 1, most: Triple = UNBOUNDED): Triple {
@@ -65,21 +105,21 @@ export class LaunchShapes {
     );
   }
 
-  grid(value: unknown, cluster: Triple | undefined): Triple {
+  #grid(value: unknown, cluster: Triple | undefined): Triple {
     const grid = this.extent("grid", value, 0, this.#mostGrid);
     if (!cluster?.some((size, axis) => grid[axis] % size !== 0)) return grid;
     throw new RangeError(`${this.#name}: the grid [${grid}] must be a multiple of the cluster [${cluster}].`);
   }
 
   /** About 256 threads in whole warps, and no more than the kernel allows. */
-  blockFor([x, y, z]: Triple): Triple {
+  #blockFor([x, y, z]: Triple): Triple {
     const block: Triple =
       z > 1 ? [8, 8, 4] : y > 1 ? [16, 16, 1] : [x >= 256 ? 256 : Math.max(32, (x + 31) & ~31), 1, 1];
     while (block[0] * block[1] * block[2] > this.#mostThreads) block[block[2] > 1 ? 2 : block[1] > 1 ? 1 : 0] >>= 1;
     return block;
   }
 
-  gridFor(threads: Triple, block: Triple, cluster: Triple | undefined): Triple {
+  #gridFor(threads: Triple, block: Triple, cluster: Triple | undefined): Triple {
     const grid: Triple = [0, 0, 0];
     for (let axis = 0; axis < 3; axis++) {
       const unit = cluster ? cluster[axis] : 1;

@@ -17,7 +17,7 @@ import { orRelease } from "../core/handle.js";
 import type { Home } from "../core/home.js";
 import type { Native } from "../core/native.js";
 import { Resource } from "../core/resource.js";
-import { TrackedHandle, type Use } from "../core/tracked.js";
+import { TrackedHandle } from "../core/tracked.js";
 import { CudaError, check } from "../errors.js";
 import { Allocation } from "../memory/allocation.js";
 import { DeviceMemory } from "../memory/device-memory.js";
@@ -25,9 +25,6 @@ import { describe } from "../values/describe.js";
 import { Kernel } from "./kernel.js";
 
 export class ModuleHandle extends TrackedHandle {
-  /** A launch reads its module. Its variables are always written, so their copies are ordered with every launch. */
-  readonly asOperand: Use = { handle: this, writes: false };
-
   constructor(
     readonly home: Home,
     native: Native,
@@ -189,7 +186,7 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
         `The image does not tell the parameter types of ${name}. Declare them: kernel("${name}", ["i32", "f32*"]).`,
       );
     this.live("kernel");
-    const kernel = new Kernel(this, name, this.#functions.get(found.symbol) as bigint, types, found.parameterNames);
+    const kernel = new Kernel(this, name, this.#functions.get(found.symbol) as bigint, types, found);
     if (declared && found.parameters) checkDeclaration(name, types, found.parameters);
     return kernel;
   }
@@ -200,7 +197,10 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
   }
 }
 
-/** A module's variable. It owns nothing, so whatever keeps it keeps the module. */
+/**
+ * A module's variable. It owns nothing, so whatever keeps it keeps the module. A launch reads its module, and every
+ * use of a variable counts as writing it, so the two are ordered.
+ */
 class Variable extends Allocation {
   override exclusive = true;
 

@@ -1,4 +1,3 @@
-import { Resource } from "../core/resource.js";
 import { describe } from "../values/describe.js";
 import type { ElementType } from "../values/element-type.js";
 import { Allocation } from "./allocation.js";
@@ -16,7 +15,7 @@ export interface MemoryLike {
 /** @internal */
 export function findMemory(value: unknown): Memory | undefined {
   const memory = typeof value === "object" && value !== null ? (value as MemoryLike)[memoryOf] : undefined;
-  return memory instanceof Resource && memory.held instanceof Allocation ? memory : undefined;
+  return memory?.claim?.handle instanceof Allocation ? memory : undefined;
 }
 
 /** @internal */
