@@ -56,7 +56,8 @@ napi_value Call(napi_env env, napi_callback_info info) {
 
 // (address, shape, frame)
 Napi::Value Bind(const Napi::CallbackInfo& info) {
-  const Shape& shape = FindShape(info[1].As<Napi::String>());
+  const std::string name = info[1].As<Napi::String>();
+  const Shape& shape = FindShape(name);
   auto frame = info[2].As<Napi::ArrayBuffer>();
   if (frame.ByteLength() != sizeof(Frame)) throw Napi::Error::New(info.Env(), "the frame has the wrong size");
   auto* binding = new Binding{PointerFrom(info[0]), shape, static_cast<Frame*>(frame.Data()), Napi::Persistent(frame)};

@@ -51,13 +51,15 @@ function load(): Addon {
     ? [resolve(override)]
     : ["build/Release", `prebuilds/${platform}`].map((folder) => resolve(root, folder, "cuda_sys.node"));
   const file = places.find((place) => existsSync(place));
-  if (!file) {
-    const fix = override
-      ? "Correct or unset CUDA_SYS_ADDON."
-      : `With CMake, a C++ compiler and node-addon-api installed, run \`npx cmake-js build\` in ${root}`;
-    throw new Error(`cuda-sys has no native addon for ${platform} at ${places.join(" or ")}. ${fix}`);
+  const fix = override
+    ? "Correct or unset CUDA_SYS_ADDON."
+    : `With CMake and a C++ compiler installed, run \`npm run build:source\` in ${root}`;
+  if (!file) throw new Error(`cuda-sys has no native addon for ${platform} at ${places.join(" or ")}. ${fix}`);
+  try {
+    return process.getBuiltinModule("node:module").createRequire(import.meta.url)(file);
+  } catch (cause) {
+    throw new Error(`cuda-sys's native addon does not load here: ${(cause as Error).message}. ${fix}`, { cause });
   }
-  return process.getBuiltinModule("node:module").createRequire(import.meta.url)(file);
 }
 
 /** The native addon, loaded on first use. */
