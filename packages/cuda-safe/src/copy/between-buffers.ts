@@ -81,5 +81,5 @@ export function planBetweenBuffers(
         queueCopy(to + offset, from + offset, length, on);
     });
   }
-  return { queuedOn: stream, signal };
+  return { queuedOn: stream, bytes, signal };
 }

@@ -1,7 +1,7 @@
 // Reads a file straight into the transfer engine's pinned chunks, so host memory stays small whatever its size.
 // The memory is handed out only when it is full, so nothing has to be ordered with the threads that fill it.
 import { closeSync, constants, fstatSync, openSync, type Stats } from "node:fs";
-import { open } from "node:fs/promises";
+import { type FileHandle, open } from "node:fs/promises";
 import { cuMemcpyHtoDAsync } from "cuda-sys/driver";
 import { FileReadError, type SliceResult, type TransferEngine } from "cuda-sys/host";
 import { promised, refuseInCapture } from "../core/capture.js";
@@ -15,6 +15,7 @@ import type { Memory } from "../memory/memory.js";
 import { checkFunction, checkInteger, checkOptions, checkSignal } from "../values/checks.js";
 import { describe } from "../values/describe.js";
 import { type ElementType, elementSize, parseElementType } from "../values/element-type.js";
+import { memcpyAsync } from "./memcpy.js";
 import { drainEngine } from "./movers.js";
 
 export interface FileOptions extends AllocateOptions {
@@ -65,8 +66,9 @@ class FileLoad<K extends MemoryKind> {
     const size = elementSize(this.type);
     const bytes = length === undefined ? Math.max(0, stats.size - position) : length * size;
     if (position + bytes > stats.size) {
+      const wanted = length === undefined ? "" : ` ${length} ${this.type} elements (${bytes} bytes) at`;
       throw new RangeError(
-        `fromFile: ${this.path} has ${stats.size} bytes, too short for ${bytes} from position ${position}.`,
+        `fromFile: ${this.path} has ${stats.size} bytes, too short for${wanted} position ${position}.`,
       );
     }
     if (bytes % size !== 0) {
@@ -81,7 +83,7 @@ class FileLoad<K extends MemoryKind> {
   }
 
   /** The arguments of the next read, if there is one. */
-  next(fd: number): Parameters<TransferEngine["readFile"]> | undefined {
+  next(fd: number): Parameters<PartReader> | undefined {
     const memory = this.#memory as Memory;
     this.#options.signal?.throwIfAborted();
     if (this.#done === memory.byteLength) return undefined;
@@ -122,6 +124,25 @@ class FileLoad<K extends MemoryKind> {
   }
 }
 
+type PartReader = TransferEngine["readFile"];
+
+/**
+ * Without concurrent managed access, a view of managed memory has to wait for every copy on the device, and nothing
+ * can block for one that a reading thread makes. So there each part goes through an array, as an ordinary upload.
+ */
+function partReader(file: FileHandle, memory: Memory): PartReader {
+  const { driver } = memory.held;
+  if (memory.kind === "pinned" || driver.device.constant("concurrentManagedAccess") !== 0)
+    return (...part) => driver.engine.readFile(...part);
+  const array = new Uint8Array(Math.min(PART_BYTES, memory.byteLength));
+  return async (_kind, address, _fd, position, length) => {
+    const { bytesRead: bytes } = await file.read(array, 0, length, position);
+    if (bytes === 0) throw new FileReadError("EOF");
+    await memcpyAsync(memory.slice(Number(address - memory.start)), array, { bytes });
+    return { status: 0, bytes, settled: true };
+  };
+}
+
 /** Allocates memory of `kind` and fills it from a file, on threads of ours. `type` is the unit of `length`. */
 export function memoryFromFile<K extends MemoryKind>(
   kind: K,
@@ -132,10 +153,10 @@ export function memoryFromFile<K extends MemoryKind>(
   async function read(load: FileLoad<K>): Promise<MemoryOfKind<K>> {
     const file = await open(path, READ_ONLY);
     try {
-      const { driver, stream } = load.begin(await file.stat()).held;
-      await awaitGpu(stream.timeline, options?.signal);
-      for (let part = load.next(file.fd); part; part = load.next(file.fd))
-        load.took(await driver.engine.readFile(...part));
+      const memory = load.begin(await file.stat());
+      await awaitGpu(memory.held.stream.timeline, options?.signal);
+      const readPart = partReader(file, memory);
+      for (let part = load.next(file.fd); part; part = load.next(file.fd)) load.took(await readPart(...part));
       return load.finish();
     } catch (error) {
       throw load.abandon(error);

@@ -1,9 +1,29 @@
-import { isAnyArrayBuffer, isDataView } from "node:util/types";
+import { isAnyArrayBuffer } from "node:util/types";
 
 /** Ordinary JavaScript memory. */
 export type HostData = ArrayBufferView | ArrayBufferLike;
 
-const typedArrayPrototype = Object.getPrototypeOf(Uint8Array.prototype);
+type Getter<T> = (this: unknown) => T;
+
+/** The built-in getters, since a subclass may have its own. */
+function gettersOf(prototype: object) {
+  const getter = <T>(key: PropertyKey) => Object.getOwnPropertyDescriptor(prototype, key)?.get as Getter<T>;
+  return {
+    buffer: getter<ArrayBufferLike>("buffer"),
+    byteOffset: getter<number>("byteOffset"),
+    byteLength: getter<number>("byteLength"),
+    name: getter<string | undefined>(Symbol.toStringTag),
+  };
+}
+
+const typedArray = gettersOf(Object.getPrototypeOf(Uint8Array.prototype));
+const dataView = gettersOf(DataView.prototype);
+
+function gone(doing: string, cause: unknown): TypeError {
+  return new TypeError(`${doing}: the array was detached, moved or shrunk. Leave it alone until the copy has ended.`, {
+    cause,
+  });
+}
 
 /** @internal A range of ordinary memory, which its owner may move, shrink or detach at any time. */
 export class HostBytes {
@@ -14,22 +34,19 @@ export class HostBytes {
   ) {}
 
   static find(doing: string, value: unknown): HostBytes | undefined {
-    let bytes: HostBytes;
-    if (ArrayBuffer.isView(value)) {
-      // The built-in getters, since a subclass may have its own.
-      const prototype = isDataView(value) ? DataView.prototype : typedArrayPrototype;
-      const [buffer, offset, length] = ["buffer", "byteOffset", "byteLength"].map((key) =>
-        Reflect.get(prototype, key, value),
-      );
-      bytes = new HostBytes(buffer, offset, length);
-    } else if (isAnyArrayBuffer(value)) {
-      bytes = new HostBytes(value, 0, value.byteLength);
-    } else {
-      return undefined;
+    try {
+      if (typedArray.name.call(value) !== undefined) {
+        const byteLength = typedArray.byteLength.call(value);
+        // An array that has lost its memory looks empty, and copying nothing would hide the mistake. This throws.
+        if (byteLength === 0) Uint8Array.prototype.at.call(value, 0);
+        return new HostBytes(typedArray.buffer.call(value), typedArray.byteOffset.call(value), byteLength);
+      }
+      if (!ArrayBuffer.isView(value) && !isAnyArrayBuffer(value)) return undefined;
+      const view = ArrayBuffer.isView(value) ? value : new DataView(value);
+      return new HostBytes(dataView.buffer.call(view), dataView.byteOffset.call(view), dataView.byteLength.call(view));
+    } catch (cause) {
+      throw gone(doing, cause);
     }
-    // A detached array looks empty, and copying nothing would hide the mistake.
-    if (bytes.byteLength === 0) bytes.window(doing, 0, 0);
-    return bytes;
   }
 
   /** `length` bytes from `offset`, if they are still there. */
@@ -37,9 +54,7 @@ export class HostBytes {
     try {
       return new Uint8Array(this.buffer, this.byteOffset + offset, length);
     } catch (cause) {
-      throw new TypeError(`${doing}: the array was detached, moved or shrunk. It is lent until the copy settles.`, {
-        cause,
-      });
+      throw gone(doing, cause);
     }
   }
 }

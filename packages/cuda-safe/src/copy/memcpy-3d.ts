@@ -9,7 +9,7 @@ import type { MemoryLike } from "../memory/memory-like.js";
 import { checkInteger, checkOptions, checkSignal } from "../values/checks.js";
 import { withScratch } from "./between-buffers.js";
 import { HostBytes, type HostData } from "./host-bytes.js";
-import type { TransferOptions } from "./memcpy.js";
+import { checkUnusedStream, type TransferOptions } from "./memcpy.js";
 import { BLOCKING_STEP_BYTES, blockingMover } from "./movers.js";
 import { type CopyPlan, copyAsync, copyBlocking, copyUses } from "./plan.js";
 import { type Box, findPlace, type LinearPlace, livePlace, type Place, type Region } from "./region.js";
@@ -138,10 +138,11 @@ function planBox(to: unknown, from: unknown, options: Memcpy3DOptions): CopyPlan
   checkSignal(DOING, signal)?.throwIfAborted();
   const [written, read] = [livePlace(DOING, target, true), livePlace(DOING, source, false)];
   if (!written || !read) refuseInCapture("A copy with an ordinary array");
-  if (bytesIn(box) === 0) return undefined;
-  const overlap = mayOverlap(target, source);
-
   const leader = (gpuSide(target) ?? gpuSide(source))?.held ?? written ?? read;
+  if (!leader || bytesIn(box) === 0) checkUnusedStream(DOING, named);
+  if (bytesIn(box) === 0) return undefined;
+
+  const overlap = mayOverlap(target, source);
   if (!leader) {
     const between = overlap ? hostScratch(box) : undefined;
     if (between) copyRows(between, source as LinearPlace, box);
@@ -170,7 +171,7 @@ function planBox(to: unknown, from: unknown, options: Memcpy3DOptions): CopyPlan
   } else {
     submit(stream, uses, (on) => queuePart(target, source, whole, on));
   }
-  return { queuedOn: stream, signal };
+  return { queuedOn: stream, bytes: bytesIn(box), signal };
 }
 
 /** Copies a box between any two of array, memory and ordinary array, and blocks until it has arrived. */

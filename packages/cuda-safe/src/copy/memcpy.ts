@@ -39,7 +39,9 @@ export type Side = Memory | HostBytes;
 
 /** @internal */
 export function findSide(doing: string, role: string, value: unknown): Side {
-  const side = findMemory(value) ?? HostBytes.find(doing, value);
+  const side = ArrayBuffer.isView(value)
+    ? HostBytes.find(doing, value)
+    : (findMemory(value) ?? HostBytes.find(doing, value));
   if (side) return side;
   throw new TypeError(
     `${doing}: the ${role} must be memory, a typed array or an ArrayBuffer, but got ${describe(value)}.`,
@@ -110,15 +112,24 @@ function copyWithinHost(doing: string, target: HostBytes, source: HostBytes, byt
   }
 }
 
+/** @internal For a copy that needs no stream, where a wrong one is still a mistake. */
+export function checkUnusedStream(doing: string, named: unknown): void {
+  if (named !== undefined) chooseStream(doing, named, undefined as never);
+}
+
 /** @internal Checks that a side may be used now. It comes after all code of the caller's, such as getters. */
 export function checkSide(doing: string, side: Side, writes: boolean): void {
   if (!(side instanceof HostBytes)) side.live(doing).checkUsable(doing, side.held.driver, writes);
 }
 
+const MEMCPY_OPTIONS = ["kind", "bytes", "stream", "signal"];
+
 function planCopy(to: unknown, from: unknown, options: MemcpyOptions | undefined): CopyPlan {
-  const doing = "memcpy";
-  const { kind, bytes: wanted, stream, signal } = checkOptions(doing, options, ["kind", "bytes", "stream", "signal"]);
-  const [target, source] = [findSide(doing, "target", to), findSide(doing, "source", from)];
+  // Not "memcpy": these errors also reach the callers of layers above.
+  const doing = "copy";
+  const { kind, bytes: wanted, stream, signal } = checkOptions("memcpy", options, MEMCPY_OPTIONS);
+  const target = findSide(doing, "target", to);
+  const source = findSide(doing, "source", from);
   checkSignal(doing, signal)?.throwIfAborted();
   checkSide(doing, target, true);
   checkSide(doing, source, false);
@@ -135,8 +146,10 @@ function planCopy(to: unknown, from: unknown, options: MemcpyOptions | undefined
     );
   }
   if (target instanceof HostBytes) {
-    if (source instanceof HostBytes) return copyWithinHost(doing, target, source, bytes);
-    return planWithArray(doing, "download", source, target, bytes, { stream, signal });
+    if (!(source instanceof HostBytes))
+      return planWithArray(doing, "download", source, target, bytes, { stream, signal });
+    checkUnusedStream(doing, stream);
+    return copyWithinHost(doing, target, source, bytes);
   }
   if (source instanceof HostBytes) return planWithArray(doing, "upload", target, source, bytes, { stream, signal });
   const on = streamBetween(doing, stream, target, source);

@@ -6,7 +6,7 @@ import { runTransfer, startTransfer, type TransferPlan } from "../core/transfer.
 import { awaitGpu } from "../core/waiting.js";
 
 /** Work for the host, or work that has just been queued on a stream. Undefined when nothing is left to do. */
-export type CopyPlan = TransferPlan | { queuedOn: StreamHandle; signal?: AbortSignal } | undefined;
+export type CopyPlan = TransferPlan | { queuedOn: StreamHandle; bytes: number; signal?: AbortSignal } | undefined;
 
 export function copyUses(target: TrackedHandle | undefined, source: TrackedHandle | undefined): Use[] {
   const uses: Use[] = target ? [{ handle: target, writes: true }] : [];
@@ -18,7 +18,8 @@ export function copyAsync(plan: () => CopyPlan): Promise<void> {
   return promised(() => {
     const planned = plan();
     if (planned && "mover" in planned) return startTransfer(planned);
-    return planned && !capture ? awaitGpu(planned.queuedOn.timeline, planned.signal) : Promise.resolve();
+    if (!planned || capture) return Promise.resolve();
+    return awaitGpu(planned.queuedOn.timeline, planned.signal, planned.bytes);
   });
 }
 
