@@ -11,8 +11,10 @@ export type SourceFor<Target extends CopyOperand> =
       ? CopyOperand<TypeOfArray<Target>> | (Target extends Uint16Array ? BufferOf<"f16" | "bf16"> : never)
       : never;
 
+const COPY_OPTIONS = ["stream", "signal"];
+
 function checkCopy(target: CopyOperand, source: CopyOperand, options: TransferOptions | undefined): void {
-  checkOptions("copy", options, ["stream", "signal"]);
+  checkOptions("copy", options, COPY_OPTIONS);
   checkSameType("copy", typed("copy", "target", target), typed("copy", "source", source));
   if (target.length === source.length) return;
   throw new RangeError(
@@ -45,5 +47,7 @@ export function copySync<Target extends CopyOperand>(
 
 /** The direction of `copy(target, source)`. Pinned memory is on the host; with managed memory it is `"default"`. */
 export function copyKind(target: CopyOperand, source: CopyOperand): MemcpyKind {
+  typed("copyKind", "target", target);
+  typed("copyKind", "source", source);
   return memcpyKind(target, source);
 }

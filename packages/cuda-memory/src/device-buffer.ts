@@ -1,6 +1,9 @@
-import { type AllocateOptions, allocate, type DeviceMemory, type ElementType, elementSize, memset } from "cuda-safe";
+import { type AllocateOptions, type DeviceMemory, type ElementType, elementSize } from "cuda-safe";
 import { checkInteger } from "cuda-safe/layer";
-import { byteCount, type OptionsFor, orDispose, registerBufferClass, TypedBuffer } from "./typed-buffer.js";
+import { type OptionsFor, registerBufferClass } from "./buffer-kind.js";
+import { byteCount } from "./element-count.js";
+import { zeroed } from "./initial-contents.js";
+import { TypedBuffer } from "./typed-buffer.js";
 
 /** What the driver's own pitched allocations use, and enough for any texture. */
 const ROW_ALIGNMENT = 512;
@@ -17,14 +20,9 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends TypedBuff
     options?: OptionsFor<"device", AllocateOptions>,
   ): PitchedBuffer<T> {
     const rowBytes = Math.ceil(byteCount("allocPitched: the width", type, width) / ROW_ALIGNMENT) * ROW_ALIGNMENT;
-    const memory = allocate("device", rowBytes * checkInteger("allocPitched: the height", height), options);
-    return new PitchedBuffer(
-      orDispose(memory, () => memset(memory, 0)),
-      type,
-      width,
-      height,
-      rowBytes / elementSize(type),
-    );
+    checkInteger("allocPitched: the height", height, 0, Math.floor(Number.MAX_SAFE_INTEGER / (rowBytes || 1)));
+    const memory = zeroed("device", rowBytes * height, options);
+    return new PitchedBuffer(memory, type, width, height, rowBytes / elementSize(type));
   }
 }
 

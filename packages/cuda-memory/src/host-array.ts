@@ -1,5 +1,4 @@
 // Which ordinary arrays hold which element types.
-import { isTypedArray } from "node:util/types";
 import { type ArrayOf, type ElementType, elementSize, encode, type ScalarOf } from "cuda-safe";
 import { arrayConstructor, describe, scalarError, scalarWriter } from "cuda-safe/layer";
 
@@ -35,7 +34,7 @@ export type TypeOfArray<A extends HostArray> = (typeof TYPES)[A[typeof Symbol.to
 export type Values<T extends ElementType> = HostArray<T> | ArrayLike<ScalarOf<T>> | Iterable<ScalarOf<T>>;
 
 export function typeOfArray(value: unknown): ElementType | undefined {
-  return isTypedArray(value) ? TYPES[value[Symbol.toStringTag]] : undefined;
+  return ArrayBuffer.isView(value) ? TYPES[(value as HostArray)[Symbol.toStringTag]] : undefined;
 }
 
 /** Whether an array of `held` holds elements of `type` as they are. For the 16-bit floats, `u16` means their bits. */
@@ -43,9 +42,12 @@ export function holds(held: ElementType, type: ElementType): boolean {
   return held === type || (held === "u16" && (type === "f16" || type === "bf16"));
 }
 
-export function arrayNames(type: ElementType): string {
-  if (type === "f16") return "Uint16Array of bits or a Float16Array";
-  return type === "bf16" ? "Uint16Array of bits" : arrayConstructor(type).name;
+/** The arrays that hold `type`, for a message. */
+export function arrayName(type: ElementType): string {
+  if (type === "f16") return "a Float16Array, or a Uint16Array of bits: see encode() and decode()";
+  if (type === "bf16") return "a Uint16Array of bits: see encode() and decode()";
+  const { name } = arrayConstructor(type);
+  return `${name.startsWith("I") ? "an" : "a"} ${name}`;
 }
 
 /** `values` as an array of `type`, which is `values` itself where that needs no converting. */

@@ -1,6 +1,7 @@
 import type { Advice, AdviceArguments, ArrayOf, ElementType, HostMemory, MemoryLocation, Stream } from "cuda-safe";
 import { promised } from "cuda-safe/layer";
-import { registerBufferClass, TypedBuffer } from "./typed-buffer.js";
+import { registerBufferClass } from "./buffer-kind.js";
+import { TypedBuffer } from "./typed-buffer.js";
 
 /** A buffer that the host can reach too. */
 export abstract class HostBuffer<

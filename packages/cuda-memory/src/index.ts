@@ -1,9 +1,11 @@
 export * from "cuda-safe";
+export type { BufferClass, BufferOfKind, OptionsFor } from "./buffer-kind.js";
 export { type CompileOnOptions, compile, compileFile, compileFileSync, compileSync, loadModule } from "./compile.js";
 export { copy, copyKind, copySync, type SourceFor } from "./copy.js";
 export { DeviceBuffer, PitchedBuffer } from "./device-buffer.js";
 export type { Float16ArrayLike, HostArray, TypeOfArray, Values } from "./host-array.js";
 export { HostBuffer, ManagedBuffer, PinnedBuffer } from "./host-buffer.js";
+export type { FromOptions } from "./initial-contents.js";
 export type { BufferOf, CopyOperand } from "./operand.js";
 export {
   type Copy2DOptions,
@@ -16,12 +18,7 @@ export {
   type Placed3D,
   type Side2D,
   type Side3D,
+  type SideData,
+  type SourceDataFor,
 } from "./pitched-copy.js";
-export {
-  type BufferClass,
-  type BufferOfKind,
-  type FromOptions,
-  type OffsetOptions,
-  type OptionsFor,
-  TypedBuffer,
-} from "./typed-buffer.js";
+export { type OffsetOptions, TypedBuffer } from "./typed-buffer.js";

@@ -1,7 +1,8 @@
 // The two sides of a copy, which must agree in type.
-import { type ElementType, type MemoryLike, memoryOf } from "cuda-safe";
+import { isAnyArrayBuffer, isDataView } from "node:util/types";
+import { DisposedError, type ElementType, Memory, type MemoryLike, memoryOf } from "cuda-safe";
 import { describe } from "cuda-safe/layer";
-import { arrayNames, type HostArray, holds, typeOfArray } from "./host-array.js";
+import { arrayName, type HostArray, holds, typeOfArray } from "./host-array.js";
 
 /** A `DeviceBuffer`, `PinnedBuffer` or `ManagedBuffer`, as a copy sees it. */
 export interface BufferOf<T extends ElementType = ElementType> extends MemoryLike {
@@ -22,24 +23,51 @@ export interface Typed {
   value: unknown;
 }
 
+export function disposedError(doing: string, buffer: BufferOf): DisposedError {
+  return new DisposedError(`${doing}: cannot use this ${describe(buffer)}, because it or its owner was disposed.`);
+}
+
+/** An array that has lost its memory looks empty, which would give a misleading error or none. */
+function checkAttached(doing: string, role: string, array: HostArray): void {
+  try {
+    Uint8Array.prototype.at.call(array, 0);
+  } catch (cause) {
+    throw new TypeError(`${doing}: the ${role} ${describe(array)} was detached, moved or shrunk.`, { cause });
+  }
+}
+
+/** What to do about a value that is often taken for a typed array or a buffer, as a sentence to append. */
+export function mistakenOperandFix(value: unknown): string {
+  if (value instanceof Promise) return " Await it first.";
+  if (Array.isArray(value)) return " Convert it first, as by Float32Array.from(values).";
+  if (isAnyArrayBuffer(value) || isDataView(value)) return " Wrap its bytes in a typed array.";
+  return value instanceof Memory ? " Give it a type with over(memory, type)." : "";
+}
+
+/** Checks that `value` is a typed array or a buffer that can still be used. */
 export function typed(doing: string, role: string, value: unknown): Typed {
   const held = typeOfArray(value);
-  if (held) return { type: held, ordinary: true, value };
-  if (isBuffer(value)) return { type: value.type, ordinary: false, value };
-  let fix = "";
-  if (value instanceof Promise) fix = " Await it first.";
-  else if (Array.isArray(value)) fix = " Convert it first, as by Float32Array.from(values).";
-  else if (typeof value === "object" && value !== null && memoryOf in value)
-    fix = " Give it a type with over(memory, type).";
-  throw new TypeError(`${doing}: the ${role} must be a typed array or a buffer, but got ${describe(value)}.${fix}`);
+  if (held) {
+    if ((value as HostArray).length === 0) checkAttached(doing, role, value as HostArray);
+    return { type: held, ordinary: true, value };
+  }
+  if (isBuffer(value)) {
+    if (value[memoryOf].disposed) throw disposedError(doing, value);
+    return { type: value.type, ordinary: false, value };
+  }
+  throw new TypeError(
+    `${doing}: the ${role} must be a typed array or a buffer, but got ${describe(value)}.${mistakenOperandFix(value)}`,
+  );
 }
 
 export function checkSameType(doing: string, target: Typed, source: Typed): void {
   if (target.type === source.type) return;
-  const [array, other] = target.ordinary ? [target, source] : [source, target];
+  const [array, other] = source.ordinary ? [source, target] : [target, source];
   if (array.ordinary && !other.ordinary && holds(array.type, other.type)) return;
-  const fix = array.ordinary ? `The array must be a ${arrayNames(other.type)}` : "Use reinterpret() to copy the bits";
-  throw new TypeError(
-    `${doing}: cannot copy ${describe(source.value)} to ${describe(target.value)}: copies do not convert. ${fix}.`,
-  );
+  let fix = "";
+  if (array.ordinary) fix = ` Pass ${other.ordinary ? "two arrays of one type" : arrayName(other.type)}.`;
+  else if (isBuffer(source.value)) fix = ` To copy the bits, reinterpret("${target.type}") the source.`;
+  else if (isBuffer(target.value)) fix = ` To copy the bits, reinterpret("${source.type}") the target.`;
+  const name = ({ value, type, ordinary }: Typed) => describe(value) + (ordinary || isBuffer(value) ? "" : `<${type}>`);
+  throw new TypeError(`${doing}: cannot copy ${name(source)} to ${name(target)}, as copies do not convert.${fix}`);
 }

@@ -9,26 +9,33 @@ import {
   type TransferOptions,
 } from "cuda-safe";
 import { checkInteger, checkOptions, promised } from "cuda-safe/layer";
+import type { SourceFor } from "./copy.js";
 import { PitchedBuffer } from "./device-buffer.js";
 import { type CopyOperand, checkSameType, type Typed, typed } from "./operand.js";
 
+/** What a pitched copy reads or writes. */
+export type SideData = CopyOperand | CudaArray;
+
+/** What can be copied to `Data`. A `CudaArray`'s format is checked only at run time. */
+export type SourceDataFor<Data extends SideData> = Data extends CopyOperand ? SourceFor<Data> | CudaArray : SideData;
+
 /** A place in linear data, counted in its elements, or in a `CudaArray`, counted in its texels. */
-export interface Placed2D {
-  data: CopyOperand | CudaArray;
+export interface Placed2D<Data = SideData> {
+  data: Data;
   /** The elements from one row to the next. The default is a pitched buffer's own, or else the length of a copied row. */
   pitch?: number;
   x?: number;
   y?: number;
 }
 
-export interface Placed3D extends Placed2D {
+export interface Placed3D<Data = SideData> extends Placed2D<Data> {
   /** The rows from one slice to the next. The default is `y` plus the height of the copy. */
   height?: number;
   z?: number;
 }
 
-export type Side2D = Placed2D | CopyOperand | CudaArray;
-export type Side3D = Placed3D | CopyOperand | CudaArray;
+export type Side2D<Data = SideData> = Placed2D<Data> | Data;
+export type Side3D<Data = SideData> = Placed3D<Data> | Data;
 
 export interface Copy2DOptions extends TransferOptions {
   /** In texels if a side is a `CudaArray`, and otherwise in elements. */
@@ -84,21 +91,37 @@ function inBytes(doing: Doing, to: Side3D, from: Side3D, options: Copy2DOptions)
 }
 
 /** Copies a rectangle between any two of typed array, buffer and `CudaArray`, of equal element type. */
-export function copy2D(target: Side2D, source: Side2D, options: Copy2DOptions): Promise<void> {
+export function copy2D<Data extends SideData>(
+  target: Side2D<Data>,
+  source: Side2D<NoInfer<SourceDataFor<Data>>>,
+  options: Copy2DOptions,
+): Promise<void> {
   return promised(() => memcpy3DAsync(...inBytes("copy2D", target, source, options)));
 }
 
 /** The blocking twin of `copy2D`. */
-export function copy2DSync(target: Side2D, source: Side2D, options: Copy2DOptions): void {
+export function copy2DSync<Data extends SideData>(
+  target: Side2D<Data>,
+  source: Side2D<NoInfer<SourceDataFor<Data>>>,
+  options: Copy2DOptions,
+): void {
   memcpy3D(...inBytes("copy2D", target, source, options));
 }
 
 /** Copies a box between any two of typed array, buffer and `CudaArray`, of equal element type. */
-export function copy3D(target: Side3D, source: Side3D, options: Copy3DOptions): Promise<void> {
+export function copy3D<Data extends SideData>(
+  target: Side3D<Data>,
+  source: Side3D<NoInfer<SourceDataFor<Data>>>,
+  options: Copy3DOptions,
+): Promise<void> {
   return promised(() => memcpy3DAsync(...inBytes("copy3D", target, source, options)));
 }
 
 /** The blocking twin of `copy3D`. */
-export function copy3DSync(target: Side3D, source: Side3D, options: Copy3DOptions): void {
+export function copy3DSync<Data extends SideData>(
+  target: Side3D<Data>,
+  source: Side3D<NoInfer<SourceDataFor<Data>>>,
+  options: Copy3DOptions,
+): void {
   memcpy3D(...inBytes("copy3D", target, source, options));
 }

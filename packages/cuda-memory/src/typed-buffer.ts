@@ -4,7 +4,6 @@ import {
   type ArrayOf,
   allocate,
   type Context,
-  DisposedError,
   download,
   downloadAsync,
   type ElementType,
@@ -23,97 +22,19 @@ import {
   type Stream,
   type TransferOptions,
 } from "cuda-safe";
-import { checkInteger, checkOptions, describe, parseElementType, promised, refuseInCapture } from "cuda-safe/layer";
-import type { DeviceBuffer } from "./device-buffer.js";
-import { type HostArray, type TypeOfArray, toHostArray, typeOfArray, type Values } from "./host-array.js";
-import type { ManagedBuffer, PinnedBuffer } from "./host-buffer.js";
-import { type BufferOf, type CopyOperand, checkSameType, isBuffer, typed } from "./operand.js";
-
-export type BufferOfKind<K extends MemoryKind, T extends ElementType> = {
-  device: DeviceBuffer<T>;
-  pinned: PinnedBuffer<T>;
-  managed: ManagedBuffer<T>;
-}[K];
-
-/** `DeviceBuffer`, `PinnedBuffer` or `ManagedBuffer` itself. */
-export interface BufferClass<K extends MemoryKind> {
-  readonly kind: K;
-}
-
-type KindOption = { device: "pooled"; pinned: never; managed: "oversubscribe" };
-
-/** `options`, without those that belong to the other kinds of buffer. */
-export type OptionsFor<K extends MemoryKind, Options> = Omit<Options, Exclude<KindOption[MemoryKind], KindOption[K]>>;
-
-export interface FromOptions extends AllocateOptions {
-  signal?: AbortSignal;
-}
+import { checkInteger, checkOptions, describe, promised } from "cuda-safe/layer";
+import { type BufferClass, type BufferOfKind, CLASS_NAMES, type OptionsFor, wrap } from "./buffer-kind.js";
+import { byteCount, checkWhole } from "./element-count.js";
+import type { HostArray, TypeOfArray, Values } from "./host-array.js";
+import { copied, copiedSync, type FromOptions, zeroed } from "./initial-contents.js";
+import { type BufferOf, type CopyOperand, checkSameType, disposedError, typed } from "./operand.js";
 
 export interface OffsetOptions extends TransferOptions {
   /** Where the copy starts in this buffer, in elements. Its length is the other operand's. */
   offset?: number;
 }
 
-const NAMES = { device: "DeviceBuffer", pinned: "PinnedBuffer", managed: "ManagedBuffer" };
-const classes = new Map<MemoryKind, unknown>();
-
-/** @internal */
-export function registerBufferClass(Class: BufferClass<MemoryKind>): void {
-  classes.set(Class.kind, Class);
-}
-
-function wrap<K extends MemoryKind, T extends ElementType>(kind: K, memory: Memory, type: T): BufferOfKind<K, T> {
-  const Class = classes.get(kind) as new (memory: Memory, type: T) => BufferOfKind<K, T>;
-  return new Class(memory, type);
-}
-
-/** @internal */
-export function byteCount(doing: string, type: ElementType, length: number): number {
-  const size = elementSize(parseElementType(type));
-  return checkInteger(doing, length, 0, Math.floor(Number.MAX_SAFE_INTEGER / size)) * size;
-}
-
-/** @internal Runs `finish`, and disposes `owner` if it throws. */
-export function orDispose<T extends Disposable>(owner: T, finish: () => void): T {
-  try {
-    finish();
-    return owner;
-  } catch (error) {
-    owner[Symbol.dispose]();
-    throw error;
-  }
-}
-
-function checkWhole(doing: string, memory: Memory, type: ElementType): void {
-  const size = elementSize(parseElementType(type));
-  if (memory.byteLength % size !== 0)
-    throw new RangeError(`${doing}: ${memory.byteLength} bytes are not a whole number of ${type} elements.`);
-  if (memory.address % BigInt(size) !== 0n)
-    throw new RangeError(`${doing}: the memory does not start at a multiple of ${size} bytes, as ${type} needs.`);
-}
-
-/** Allocates for `from`, and gives what is to be copied in. */
-function prepareFrom(kind: MemoryKind, args: unknown[]): [Memory, ElementType, CopyOperand, TransferOptions] {
-  refuseInCapture("Allocating");
-  const named = typeof args[0] === "string" ? parseElementType(args[0]) : undefined;
-  const [values, options] = named ? args.slice(1) : args;
-  const { signal, ...placement } = checkOptions("from", options as FromOptions, [
-    "context",
-    "stream",
-    "signal",
-    "pooled",
-    "oversubscribe",
-  ]);
-  const type = named ?? typeOfArray(values) ?? (isBuffer(values) ? values.type : undefined);
-  if (!type) {
-    const fix = Array.isArray(values) ? ' Name the element type, as in from("f32", values).' : "";
-    throw new TypeError(`from: expected a typed array or a buffer, but got ${describe(values)}.${fix}`);
-  }
-  if (isBuffer(values) && values.type !== type)
-    throw new TypeError(`from: cannot convert ${describe(values)} to ${type}.`);
-  const source = isBuffer(values) ? values : toHostArray(type, values);
-  return [allocate(kind, source.length * elementSize(type), placement), type, source, { signal }];
-}
+const OFFSET_OPTIONS = ["offset", "stream", "signal"];
 
 /** What `DeviceBuffer`, `PinnedBuffer` and `ManagedBuffer` have in common. Lengths and offsets count elements. */
 export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends ElementType = ElementType>
@@ -136,12 +57,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     length: number,
     options?: OptionsFor<K, AllocateOptions>,
   ): BufferOfKind<K, T> {
-    const memory = allocate(this.kind, byteCount("alloc: the length", type, length), options as AllocateOptions);
-    return wrap(
-      this.kind,
-      orDispose(memory, () => memset(memory, 0)),
-      type,
-    );
+    return wrap(this.kind, zeroed(this.kind, byteCount("alloc: the length", type, length), options), type);
   }
 
   /** A buffer with unspecified contents, which may be an earlier buffer's. */
@@ -151,11 +67,8 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     length: number,
     options?: OptionsFor<K, AllocateOptions>,
   ): BufferOfKind<K, T> {
-    return wrap(
-      this.kind,
-      allocate(this.kind, byteCount("allocUnsafe: the length", type, length), options as AllocateOptions),
-      type,
-    );
+    const bytes = byteCount("allocUnsafe: the length", type, length);
+    return wrap(this.kind, allocate(this.kind, bytes, options as AllocateOptions), type);
   }
 
   /** A copy of a typed array, which is lent until the promise settles. */
@@ -178,16 +91,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     options?: OptionsFor<K, FromOptions>,
   ): Promise<BufferOfKind<K, T>>;
   static from(this: BufferClass<MemoryKind>, ...args: unknown[]): Promise<unknown> {
-    return promised(() => {
-      const [memory, type, source, options] = prepareFrom(this.kind, args);
-      return memcpyAsync(memory, source, options).then(
-        () => wrap(this.kind, memory, type),
-        (error) =>
-          orDispose(memory, () => {
-            throw error;
-          }),
-      );
-    });
+    return promised(() => copied(this.kind, args).then((made) => wrap(this.kind, ...made)));
   }
 
   /** The blocking twin of `from`. */
@@ -208,15 +112,10 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     options?: OptionsFor<K, AllocateOptions>,
   ): BufferOfKind<K, T>;
   static fromSync(this: BufferClass<MemoryKind>, ...args: unknown[]): unknown {
-    const [memory, type, source, options] = prepareFrom(this.kind, args);
-    return wrap(
-      this.kind,
-      orDispose(memory, () => memcpy(memory, source, options)),
-      type,
-    );
+    return wrap(this.kind, ...copiedSync(this.kind, args));
   }
 
-  /** The contents of a file of raw little-endian elements. It never passes through JavaScript's memory. */
+  /** The contents of a file of raw little-endian elements. Host memory stays small, whatever its size. */
   static fromFile<K extends MemoryKind, T extends ElementType>(
     this: BufferClass<K>,
     type: T,
@@ -246,7 +145,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   ): BufferOfKind<K, T> {
     if (!(memory instanceof Memory) || memory.kind !== this.kind) {
       throw new TypeError(
-        `${NAMES[this.kind]}.over: expected ${this.kind} memory from cuda-safe, but got ${describe(memory)}.`,
+        `${CLASS_NAMES[this.kind]}.over: expected ${this.kind} memory from cuda-safe, but got ${describe(memory)}.`,
       );
     }
     checkWhole("over", memory, type);
@@ -364,7 +263,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   /** @internal */
   protected live(doing: string): MemoryOfKind<K> {
     if (!this.#memory.disposed) return this.#memory;
-    throw new DisposedError(`${doing}: cannot use this ${describe(this)}, because it or its owner was disposed.`);
+    throw disposedError(doing, this);
   }
 
   /** The part of this buffer that `other` is copied to or from. */
@@ -373,13 +272,13 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     other: CopyOperand,
     options: OffsetOptions | undefined,
   ): [Memory, TransferOptions | undefined] {
-    const { offset = 0, stream, signal } = checkOptions(doing, options, ["offset", "stream", "signal"]);
+    const { offset = 0, stream, signal } = checkOptions(doing, options, OFFSET_OPTIONS);
     const own = { type: this.#type, ordinary: false, value: this };
     if (doing === "write") checkSameType(doing, own, typed(doing, "source", other));
     else checkSameType(doing, typed(doing, "target", other), own);
     const memory = this.live(doing);
     const size = elementSize(this.#type);
-    const start = offset === 0 ? 0 : checkInteger(`${doing}: offset`, offset) * size;
+    const start = checkInteger(doing === "write" ? "write: offset" : "read: offset", offset) * size;
     const end = start + other.length * size;
     if (end > memory.byteLength) {
       throw new RangeError(
@@ -390,7 +289,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   }
 
   get [Symbol.toStringTag](): string {
-    return `${NAMES[this.#memory.kind]}<${this.#type}>`;
+    return `${CLASS_NAMES[this.#memory.kind]}<${this.#type}>`;
   }
 
   /** @internal What `console.log` shows. Never the contents, since reading those would wait for the GPU. */
@@ -399,8 +298,10 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     return { byteLength, device: context.device.ordinal, address: `0x${address.toString(16)}` };
   }
 
-  [inspect.custom](_depth: number, options: object): string {
-    const details = this.disposed ? "<disposed>" : inspect(this.summary(), { ...options, breakLength: Infinity });
-    return `${this[Symbol.toStringTag]}(${this.length}) ${details}`;
+  [inspect.custom](depth: number | null, options: object): string {
+    const name = `${this[Symbol.toStringTag]}(${this.length})`;
+    if (this.disposed) return `${name} <disposed>`;
+    if (depth !== null && depth < 0) return name;
+    return `${name} ${inspect(this.summary(), { ...options, breakLength: Infinity, compact: 3 })}`;
   }
 }

@@ -92,6 +92,12 @@ describe.each(KINDS)("%s buffers", (kind) => {
     });
   });
 
+  test.for([8191, 8192, 8193, 16384, 100_003])("take a 64-bit fill of %i elements", async (length, context) => {
+    using buffer = classOf(context, kind).alloc("f64", length + 2);
+    buffer.subarray(1, length + 1).fill(Math.PI);
+    expectBytes(await buffer.toArray(), new Float64Array(length + 2).fill(Math.PI, 1, -1));
+  });
+
   test("may be empty everywhere", async (context) => {
     const Class = classOf(context, kind);
     const none = new Float64Array(0);
