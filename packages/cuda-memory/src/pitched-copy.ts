@@ -37,14 +37,15 @@ export interface Placed3D<Data = SideData> extends Placed2D<Data> {
 export type Side2D<Data = SideData> = Placed2D<Data> | Data;
 export type Side3D<Data = SideData> = Placed3D<Data> | Data;
 
+/** A size that is left out is the rest of a side that has a shape: a `CudaArray`, or in 2D a pitched buffer. */
 export interface Copy2DOptions extends TransferOptions {
   /** In texels if a side is a `CudaArray`, and otherwise in elements. */
-  width: number;
-  height: number;
+  width?: number;
+  height?: number;
 }
 
 export interface Copy3DOptions extends Copy2DOptions {
-  depth: number;
+  depth?: number;
 }
 
 const PLACE = { copy2D: ["data", "pitch", "x", "y"], copy3D: ["data", "pitch", "x", "y", "z", "height"] };
@@ -55,11 +56,24 @@ const SIZE = {
 
 type Doing = keyof typeof PLACE;
 
-function resolve(doing: Doing, role: string, side: Side3D): [Region, Typed] {
+function placeOf(doing: Doing, role: string, side: Side3D): Placed3D {
   const placed = typeof side === "object" && side !== null && !(Symbol.toStringTag in side) && "data" in side;
-  const place = (
-    placed ? { ...checkOptions(`${doing}: the ${role}`, side, PLACE[doing]) } : { data: side }
-  ) as Placed3D;
+  return (placed ? { ...checkOptions(`${doing}: the ${role}`, side, PLACE[doing]) } : { data: side }) as Placed3D;
+}
+
+const START = { width: "x", height: "y", depth: "z" } as const;
+
+/** What is left along one axis of the first of `places` that has a shape. Arrays come first, as they set the unit. */
+function rest(doing: Doing, axis: keyof typeof START, places: Placed3D[]): number {
+  const shaped =
+    places.find(({ data }) => data instanceof CudaArray) ??
+    places.find(({ data }) => doing === "copy2D" && data instanceof PitchedBuffer);
+  if (!shaped) throw new TypeError(`${doing}: pass { ${axis} }, since neither side has a shape to take it from.`);
+  const extent = (shaped.data as CudaArray)[axis];
+  return extent - checkInteger(`${doing}: ${START[axis]}`, shaped[START[axis]] ?? 0, 0, extent);
+}
+
+function resolve(doing: Doing, role: string, place: Placed3D): [Region, Typed] {
   const { data } = place;
   if (data instanceof CudaArray) return [place, { type: data.format as ElementType, ordinary: false, value: data }];
   const found = typed(doing, role, data);
@@ -72,9 +86,11 @@ function resolve(doing: Doing, role: string, side: Side3D): [Region, Typed] {
   ];
 }
 
-function inBytes(doing: Doing, to: Side3D, from: Side3D, options: Copy2DOptions): [Region, Region, Memcpy3DOptions] {
-  const { width, height, depth, ...transfer } = checkOptions(doing, options as Copy3DOptions, SIZE[doing]);
-  const [[target, targetType], [source, sourceType]] = [resolve(doing, "target", to), resolve(doing, "source", from)];
+function inBytes(doing: Doing, to: Side3D, from: Side3D, options?: Copy3DOptions): [Region, Region, Memcpy3DOptions] {
+  const { width, height, depth, ...transfer } = checkOptions(doing, options, SIZE[doing]);
+  const places = [placeOf(doing, "source", from), placeOf(doing, "target", to)];
+  const [source, sourceType] = resolve(doing, "source", places[0]);
+  const [target, targetType] = resolve(doing, "target", places[1]);
   checkSameType(doing, targetType, sourceType);
   const arrays = [target.data, source.data].filter((data) => data instanceof CudaArray);
   if (arrays.length === 2 && arrays[0].channels !== arrays[1].channels) {
@@ -82,10 +98,12 @@ function inBytes(doing: Doing, to: Side3D, from: Side3D, options: Copy2DOptions)
       `${doing}: the target has ${arrays[0].channels} channels, but the source has ${arrays[1].channels}.`,
     );
   }
+  const size = (axis: keyof typeof START, given: number | undefined) =>
+    given === undefined ? rest(doing, axis, places) : checkInteger(`${doing}: ${axis}`, given);
   const box = {
-    widthBytes: checkInteger(`${doing}: width`, width) * (arrays[0]?.texelBytes ?? elementSize(targetType.type)),
-    height: checkInteger(`${doing}: height`, height),
-    depth: doing === "copy3D" ? checkInteger(`${doing}: depth`, depth) : 1,
+    widthBytes: size("width", width) * (arrays[0]?.texelBytes ?? elementSize(targetType.type)),
+    height: size("height", height),
+    depth: doing === "copy3D" ? size("depth", depth) : 1,
   };
   return [target, source, { ...box, ...transfer }];
 }
@@ -94,7 +112,7 @@ function inBytes(doing: Doing, to: Side3D, from: Side3D, options: Copy2DOptions)
 export function copy2D<Data extends SideData>(
   target: Side2D<Data>,
   source: Side2D<NoInfer<SourceDataFor<Data>>>,
-  options: Copy2DOptions,
+  options?: Copy2DOptions,
 ): Promise<void> {
   return promised(() => memcpy3DAsync(...inBytes("copy2D", target, source, options)));
 }
@@ -103,7 +121,7 @@ export function copy2D<Data extends SideData>(
 export function copy2DSync<Data extends SideData>(
   target: Side2D<Data>,
   source: Side2D<NoInfer<SourceDataFor<Data>>>,
-  options: Copy2DOptions,
+  options?: Copy2DOptions,
 ): void {
   memcpy3D(...inBytes("copy2D", target, source, options));
 }
@@ -112,7 +130,7 @@ export function copy2DSync<Data extends SideData>(
 export function copy3D<Data extends SideData>(
   target: Side3D<Data>,
   source: Side3D<NoInfer<SourceDataFor<Data>>>,
-  options: Copy3DOptions,
+  options?: Copy3DOptions,
 ): Promise<void> {
   return promised(() => memcpy3DAsync(...inBytes("copy3D", target, source, options)));
 }
@@ -121,7 +139,7 @@ export function copy3D<Data extends SideData>(
 export function copy3DSync<Data extends SideData>(
   target: Side3D<Data>,
   source: Side3D<NoInfer<SourceDataFor<Data>>>,
-  options: Copy3DOptions,
+  options?: Copy3DOptions,
 ): void {
   memcpy3D(...inBytes("copy3D", target, source, options));
 }

@@ -1,7 +1,8 @@
+import { writeFileSync } from "node:fs";
 import { Context, CudaError, DeviceBuffer, memoryStats, trim } from "cuda-memory";
 import { needsSimulator, onSimulator } from "cuda-testing";
 import { expect, test } from "vitest";
-import { classOf, KINDS } from "./fixtures.js";
+import { classOf, KINDS, temporaryPath } from "./fixtures.js";
 
 const MIB = 2 ** 20;
 
@@ -86,12 +87,14 @@ test.for([
 test("a buffer that cannot be filled is freed", async (context) => {
   needsSimulator(context, "calls that fail on request");
   const { failCall } = await import("cuda-sim");
+  const path = temporaryPath(context, "zeros");
+  writeFileSync(path, new Uint8Array(4 * MIB));
   const cases = [
     ["cuMemsetD8Async", () => DeviceBuffer.alloc("u8", 8)],
     ["cuMemsetD8Async", () => DeviceBuffer.allocPitched("u8", 8, 8)],
     ["cuMemcpyHtoDAsync", () => DeviceBuffer.from("u8", [1])],
     ["cuMemcpyHtoDAsync", () => DeviceBuffer.fromSync(new Uint8Array(4 * MIB))],
-    ["cuMemcpyHtoDAsync", () => DeviceBuffer.fromFile("u8", process.execPath, { length: 4 * MIB })],
+    ["cuMemcpyHtoDAsync", () => DeviceBuffer.fromFile("u8", path)],
   ] as const;
   for (const [call, make] of cases) {
     using _failure = failCall(call);

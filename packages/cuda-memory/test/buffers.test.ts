@@ -2,6 +2,7 @@ import {
   Context,
   compile,
   DeviceBuffer,
+  DeviceMemory,
   DisposedError,
   decode,
   ELEMENT_TYPES,
@@ -216,6 +217,11 @@ test("over borrows untyped memory of its own kind", async () => {
   expect(() => PinnedBuffer.over(memory as never, "u8")).toThrow(/expected pinned memory.*DeviceMemory/);
   memory.dispose();
   expect(bytes.disposed).toBe(true);
+});
+
+test("an address above 2^53 stays exact", () => {
+  using memory = DeviceMemory.borrow(2n ** 60n + 1n, 2 ** 33);
+  expect(DeviceBuffer.over(memory, "u8").subarray(2 ** 32 + 16).address).toBe(2n ** 60n + 2n ** 32n + 17n);
 });
 
 test("disposing a buffer over a module's global frees nothing", async () => {

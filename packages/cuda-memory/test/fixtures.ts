@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import {
   type ArrayOf,
   type CopyOperand,
@@ -83,4 +86,11 @@ export function contents(operand: CopyOperand): ArrayBufferView {
 
 export function detach(array: ArrayBufferView): void {
   structuredClone(array.buffer, { transfer: [array.buffer as ArrayBuffer] });
+}
+
+/** A path in a new folder, which is removed when the test ends. */
+export function temporaryPath(test: TestContext, name: string): string {
+  const folder = mkdtempSync(join(tmpdir(), "cuda-memory-"));
+  test.onTestFinished(() => rmSync(folder, { recursive: true }));
+  return join(folder, name);
 }

@@ -1,6 +1,6 @@
 // These hold on any device and in any setting of the simulator; managed-settings.test.ts runs them in each.
 import { execFileSync } from "node:child_process";
-import { readFile } from "node:fs/promises";
+import { writeFileSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import {
   Context,
@@ -16,7 +16,7 @@ import {
 } from "cuda-memory";
 import { needsManagedMemory, needsSimulator, onSimulator } from "cuda-testing";
 import { beforeEach, describe, expect, test } from "vitest";
-import { expectBytes, noise } from "./fixtures.js";
+import { expectBytes, noise, temporaryPath } from "./fixtures.js";
 
 const gpu = Device.get(0);
 const concurrent = Boolean(gpu.attribute("concurrentManagedAccess"));
@@ -157,10 +157,12 @@ describe("without concurrent access", () => {
     expect([...pinnedView]).toEqual([3, 4]);
   });
 
-  test("a view is safe to touch while a file is loading", async () => {
+  test("a view is safe to touch while a file is loading", async (context) => {
+    const [path, values] = [temporaryPath(context, "noise"), noise("u8", 40 << 20)];
+    writeFileSync(path, values);
     using managed = await ManagedBuffer.from("f32", [1, 2]);
     let loaded: DeviceBuffer<"u8"> | undefined;
-    const loading = DeviceBuffer.fromFile("u8", process.execPath).then((buffer) => {
+    const loading = DeviceBuffer.fromFile("u8", path).then((buffer) => {
       loaded = buffer;
     });
     while (!loaded) {
@@ -169,7 +171,7 @@ describe("without concurrent access", () => {
       expect(view[0]).toBe(1);
       await Promise.race([loading, nextTurn()]);
     }
-    expectBytes(await loaded.toArray(), await readFile(process.execPath));
+    expectBytes(await loaded.toArray(), values);
     loaded.dispose();
   });
 });

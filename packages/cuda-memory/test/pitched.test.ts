@@ -95,6 +95,26 @@ test("parts of an array are counted in texels, and may overlap", async () => {
   expectBytes(result, expected);
 });
 
+test("a size that is left out is the rest of an array, or of a pitched buffer", async () => {
+  using volume = Context.default().createArray({ width: 3, height: 2, depth: 2, format: "u8", channels: 2 });
+  using image = DeviceBuffer.allocPitched("u8", 4, 3);
+  const [corner, rows] = [new Uint8Array(4), new Uint8Array(12)];
+  await copy3D(
+    volume,
+    Uint8Array.from({ length: 24 }, (_, i) => i),
+  );
+  copy3DSync(corner, { data: volume, x: 1, y: 1, z: 1 });
+  expect([...corner]).toEqual([20, 21, 22, 23]);
+  await copy2D(image, { data: volume, x: 1 });
+  await copy2D({ data: image, x: 2, y: 2 }, corner);
+  await copy2D({ data: image, x: 3 }, corner, { height: 1 });
+  copy2DSync(rows, image);
+  expect([...rows]).toEqual([2, 3, 4, 20, 8, 9, 10, 11, 0, 0, 20, 21]);
+  await expect(copy2D(rows, corner, { width: 2 })).rejects.toThrow("copy2D: pass { height }, since neither side has");
+  await expect(copy3D(rows, image)).rejects.toThrow(TypeError);
+  await expect(copy2D(rows, { data: image, x: 5 })).rejects.toThrow("x must be a whole number from 0 to 4");
+});
+
 test("a box overlaps its buffer's own view", async () => {
   const expected = noise("u16", 200);
   using buffer = await PinnedBuffer.from(expected);

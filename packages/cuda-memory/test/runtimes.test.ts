@@ -1,15 +1,13 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { repositoryRoot, runNode, runScript } from "cuda-testing";
 import { expect, test } from "vitest";
+import { temporaryPath } from "./fixtures.js";
 
 test("where external buffers are refused, as in Electron, copies work and view() throws", async (context) => {
   context.skip(process.platform !== "linux", "needs the Linux loader's audit interface");
-  const folder = mkdtempSync(join(tmpdir(), "cuda-memory-"));
-  context.onTestFinished(() => rmSync(folder, { recursive: true }));
-  const library = join(folder, "refuse.so");
+  const library = temporaryPath(context, "refuse.so");
   const built = spawnSync(process.env.CXX ?? "c++", ["-shared", "-fPIC", "-x", "c++", "-o", library, "-"], {
     input: `
       #include <link.h>

@@ -66,7 +66,7 @@ copy(new Float16Array(1), f16);
 copySync(new Uint16Array(1), bf16);
 copy2D({ data: f32, pitch: 1 }, new Float32Array(1), { width: 1, height: 1 });
 copy2D(new Uint16Array(1), { data: bf16, x: 1 }, { width: 1, height: 1 });
-copy2D({ data: array, y: 1 }, f64, { width: 1, height: 1 });
+copy2D({ data: array, y: 1 }, f64);
 copy3D(DeviceBuffer.allocPitched("u8", 1, 1), { data: array, z: 1 }, { width: 1, height: 1, depth: 1 });
 
 // @ts-expect-error
