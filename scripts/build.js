@@ -1,6 +1,7 @@
 // Installs the workspace and builds it: `build.js [--quiet] [turbo's tasks and options]`.
 // With --quiet, prints only when a step fails.
 import { spawnSync } from "node:child_process";
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -32,6 +33,9 @@ function pnpm(step, args) {
 const [major, minor] = process.versions.node.split(".").map(Number);
 if (major < 20 || (major === 20 && minor < 19)) fail(`This is Node ${process.versions.node}.`);
 if (tasks.length > 0 && spawnSync("cmake", ["--version"]).error) fail("cmake is not on PATH.");
+
+// Without Ninja, CMake would compile one file at a time.
+process.env.CMAKE_BUILD_PARALLEL_LEVEL ??= String(availableParallelism());
 
 // The build's tools are development dependencies, which NODE_ENV=production would leave out.
 pnpm("Installing", [
