@@ -1,6 +1,6 @@
 import { hasFunction } from "cuda-sys";
 import { cuCtxCreate } from "cuda-sys/driver";
-import { needsSimulator } from "cuda-testing";
+import { needsSimulator, runScript } from "cuda-testing";
 import { test } from "vitest";
 import { passing, runProgram } from "./run-program.js";
 
@@ -37,4 +37,32 @@ test.concurrent.for([
 
 test.concurrent("a moved view that a Worker posted stays readable after the Worker has ended", async ({ expect }) => {
   expect(await runProgram("threads/moved-view.js")).toEqual(passing("The moved views are intact.\n"));
+});
+
+test.concurrent.for([
+  ["loads cuda-sys's addon", 'process.dlopen({ exports: {} }, loaded("cuda_sys.node"))'],
+  ["loads cuda-sim's addon", 'process.dlopen({ exports: {} }, loaded("cuda-sim.node"))'],
+  ["makes a view", "new ExternalView(address, 8, undefined, () => {}).revoke()"],
+  ["is thrown an error by the addon", "try { cancelled.handle; } catch {}"],
+])("a Worker may be terminated while it %s", async ([, statement], { expect }) => {
+  const worker = `
+    require("cuda-sim").environment({});
+    const { addressOf, ExternalView, PendingRelease } = require("cuda-sys/host");
+    const loaded = (name) => Object.keys(require.cache).find((file) => file.endsWith(name));
+    const address = addressOf(new Uint8Array(new SharedArrayBuffer(8)));
+    const cancelled = new PendingRelease(require("cuda-sys/driver").cuMemFree);
+    cancelled.cancel();
+    require("node:worker_threads").parentPort.postMessage(0);
+    for (;;) { ${statement} }`;
+  const main = `
+    import { once } from "node:events";
+    import { setTimeout } from "node:timers/promises";
+    import { Worker } from "node:worker_threads";
+    for (let i = 0; i < 6; i++) {
+      const worker = new Worker(${JSON.stringify(worker)}, { eval: true, execArgv: [] });
+      await once(worker, "message");
+      await setTimeout(i);
+      await worker.terminate();
+    }`;
+  expect(await runScript(main)).toEqual(passing(""));
 });

@@ -1,4 +1,5 @@
-import { workerData } from "node:worker_threads";
+import { parentPort, workerData } from "node:worker_threads";
 import { runLoad } from "./load.js";
 
+parentPort?.postMessage("imported");
 await runLoad(workerData);

@@ -8,13 +8,22 @@ import { seededRandom } from "../seeded-random.js";
 import { type Load, runLoad } from "./load.js";
 
 const PHASES = 4;
-const LONGEST_LIFE_MS = 2000;
+
+export interface SoakOptions {
+  operations: number;
+  workers: number;
+  /** The longest that a Worker lives, in milliseconds. */
+  life: number;
+  /** The MiB by which resident memory may grow. */
+  slack: number;
+  seed: number;
+}
 
 /**
  * How far a figure may end above its value after the first phase, which warms every cache. Resident memory
  * wanders with what malloc keeps. The simulator keeps a thread for each stream that was ever busy at once.
  */
-const slack = (residentMiB: number): Footprint => ({
+const allowedGrowth = (residentMiB: number): Footprint => ({
   residentMiB,
   deviceMiB: 8,
   threads: isActive() ? 24 : 0,
@@ -27,12 +36,7 @@ export function startLoadWorker(load: Load): Worker {
 }
 
 /** Prints the figures, and returns those that are not flat. */
-export async function soakWorkers(
-  operations: number,
-  workers: number,
-  seed: number,
-  slackMiB: number,
-): Promise<string[]> {
+export async function soakWorkers({ operations, workers, life, slack, seed }: SoakOptions): Promise<string[]> {
   using context = Context.open(0);
   const random = seededRandom(seed);
   const counter = new Int32Array(new SharedArrayBuffer(4));
@@ -42,7 +46,11 @@ export async function soakWorkers(
   async function keepOneWorker(until: number): Promise<void> {
     while (Atomics.load(counter, 0) < until) {
       const worker = startLoadWorker({ seed: random(2 ** 17), counter, until });
-      const timer = setTimeout(() => worker.terminate(), random(LONGEST_LIFE_MS));
+      let timer: NodeJS.Timeout | undefined;
+      // Node itself leaks the descriptors of the modules that a terminated Worker was importing.
+      worker.once("message", () => {
+        timer = setTimeout(() => worker.terminate(), random(life));
+      });
       const [code] = await once(worker, "exit");
       clearTimeout(timer);
       if (code !== 0) terminated++;
@@ -64,7 +72,7 @@ export async function soakWorkers(
     );
   }
   const [first, last] = [rows[0], rows[PHASES - 1]];
-  const allowed = slack(slackMiB);
+  const allowed = allowedGrowth(slack);
   return (Object.keys(allowed) as (keyof Footprint)[])
     .filter((figure) => last[figure] > first[figure] + allowed[figure])
     .map((figure) => `${figure} grew from ${first[figure]} to ${last[figure]}`);
