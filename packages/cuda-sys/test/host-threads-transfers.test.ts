@@ -37,7 +37,9 @@ describe("a TransferEngine", () => {
   test.for([0, 1, 128 << 10, (256 << 10) + 1, BYTES])("moves %i bytes in every way", (bytes, { rig }) => {
     const { engine, device, pinned } = rig;
     const source = randomBytes(bytes);
-    expect(engine.move("upload", device, source, 0)).toEqual({ status: 0, bytes, settled: true });
+    const uploaded = engine.move("upload", device, source, 0);
+    expect(uploaded).toMatchObject({ status: 0, bytes });
+    if (!uploaded.settled) expect(engine.settle(0)).toBe(0);
     expect(engine.move("writePinned", pinned, source, 0)).toEqual({ status: 0, bytes, settled: true });
     expect(fetch(engine, "download", device, bytes).equals(source)).toBe(true);
     expect(fetch(engine, "downloadFresh", device, bytes).equals(source)).toBe(true);
