@@ -25,7 +25,7 @@ CUresult cuMemAllocPitch(CUdeviceptr* address, size_t* pitch, size_t width, size
     Context& context = ClaimContext();
     Require(address && pitch && width > 0 && height > 0);
     Require(element_size == 4 || element_size == 8 || element_size == 16);
-    size_t row = RoundUp(width, kAllocationAlignment), size;
+    size_t row = RoundUp(width, kAllocationAlignment), size = 0;
     Require(row >= width && !__builtin_mul_overflow(row, height, &size), CUDA_ERROR_OUT_OF_MEMORY);
     *address = Allocate(context, MemoryKind::kDevice, size).address;
     *pitch = row;

@@ -47,7 +47,7 @@ Work CopyWork(const Side& target, const Side& source, Box box) {
 }  // namespace
 
 size_t Box::Span(size_t pitch, size_t slice_pitch) const {
-  size_t rows, slices, span;
+  size_t rows = 0, slices = 0, span = 0;
   Require(!__builtin_mul_overflow(height - 1, pitch, &rows) &&
           !__builtin_mul_overflow(depth - 1, slice_pitch, &slices));
   Require(!__builtin_add_overflow(rows, slices, &span) && !__builtin_add_overflow(span, width, &span));
