@@ -28,7 +28,7 @@ import { checkImage, type Image } from "./kernel/image.js";
 import { compileBlocking, compileOffThread, fileRequest, loadImage } from "./kernel/load.js";
 import type { Module } from "./kernel/module.js";
 import { AddressRange } from "./memory/address-range.js";
-import { allocateDevice, allocateManaged, allocatePinned } from "./memory/allocate.js";
+import { allocateDevice, allocateDeviceOn, allocateManaged, allocatePinned } from "./memory/allocate.js";
 import { DeviceMemory } from "./memory/device-memory.js";
 import type { PinnedMemory } from "./memory/host-memory.js";
 import { importMemory } from "./memory/ipc.js";
@@ -212,9 +212,14 @@ export class Context extends Resource<Home> {
     );
   }
 
-  /** @internal As `alloc`, also after this context was disposed. */
-  allocScratch(bytes: number): DeviceMemory {
-    return allocateDevice(this, bytes, undefined, this.#poolIfAny());
+  /** @internal Memory for a copy on `stream`, also after this context was disposed. */
+  allocScratch(bytes: number, stream: StreamHandle): DeviceMemory {
+    return allocateDeviceOn(
+      this,
+      bytes,
+      stream.driver === this.held.driver ? stream : this.held.stream,
+      this.#poolIfAny(),
+    );
   }
 
   allocPinned(bytes: number, options?: { stream?: Stream }): PinnedMemory {

@@ -162,3 +162,11 @@ test("a module's variables are ordered with its launches", async ({ context, lat
   latch.release();
   expect([...(await result)]).toEqual([42]);
 });
+
+test("an overlapping copy on one stream does not wait for the default stream", async ({ context, latch }) => {
+  using other = context.createStream();
+  using data = integers(context, [...Array(100).keys()], { stream: other });
+  latch.hold(context.stream);
+  await memcpyAsync(data.slice(4), data.slice(0, 396));
+  expect(read(data)).toEqual([0, ...Array(99).keys()]);
+});

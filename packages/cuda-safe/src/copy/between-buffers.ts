@@ -27,13 +27,18 @@ function queueCopy(target: bigint, source: bigint, bytes: number, stream: bigint
 }
 
 /** Runs `use` with device memory on the device of `beside`, which is freed after the work that `use` queues. */
-export function withScratch(beside: { context: Context }, bytes: number, use: (scratch: DeviceMemory) => void): void {
+export function withScratch(
+  beside: { context: Context },
+  bytes: number,
+  stream: StreamHandle,
+  use: (scratch: DeviceMemory) => void,
+): void {
   if (capture) {
     throw new RangeError(
       "This copy's ranges overlap, and the scratch memory for that cannot be allocated in a capture.",
     );
   }
-  using scratch = beside.context.allocScratch(bytes);
+  using scratch = beside.context.allocScratch(bytes, stream);
   use(scratch);
 }
 
@@ -53,7 +58,7 @@ export function planBetweenBuffers(
   if (distance === 0) {
     submit(stream, uses, () => {});
   } else if (!direct) {
-    withScratch(target, Math.min(bytes, SCRATCH_BYTES), (scratch) => {
+    withScratch(target, Math.min(bytes, SCRATCH_BYTES), stream, (scratch) => {
       submit(stream, [...uses, { handle: scratch.held, writes: true }], (on) => {
         for (const [offset, length] of parts(bytes, scratch.byteLength, backwards)) {
           queueCopy(scratch.start, from + offset, length, on);

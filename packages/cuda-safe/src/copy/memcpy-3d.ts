@@ -162,7 +162,7 @@ function planBox(to: unknown, from: unknown, options: Memcpy3DOptions): CopyPlan
   if (gpuSide(source)?.held.driver !== stream.driver) leader.checkUsable(DOING, stream.driver, leader === written);
   const whole = { ...box, y: 0, z: 0 };
   if (overlap) {
-    withScratch("array" in target ? target.array : (target.side as Memory), bytesIn(box), (scratch) => {
+    withScratch("array" in target ? target.array : (target.side as Memory), bytesIn(box), stream, (scratch) => {
       submit(stream, [...uses, { handle: scratch.held, writes: true }], (on) => {
         queuePart(packed(scratch, box), source, whole, on);
         queuePart(target, packed(scratch, box), whole, on);

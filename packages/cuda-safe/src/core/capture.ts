@@ -7,7 +7,7 @@ import type { Native } from "./native.js";
 import type { StreamHandle } from "./stream-handle.js";
 import { Mark, type Timeline } from "./timeline.js";
 import type { TrackedHandle, Use } from "./tracked.js";
-import { type Line, Usage } from "./usage.js";
+import { type Line, type Ordered, Usage } from "./usage.js";
 
 /** The capture that this thread is in. Its callback is synchronous, so there is at most one. */
 export let capture: Capture | undefined;
@@ -133,8 +133,12 @@ export class Capture {
     return this.#add(stream);
   }
 
-  /** Records a use, and returns its allocation's usage within the capture. */
-  usage({ handle, writes }: Use): Usage<Branch> {
+  /** Records `uses`, and returns them with their allocations' usages within the capture. */
+  track(uses: readonly Use[]): Ordered[] {
+    return uses.map((use) => ({ handle: { usage: this.#usage(use) }, writes: use.writes }));
+  }
+
+  #usage({ handle, writes }: Use): Usage<Branch> {
     if (!this.#writes.has(handle)) this.#held.push(handle.retain());
     this.#writes.set(handle, writes || this.#writes.get(handle) === true);
     let usage = this.#usages.get(handle.usage);

@@ -3,7 +3,7 @@ import { pauseReleases, resumeReleases } from "cuda-sys/host";
 import { capture } from "./capture.js";
 import type { StreamHandle } from "./stream-handle.js";
 import type { Use } from "./tracked.js";
-import type { Line, Usage } from "./usage.js";
+import type { Line, Ordered } from "./usage.js";
 
 /** Views of managed memory on devices where the host must not touch it while the GPU works. */
 export const fragileViews = new Set<{ revoke(): void }>();
@@ -14,12 +14,11 @@ export function revokeFragileViews(): void {
   fragileViews.clear();
 }
 
-const usageOf = (use: Use): Usage<Line> => (capture ? capture.usage(use) : use.handle.usage);
-
 /** Orders `stream` after the work that conflicts with `uses`, and runs `queue` under its context. */
 export function submit<T>(stream: StreamHandle, uses: readonly Use[], queue: (stream: bigint) => T): T {
   const line: Line = capture ? capture.branch(stream) : stream.timeline;
-  for (let i = 0; i < uses.length; i++) usageOf(uses[i]).order(line, uses[i].writes);
+  const operands: readonly Ordered[] = capture ? capture.track(uses) : uses;
+  for (let i = 0; i < operands.length; i++) operands[i].handle.usage.order(line, operands[i].writes);
   revokeFragileViews();
   stream.driver.enter();
   const paused = pauseReleases();
@@ -29,6 +28,6 @@ export function submit<T>(stream: StreamHandle, uses: readonly Use[], queue: (st
     if (paused) resumeReleases();
     // Also after a failure, since part of the work may have been queued.
     line.position++;
-    for (let i = 0; i < uses.length; i++) usageOf(uses[i]).note(line, uses[i].writes);
+    for (let i = 0; i < operands.length; i++) operands[i].handle.usage.note(line, operands[i].writes);
   }
 }

@@ -17,6 +17,12 @@ export interface PendingTransfer {
   finishNow(): void;
 }
 
+/** An operand, as far as ordering cares. */
+export interface Ordered {
+  readonly handle: { readonly usage: Usage<Line> };
+  readonly writes: boolean;
+}
+
 /** The uses of one allocation that later uses may have to follow. */
 export class Usage<L extends Line> {
   /** In program order. Only the first runs. */

@@ -75,12 +75,21 @@ function parameterSizes(raw: bigint, count: number | undefined): number[] {
   return sizes;
 }
 
+interface Launch {
+  shape: Shape;
+  shared: number;
+  cooperative: boolean;
+  cluster: Triple | undefined;
+}
+
+function launchError(status: number, name: string, { shape, cooperative, cluster }: Launch): CudaError {
+  const call = cooperative || cluster ? cuLaunchKernelEx : cuLaunchKernel;
+  return new CudaError(status, call.name, `launch ${name} with grid [${shape.grid}] and block [${shape.block}]`);
+}
+
 function launchConfig(
-  { grid, block }: Shape,
-  sharedMemBytes: number,
+  { shape, shared: sharedMemBytes, cooperative, cluster }: Launch,
   hStream: bigint,
-  cooperative: boolean,
-  cluster?: Triple,
 ): CUlaunchConfig {
   const attrs = CUlaunchAttribute.array(2);
   let numAttrs = 0;
@@ -94,7 +103,7 @@ function launchConfig(
     attribute.id = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
     Object.assign(attribute.value.clusterDim, { x: cluster[0], y: cluster[1], z: cluster[2] });
   }
-  const [[gridDimX, gridDimY, gridDimZ], [blockDimX, blockDimY, blockDimZ]] = [grid, block];
+  const [[gridDimX, gridDimY, gridDimZ], [blockDimX, blockDimY, blockDimZ]] = [shape.grid, shape.block];
   return new CUlaunchConfig({
     gridDimX,
     gridDimY,
@@ -119,6 +128,7 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
   readonly #shapes: LaunchShapes;
   /** The cluster that the source fixes with `__cluster_dims__`. */
   readonly #fixedCluster: Triple | undefined;
+  readonly #next: Launch;
   /** The dynamic shared memory that is known to be allowed. */
   #sharedAllowance = 0;
 
@@ -138,6 +148,12 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
       parameterSizes(raw, found.parameters?.length),
     );
     this.#shapes = new LaunchShapes(name, driver.device, this.attribute("maxThreadsPerBlock"));
+    this.#next = {
+      shape: this.#shapes.resolve(0, undefined, undefined, undefined),
+      shared: 0,
+      cooperative: false,
+      cluster: undefined,
+    };
     if (driver.device.constant("clusterLaunch") && this.attribute("requiredClusterWidth") > 0) {
       this.#fixedCluster = (["Width", "Height", "Depth"] as const).map((side) =>
         this.attribute(`requiredCluster${side}`),
@@ -179,24 +195,21 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
     if (shared !== 0) this.#allowShared(shared);
     if (shape.empty) return;
 
-    const plain = !cooperative && !cluster;
-    const status = submit(stream, uses, (on) =>
-      plain
-        ? this.#queue(shape, shared, on)
-        : cuLaunchKernelEx(
-            launchConfig(shape, shared, on, cooperative, cluster),
-            this.#raw,
-            this.#arguments.table,
-            null,
-          ),
-    );
-    if (status === 0) return;
-    const call = plain ? cuLaunchKernel : cuLaunchKernelEx;
-    throw new CudaError(status, call.name, `launch ${name} with grid [${shape.grid}] and block [${shape.block}]`);
+    const next = this.#next;
+    next.shape = shape;
+    next.shared = shared;
+    next.cooperative = cooperative;
+    next.cluster = cluster;
+    const status = submit(stream, uses, this.#queue);
+    if (status !== 0) throw launchError(status, name, next);
   }
 
-  #queue({ grid, block }: Shape, shared: number, stream: bigint): number {
+  /** Queues `#next`. It is made once, so that a launch needs no closure of its own. */
+  readonly #queue = (stream: bigint): number => {
+    const next = this.#next;
     const { table } = this.#arguments;
+    if (next.cooperative || next.cluster) return cuLaunchKernelEx(launchConfig(next, stream), this.#raw, table, null);
+    const { grid, block } = next.shape;
     return cuLaunchKernel(
       this.#raw,
       grid[0],
@@ -205,12 +218,12 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
       block[0],
       block[1],
       block[2],
-      shared,
+      next.shared,
       stream,
       table,
       null,
     );
-  }
+  };
 
   attribute(name: KernelAttribute): number {
     const value = new Int32Array(1);

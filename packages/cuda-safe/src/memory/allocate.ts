@@ -47,7 +47,16 @@ export function allocateDevice(
   stream: Stream | undefined,
   pool: PoolHandle | undefined,
 ): DeviceMemory {
-  const on = checkRequest("alloc", context, bytes, stream);
+  return allocateDeviceOn(context, bytes, checkRequest("alloc", context, bytes, stream), pool, stream);
+}
+
+export function allocateDeviceOn(
+  context: Context,
+  bytes: number,
+  on: StreamHandle,
+  pool: PoolHandle | undefined,
+  stream?: Stream,
+): DeviceMemory {
   const allocation =
     pool && bytes > 0
       ? pool.allocate(context.held, on, bytes)
