@@ -26,37 +26,38 @@ void Crew::Run(size_t members, const std::function<void(size_t)>& task) {
   } catch (const std::system_error&) {
     // At the process's thread limit, the threads that exist do the work.
   }
-  if (members > 1) {
+  if (members <= 1) return task(0);
+  members_ = members;
+  task_ = &task;
+  round_++;
+  if (sleepers_ > 0) {
     {
       std::lock_guard lock(mutex_);
-      task_ = &task;
-      members_ = members;
-      round_++;
     }
     started_.notify_all();
   }
   task(0);
-  {
-    std::lock_guard lock(mutex_);
-    task_ = nullptr;
-  }
+  task_ = nullptr;
   while (working_ > 0) std::this_thread::yield();
 }
 
 void Crew::Work(size_t member) {
   using Clock = std::chrono::steady_clock;
   uint64_t seen = 0;
+  auto called = [&] { return stopped_ || round_ != seen; };
   for (;;) {
-    for (auto until = Clock::now() + kStayAwake; round_ == seen && Clock::now() < until;) std::this_thread::yield();
-    std::unique_lock lock(mutex_);
-    started_.wait(lock, [&] { return stopped_ || round_ != seen; });
+    for (auto until = Clock::now() + kStayAwake; !called() && Clock::now() < until;) std::this_thread::yield();
+    if (!called()) {
+      std::unique_lock lock(mutex_);
+      sleepers_++;
+      started_.wait(lock, called);
+      sleepers_--;
+    }
     if (stopped_) return;
     seen = round_;
-    const auto* task = task_;
-    if (!task || member >= members_) continue;
     working_++;
-    lock.unlock();
-    (*task)(member);
+    const auto* task = task_.load();
+    if (task && member < members_) (*task)(member);
     working_--;
   }
 }

@@ -25,9 +25,11 @@ class Crew {
   std::vector<std::thread> threads_;
   std::mutex mutex_;
   std::condition_variable started_;
-  const std::function<void(size_t)>* task_ = nullptr;
-  size_t members_ = 0;
-  bool stopped_ = false;
+  // A thread that is awake takes no lock: one that slept on a contended lock would miss a short task.
+  std::atomic<const std::function<void(size_t)>*> task_{nullptr};
+  std::atomic<size_t> members_{0};
+  std::atomic<size_t> sleepers_{0};
+  std::atomic<bool> stopped_{false};
   std::atomic<uint64_t> round_{0};
   std::atomic<size_t> working_{0};
 };

@@ -31,6 +31,7 @@ struct TransferCalls {
   int (*cuMemFreeHost)(void* memory);
   int (*cuStreamCreate)(Handle* stream, unsigned flags);
   int (*cuStreamSynchronize)(Handle stream);
+  int (*cuStreamQuery)(Handle stream);
   int (*cuStreamDestroy)(Handle stream);
   int (*cuEventCreate)(Handle* event, unsigned flags);
   int (*cuEventRecord)(Handle event, Handle stream);

@@ -45,7 +45,7 @@ void EventWaiter::Run(const WaitCalls& calls) {
       } else {
         // Sleeping a fraction of the youngest wait's age bounds both the added latency and the CPU used.
         auto age = Clock::now() - waits.back().since;
-        changed_.wait_for(lock, std::clamp<Clock::duration>(age / 32, 10us, 2ms), woken);
+        changed_.wait_for(lock, std::clamp<Clock::duration>(age / 64, 10us, 2ms), woken);
       }
       if (stopped_) return;
       waits.insert(waits.end(), incoming_.begin(), incoming_.end());

@@ -57,8 +57,7 @@ class Progress {
         stop_waiting_(After(2 * slice.budget)),
         end_(slice.bytes) {}
 
-  // Waking a thread costs about as much as copying two of the smallest pieces.
-  size_t useful_lanes() const { return total_ <= 2 * kSmallestPiece ? 1 : (total_ + piece_ - 1) / piece_; }
+  size_t pieces() const { return (total_ + piece_ - 1) / piece_; }
   Clock::time_point stop_waiting() const { return stop_waiting_; }
 
   bool wants_more() const { return !failed() && next_ < total_ && (next_ == 0 || Clock::now() <= stop_claiming_); }
@@ -68,6 +67,14 @@ class Progress {
     size_t offset = next_.fetch_add(piece_);
     if (offset >= total_) return std::nullopt;
     return Piece{offset, std::min(piece_, total_ - offset)};
+  }
+
+  // The next stretch of the target to map, while that is less than `ahead` past `piece`.
+  std::optional<Piece> ClaimUnmapped(const Piece& piece, size_t ahead, size_t stretch) {
+    if (mapped_ >= std::min(piece.offset + ahead, total_)) return std::nullopt;
+    size_t offset = mapped_.fetch_add(stretch);
+    if (offset >= total_) return std::nullopt;
+    return Piece{offset, std::min(stretch, total_ - offset)};
   }
 
   // A claimed piece did not arrive in time, so the next slice starts again from it.
@@ -83,7 +90,8 @@ class Progress {
   SliceResult result() const { return {std::min<size_t>(next_, end_), status_, file_error_}; }
 
  private:
-  static constexpr size_t kSmallestPiece = 128 << 10;
+  // Queueing a piece takes some 5 us of the driver's time, during which no other lane can.
+  static constexpr size_t kSmallestPiece = 256 << 10;
 
   static bool Record(std::atomic<int>& first, int error) {
     int none = 0;
@@ -97,6 +105,7 @@ class Progress {
   const Clock::time_point stop_waiting_;
   std::atomic<size_t> end_;
   std::atomic<size_t> next_{0};
+  std::atomic<size_t> mapped_{0};
   std::atomic<int> status_{kSuccess};
   std::atomic<int> file_error_{0};
 };

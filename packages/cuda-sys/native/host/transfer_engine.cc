@@ -12,8 +12,10 @@ using Piece = Progress::Piece;
 
 constexpr unsigned kNonBlockingStream = 1;
 constexpr unsigned kEventWithoutTiming = 2;
+constexpr size_t kInlineBytes = 32 << 10;
+constexpr size_t kHugePage = 2 << 20;
 // Further ahead than all lanes' pieces in flight.
-constexpr size_t kPopulateAhead = 32 * kChunkBytes;
+constexpr size_t kPopulateAhead = 64 << 20;
 
 bool Fill(uint8_t* target, const Slice& slice, const Piece& piece, Progress& progress) {
   if (slice.file >= 0) {
@@ -109,6 +111,37 @@ int TransferEngine::Track(Chunk& chunk, int copy_status) {
   return status;
 }
 
+// Lanes take turns by spinning. On the driver's own lock they would sleep, which costs more than a piece takes.
+template <class Copy>
+int TransferEngine::Queue(Chunk& chunk, Copy copy) {
+  for (int spins = 0; queueing_.load(std::memory_order_relaxed) || queueing_.exchange(true); spins++) {
+    if (spins > 2000) std::this_thread::yield();
+  }
+  int status = Track(chunk, copy());
+  queueing_ = false;
+  return status;
+}
+
+bool TransferEngine::IsIdle() const {
+  return std::none_of(lanes_.begin(), lanes_.end(),
+                      [](const Lane& lane) { return lane.chunks[0].in_flight || lane.chunks[1].in_flight; });
+}
+
+// The driver puts a small copy from ordinary memory into the command stream itself, which is faster than any
+// pinned chunk. It gets a copy of the bytes, since nothing promises that it has read them when the call returns.
+SliceResult TransferEngine::UploadInline(const Slice& slice) {
+  inline_bytes_.assign(slice.host, slice.host + slice.bytes);
+  int status = calls_.cuMemcpyHtoDAsync(slice.address, inline_bytes_.data(), slice.bytes, stream_);
+  if (status != kSuccess) return {0, status};
+  auto until = Clock::now() + std::chrono::microseconds(50);
+  do status = calls_.cuStreamQuery(stream_);
+  while (status == kNotReady && Clock::now() < until);
+  if (status == kSuccess) return {slice.bytes, kSuccess, 0, true};
+  // From here on it is waited for as if it were the first chunk.
+  int tracked = Track(lanes_[0].chunks[0], kSuccess);
+  return {slice.bytes, status == kNotReady ? tracked : status};
+}
+
 // Leaves its last chunks on the bus, which keeps that busy between slices.
 void TransferEngine::Upload(Lane& lane, const Slice& slice, Progress& progress) {
   while (progress.wants_more()) {
@@ -116,8 +149,10 @@ void TransferEngine::Upload(Lane& lane, const Slice& slice, Progress& progress) 
     if (!progress.Check(Await(chunk, progress.stop_waiting()))) return;
     auto piece = progress.Claim();
     if (!piece || !Fill(chunk.memory, slice, *piece, progress)) return;
-    int status = calls_.cuMemcpyHtoDAsync(slice.address + piece->offset, chunk.memory, piece->bytes, stream_);
-    if (!progress.Check(Track(chunk, status))) return;
+    auto copy = [&] {
+      return calls_.cuMemcpyHtoDAsync(slice.address + piece->offset, chunk.memory, piece->bytes, stream_);
+    };
+    if (!progress.Check(Queue(chunk, copy))) return;
     lane.turn ^= 1;
   }
 }
@@ -126,16 +161,19 @@ void TransferEngine::Download(Lane& lane, const Slice& slice, Progress& progress
   auto fetch = [&](Chunk& chunk) -> std::optional<Piece> {
     auto piece = progress.Claim();
     if (!piece) return piece;
-    int status = calls_.cuMemcpyDtoHAsync(chunk.memory, slice.address + piece->offset, piece->bytes, stream_);
-    return progress.Check(Track(chunk, status)) ? piece : std::nullopt;
+    auto copy = [&] {
+      return calls_.cuMemcpyDtoHAsync(chunk.memory, slice.address + piece->offset, piece->bytes, stream_);
+    };
+    return progress.Check(Queue(chunk, copy)) ? piece : std::nullopt;
   };
   int turn = 0;
   for (auto piece = fetch(lane.chunks[turn]); piece; turn ^= 1) {
     auto next = fetch(lane.chunks[turn ^ 1]);
     uint8_t* target = slice.host + piece->offset;
     // Two lanes that first touch one huge page would both clear it. This gives each page to one lane.
-    if (slice.kind == Slice::kDownloadFresh && piece->offset + kPopulateAhead + piece->bytes < slice.bytes) {
-      PopulateHugePages(target + kPopulateAhead, target + kPopulateAhead + piece->bytes, slice.host + slice.bytes);
+    while (auto page = slice.kind == Slice::kDownloadFresh ? progress.ClaimUnmapped(*piece, kPopulateAhead, kHugePage)
+                                                           : std::nullopt) {
+      PopulateHugePages(slice.host + page->offset, slice.host + page->offset + page->bytes, slice.host + slice.bytes);
     }
     if (!progress.Check(Await(lane.chunks[turn], progress.stop_waiting()))) return progress.GiveUp(*piece);
     std::memcpy(target, lane.chunks[turn].memory, piece->bytes);
@@ -156,9 +194,12 @@ SliceResult TransferEngine::Run(const Slice& slice) {
 
   bool staged = slice.kind != Slice::kWritePinned && slice.kind != Slice::kReadPinned;
   Progress progress(slice, lanes_.size());
-  size_t lanes = std::min(lanes_.size(), progress.useful_lanes());
+  size_t lanes = std::min(lanes_.size(), std::max<size_t>(1, progress.pieces()));
   if (staged && !(progress.Check(calls_.cuCtxSetCurrent(context_)) && progress.Check(Prepare(lanes)))) {
     return progress.result();
+  }
+  if (slice.kind == Slice::kUpload && slice.file < 0 && slice.bytes > 0 && slice.bytes <= kInlineBytes && IsIdle()) {
+    return UploadInline(slice);
   }
   crew_.Run(lanes, [&](size_t member) {
     if (!staged) return CopyPinned(slice, progress);

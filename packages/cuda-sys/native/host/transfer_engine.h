@@ -37,6 +37,10 @@ class TransferEngine {
   int Await(Chunk& chunk, Progress::Clock::time_point until);
   int AwaitAll(Progress::Clock::time_point until);
   int Track(Chunk& chunk, int copy_status);
+  template <class Copy>
+  int Queue(Chunk& chunk, Copy copy);
+  bool IsIdle() const;
+  SliceResult UploadInline(const Slice& slice);
   void Upload(Lane& lane, const Slice& slice, Progress& progress);
   void Download(Lane& lane, const Slice& slice, Progress& progress);
 
@@ -48,6 +52,9 @@ class TransferEngine {
   std::vector<void*> staging_;
   // One stream for all lanes: more were no faster.
   Handle stream_ = 0;
+  std::atomic<bool> queueing_{false};
+  // Ordinary memory of our own, for UploadInline.
+  std::vector<uint8_t> inline_bytes_;
   Crew crew_;
 };
 

@@ -12,6 +12,7 @@ import {
   cuMemHostAlloc,
   cuStreamCreate,
   cuStreamDestroy,
+  cuStreamQuery,
   cuStreamSynchronize,
 } from "../driver.js";
 import { awaitResult, callTable, checkAddress, checkCount, nativeHost } from "./mailbox.js";
@@ -77,6 +78,7 @@ export class TransferEngine {
       cuMemFreeHost,
       cuStreamCreate,
       cuStreamSynchronize,
+      cuStreamQuery,
       cuStreamDestroy,
       cuEventCreate,
       cuEventRecord,
