@@ -33,12 +33,12 @@ function row(id: string, peers: PeerName[], settings: Partial<Row>, more?: Row["
 
 function sweepRow(direction: "upload" | "download", bytes: number): Row {
   const count = Math.max(1, Math.floor((64 * MiB) / (bytes + 64 * KiB)));
-  const rounds = bytes > 1024 * MiB ? 3 : bytes > 64 * MiB ? 5 : 9;
+  const rounds = bytes > 1024 * MiB ? 3 : bytes > 64 * MiB ? 5 : 10;
   const warmUps = bytes > 256 * MiB ? 0 : bytes > 4 * KiB ? 1 : 8;
   return row(
     `sweep.${direction}.${bytes}`,
     [],
-    { bytes, count, rounds, warmUps, leadIn: Math.floor(count / 2) },
+    { bytes, count, rounds, warmUps, leadIn: Math.floor(count / 4), spread: bytes <= 4 * MiB },
     { ours: ["ours", direction], blocking: ["ours", `${direction}Sync`], c: ["c", direction] },
   );
 }
@@ -46,11 +46,17 @@ function sweepRow(direction: "upload" | "download", bytes: number): Row {
 function shortened(rows: Row[], quick: boolean): Row[] {
   if (!quick) return rows;
   const fewer = (count: number) => Math.ceil(count / 200);
-  return rows.map((each) => ({ ...each, count: fewer(each.count), warmUps: 0, rounds: 1, leadIn: 0 }));
+  return rows.map((each) => ({
+    ...each,
+    count: fewer(each.count),
+    warmUps: each.spread ? 1 : 0,
+    rounds: 1,
+    leadIn: 0,
+  }));
 }
 
 function brief(count: number): Partial<Row> {
-  return { count, leadIn: count / 2, warmUps: 3, rounds: 21, spread: true };
+  return { count, leadIn: count / 2, warmUps: 3, rounds: 20, spread: true };
 }
 
 export function benchmarkRows(quick: boolean): Row[] {
@@ -96,14 +102,14 @@ export function profileRows(quick: boolean): Row[] {
     row(
       id,
       ["c", "ours"],
-      { warmUps: 5, rounds: 11, leadIn: settings.count, profile: true, ...settings },
+      { warmUps: 4, rounds: 10, leadIn: settings.count, spread: true, profile: true, ...settings },
       { raw: ["ours", `${id}Raw`], ...more },
     );
-  const small = { bytes: 4 * KiB, count: 1500 };
+  const small = { bytes: 4 * KiB, count: 1000 };
   const rows = [
     profiled("launch", { count: 8 }),
     profiled("alloc", { bytes: MiB, count: 20_000 }),
-    profiled("launchWait", { count: 1500 }, { blocking: ["ours", "launchWaitSync"] }),
+    profiled("launchWait", { count: 1000 }, { blocking: ["ours", "launchWaitSync"] }),
     profiled("upload", small, { blocking: ["ours", "uploadSync"] }),
     profiled("download", small, { blocking: ["ours", "downloadSync"] }),
   ];

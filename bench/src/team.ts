@@ -13,7 +13,9 @@ import type { PeerName, Results } from "./results.js";
 import type { Row } from "./rows.js";
 
 const run = promisify(execFile);
-const PROCESSES_TO_SPREAD_OVER = 3;
+const PROCESSES_TO_SPREAD_OVER = 5;
+/** The peers that are close enough for the difference between two processes to change a verdict. */
+const CLOSE_RIVALS: PeerName[] = ["ours", "c", "bindings", "core"];
 
 function benchPath(path: string): string {
   return fileURLToPath(new URL(`../${path}`, import.meta.url));
@@ -99,9 +101,10 @@ export async function startTeam(rows: Row[], scratch: string, quick: boolean): P
   const outcomes = [...new Set(rows.flatMap(peersOf))].map(async (name) => {
     const own = rows.filter((row) => peersOf(row).includes(name));
     const start = starter(name, scratch);
-    const processes = [start(Math.max(4096, ...own.map((row) => row.bytes)))];
-    const spread = !quick && (name === "ours" || name === "c") && own.some((row) => row.spread);
-    while (spread && processes.length < PROCESSES_TO_SPREAD_OVER) processes.push(start(4096));
+    const room = (served: Row[]) => Math.max(4096, ...served.map((row) => row.bytes));
+    const spread = CLOSE_RIVALS.includes(name) ? own.filter((row) => row.spread) : [];
+    const wanted = spread.length === 0 ? 1 : quick ? 2 : PROCESSES_TO_SPREAD_OVER;
+    const processes = Array.from({ length: wanted }, (_, i) => start(room(i === 0 ? own : spread)));
     try {
       const [version] = await Promise.all(processes.map((peer) => peer.version));
       team.set(name, processes);

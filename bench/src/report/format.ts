@@ -28,7 +28,7 @@ export function percent(share: number): string {
   return Number.isNaN(share) ? "" : `${(100 * share).toFixed(1)}%`;
 }
 
-/** A Markdown table with its columns aligned as the formatter wants them, or nothing when there are no rows. */
+/** A Markdown table with its columns aligned for the terminal, or nothing when there are no rows. */
 export function table(head: string[], rows: string[][]): string {
   if (rows.length === 0) return "";
   const body = rows.map((cells) => cells.map((cell) => cell.replace(/\s*[\n|]\s*/g, " ")));

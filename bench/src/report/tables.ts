@@ -1,7 +1,7 @@
 import { median, PEER_NAMES, type PeerName, PYTHON_PEERS, type Results, type RowResult } from "../results.js";
 import { comparisons, sweep } from "./comparisons.js";
 import { rate, size, table, time, times } from "./format.js";
-import { verdicts } from "./targets.js";
+import { minimums, type Verdict, verdicts } from "./targets.js";
 
 export const COLUMNS: PeerName[] = ["ours", "c", ...PYTHON_PEERS];
 
@@ -33,8 +33,8 @@ function peerTable(results: Results): string {
   return table(["Work", ...COLUMNS.map((name) => PEER_NAMES[name])], rows);
 }
 
-function targetTable(results: Results): string {
-  const rows = verdicts(results).map(({ work, target, measured, met }) => [
+function targetTable(judged: Verdict[]): string {
+  const rows = judged.map(({ work, target, measured, met }) => [
     work,
     target,
     measured,
@@ -69,7 +69,7 @@ export function sections(results: Results): Record<string, string> {
   return {
     setting: setting(results),
     peers: [peerTable(results), problems(results)].filter(Boolean).join("\n"),
-    targets: targetTable(results),
+    targets: targetTable(verdicts(results)),
     cores: coreTable(results),
     sweep: sweepTable(results),
   };
@@ -81,6 +81,7 @@ export function report(results: Results): string {
     `# Benchmark\n\n${setting}`,
     peers,
     `## Targets\n\n${targets}`,
+    `## Minimums\n\n${targetTable(minimums(results))}`,
     cores && `## Large copies by cores allowed\n\n${cores}`,
     sweep && `## Copies by size\n\nOurs are times as a multiple of C's, so less is better.\n\n${sweep}`,
   ]

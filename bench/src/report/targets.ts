@@ -80,15 +80,12 @@ export function verdicts(results: Results): Verdict[] {
   const [driver, memory] = [median(rows.import, "driver"), median(rows.import, "memory")];
   return [
     faster("Raw call", rows.call, 3, "bindings"),
-    faster("Raw call", rows.call, 2.5, "bindings"),
     nearC("Checked launch", rows.launch, 1.1),
-    nearC("Checked launch", rows.launch, 1.25),
     faster("Checked launch", rows.launch, 1),
     nearC("Launch and `await stream.finished()`", rows.launchWait, 1.5),
     nearC("Replay of a graph of 100 launches", rows.graph, 1.05),
     faster("`allocUnsafe` and dispose, 1 MiB", rows.alloc, 1.5),
     faster(`${large} up from a \`Float32Array\``, rows.upload, 4),
-    faster(`${large} up from a \`Float32Array\``, rows.upload, 3, "cupy"),
     faster(`${large} down into an existing array`, rows.download, 2.2),
     faster(`${large} by \`toArray()\``, rows.toArray, 5, "cupy"),
     pinned("Pinned upload", rows.pinnedUpload),
@@ -123,5 +120,15 @@ export function verdicts(results: Results): Verdict[] {
       driver <= 25e6,
       `${time(driver)} (\`cuda-memory\`: ${time(memory)})`,
     ),
+  ];
+}
+
+/** Looser bounds on three of the targets. */
+export function minimums({ rows, quick }: Results): Verdict[] {
+  const large = size(copySizes(quick).large);
+  return [
+    faster("Raw call", rows.call, 2.5, "bindings"),
+    nearC("Checked launch", rows.launch, 1.25),
+    faster(`${large} up from a \`Float32Array\``, rows.upload, 3, "cupy"),
   ];
 }
