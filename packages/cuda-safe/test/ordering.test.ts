@@ -2,7 +2,7 @@
 import { downloadAsync, memcpy, memcpyAsync, memset } from "cuda-safe";
 import { traceCalls } from "cuda-sim";
 import { cuMemsetD32Async } from "cuda-sys/driver";
-import { needsSimulator } from "cuda-testing";
+import { needsConcurrentKernels, needsSimulator } from "cuda-testing";
 import { expect } from "vitest";
 import { integers, isPending, pause, read, test } from "./fixture.js";
 
@@ -33,7 +33,8 @@ test("a write follows the reads on every other stream", async ({ context, kernel
   expect([first, second, data].map((memory) => read(memory))).toEqual([[1], [1], [0]]);
 });
 
-test("reads overlap", async ({ context, kernels, latch }) => {
+test("reads overlap", async ({ context, kernels, latch, skip }) => {
+  needsConcurrentKernels({ skip });
   using slow = context.createStream();
   using data = integers(context, [3]);
   using output = integers(context, [0]);
@@ -163,7 +164,8 @@ test("a module's variables are ordered with its launches", async ({ context, lat
   expect([...(await result)]).toEqual([42]);
 });
 
-test("an overlapping copy on one stream does not wait for the default stream", async ({ context, latch }) => {
+test("an overlapping copy on one stream does not wait for the default stream", async ({ context, latch, skip }) => {
+  needsConcurrentKernels({ skip });
   using other = context.createStream();
   using data = integers(context, [...Array(100).keys()], { stream: other });
   latch.hold(context.stream);

@@ -14,7 +14,7 @@ import {
 } from "cuda-safe";
 import { liveObjects } from "cuda-sim";
 import { cuMemAlloc, cuMemFree, cuStreamCreate, cuStreamDestroy } from "cuda-sys/driver";
-import { needsSimulator, runScript } from "cuda-testing";
+import { needsConcurrentKernels, needsSimulator, runScript } from "cuda-testing";
 import fc from "fast-check";
 import { describe, expect } from "vitest";
 import { collectUntil, integers, pause, read, test } from "./fixture.js";
@@ -124,7 +124,8 @@ describe("work in flight", () => {
     });
   }
 
-  test("on two streams is all followed by the free", async ({ context, kernels, latch }) => {
+  test("on two streams is all followed by the free", async ({ context, kernels, latch, skip }) => {
+    needsConcurrentKernels({ skip });
     using slow = context.createStream();
     using fast = context.createStream();
     using first = integers(context, [0]);
@@ -155,7 +156,8 @@ describe("work in flight", () => {
     expect(read(target)).toEqual(Array(1024).fill(3));
   });
 
-  test("holds up neither disposing nor the launches and copies after it", async ({ context, kernels, latch }) => {
+  test("holds up neither disposing nor the launches and copies after it", async ({ context, kernels, latch, skip }) => {
+    needsConcurrentKernels({ skip });
     using held = context.createStream();
     using output = integers(context, [0]);
     const owners = everyOwner(Context.open(0));

@@ -1,5 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { failCall } from "cuda-sim";
 import { CUresult, cuMemAlloc, cuMemFree, cuMemFreeHost, cuMemHostAlloc } from "cuda-sys/driver";
 import { drainReleasesSync, type SliceKind, TransferEngine } from "cuda-sys/host";
@@ -9,6 +11,7 @@ import { quotaCores } from "../src/host/usable-cores.js";
 import { test as base } from "./host-threads-fixture.js";
 
 const BYTES = (5 << 20) + 3;
+const CONTENTS = randomBytes(BYTES + 5);
 
 const test = base.extend({
   rig: async ({ context }, use) => {
@@ -16,9 +19,12 @@ const test = base.extend({
     expect([cuMemAlloc(device, BYTES), cuMemHostAlloc(pinned, BYTES, 0)]).toEqual([0, 0]);
     vi.stubEnv("CUDA_SYS_TRANSFER_THREADS", "4");
     const rig = { engine: new TransferEngine(context), device: device[0], pinned: pinned[0] };
-    const file = openSync(process.execPath, "r");
+    const folder = mkdtempSync(join(tmpdir(), "engine-"));
+    writeFileSync(join(folder, "data"), CONTENTS);
+    const file = openSync(join(folder, "data"), "r");
     await use({ ...rig, file });
     closeSync(file);
+    rmSync(folder, { recursive: true });
     vi.unstubAllEnvs();
     rig.engine.close();
     drainReleasesSync();
@@ -63,8 +69,7 @@ describe("a TransferEngine", () => {
   });
 
   test("reads files, on a thread and blocking", async ({ rig: { engine, device, pinned, file } }) => {
-    const expected = Buffer.alloc(BYTES);
-    readSync(file, expected, 0, BYTES, 5);
+    const expected = CONTENTS.subarray(5);
     const whole = { status: 0, bytes: BYTES, settled: true };
     expect(await engine.readFile("upload", device, file, 5, BYTES)).toEqual(whole);
     expect(engine.readFileSync("writePinned", pinned, file, 5, BYTES)).toEqual(whole);
@@ -73,7 +78,7 @@ describe("a TransferEngine", () => {
   });
 
   test("says why a file could not be read", async ({ rig: { engine, device, file } }) => {
-    const nearEnd = statSync(process.execPath).size - 10;
+    const nearEnd = CONTENTS.length - 10;
     await expect(engine.readFile("upload", device, file, nearEnd, 11)).rejects.toMatchObject({ code: "EOF" });
     await expect(engine.readFile("upload", device, 2 ** 30, 0, 1)).rejects.toMatchObject({ code: "EBADF" });
   });

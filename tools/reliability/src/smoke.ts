@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { compile, DeviceBuffer, DisposedError, PinnedBuffer, trim } from "cuda-memory";
 import { cuDeviceGetCount, cuInit } from "cuda-sys/driver";
 import { compare, pattern } from "./kernels.js";
+import { largeFile } from "./large-file.js";
 
 const count = new Int32Array(1);
 assert.deepEqual([cuInit(0), cuDeviceGetCount(count), count[0] > 0], [0, 0, true]);
@@ -36,6 +37,6 @@ assert.equal(view.length, 0);
 
 large.dispose();
 await assert.rejects(large.toArray(), DisposedError);
-(await DeviceBuffer.fromFile("u8", process.execPath, { length: 1 << 20 })).dispose();
+(await DeviceBuffer.fromFile("u8", largeFile(), { length: 1 << 20 })).dispose();
 trim();
 console.log("The smoke test passed.");

@@ -17,3 +17,8 @@ export function needsManagedMemory(test: Pick<TestContext, "skip">): void {
   const disabled = /\b(cuMemAllocManaged|cudaMallocManaged)\b/.test(process.env.CUDA_SYS_DISABLE ?? "");
   test.skip(disabled, "managed memory is disabled by CUDA_SYS_DISABLE");
 }
+
+/** Skips the test under compute-sanitizer, which runs one kernel at a time. */
+export function needsConcurrentKernels(test: Pick<TestContext, "skip">): void {
+  test.skip(process.env.CUDA_TEST_SERIAL_KERNELS === "1", "compute-sanitizer runs one kernel at a time");
+}

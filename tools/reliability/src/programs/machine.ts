@@ -51,6 +51,7 @@ export class Machine {
   constructor(
     private readonly context: Context,
     private readonly kernels: Kernels,
+    private readonly onView?: (view: Uint32Array) => void,
   ) {}
 
   /** Rejects if any byte that the program read, or that is left at its end, differs from the model. */
@@ -222,6 +223,7 @@ export class Machine {
     const view = blocking ? buffer.viewSync() : await buffer.view();
     compare("view", view, operand.model);
     operand.views.push(view);
+    this.onView?.(view);
     if (writes) for (const values of [view, operand.model]) blendOnHost(values, undefined, salt);
   }
 

@@ -2,6 +2,7 @@
 import { setTimeout } from "node:timers/promises";
 import { Context, DeviceBuffer, PinnedBuffer } from "cuda-memory";
 import { loadKernels } from "../kernels.js";
+import { largeFile } from "../large-file.js";
 import { seededRandom } from "../seeded-random.js";
 import { runLoad } from "./load.js";
 import { PLANNED_ERROR, type Route } from "./routes.js";
@@ -28,9 +29,7 @@ const lastWork = [
   () => large.write(new Uint8Array(large.length), { signal }).catch(unlessEnding),
   () => large.toArray({ signal }).catch(unlessEnding),
   () =>
-    DeviceBuffer.fromFile("u8", process.execPath, { context, signal, length: (1 << 16) << random(9) }).catch(
-      unlessEnding,
-    ),
+    DeviceBuffer.fromFile("u8", largeFile(), { context, signal, length: (1 << 16) << random(9) }).catch(unlessEnding),
   () => context.compile("__global__ void fresh() {}", { cache: false }),
   () => PinnedBuffer.alloc("u8", 1 << 20, { context }).dispose(),
   () => kernels.kernel("linger").launch({ threads: 1, stream }, 100_000_000),

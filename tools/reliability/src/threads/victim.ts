@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { Context, DeviceBuffer, PinnedBuffer } from "cuda-memory";
 import { loadKernels } from "../kernels.js";
+import { largeFile } from "../large-file.js";
 import { bufferIdentity } from "./buffer-identity.js";
 
 const port = parentPort as MessagePort;
@@ -41,7 +42,7 @@ const STATES = {
     }),
   transferring: () =>
     repeat(async () => {
-      const fromFile = DeviceBuffer.fromFile("u8", process.execPath, { context, length: 8 << 20 });
+      const fromFile = DeviceBuffer.fromFile("u8", largeFile(), { context, length: 8 << 20 });
       await Promise.all([pooled.write(new Uint32Array(pooled.length)), pooled.toArray()]);
       (await fromFile).dispose();
     }),
