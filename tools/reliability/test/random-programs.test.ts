@@ -1,6 +1,8 @@
 import { needsSimulator } from "cuda-testing";
-import { expect, test } from "vitest";
-import { passing, runProgram } from "./run-program.js";
+import { expect, test, vi } from "vitest";
+import { PATIENCE_MS, passing, runProgram } from "./run-program.js";
+
+vi.setConfig({ testTimeout: PATIENCE_MS });
 
 const agrees = passing(expect.stringMatching(/^\d+ operations in \d+ programs agree with the model/));
 const command = (operations: number, seed: number) =>

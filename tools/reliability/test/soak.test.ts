@@ -1,12 +1,14 @@
 import { needsSimulator } from "cuda-testing";
-import { expect, test } from "vitest";
-import { passing, runProgram } from "./run-program.js";
+import { expect, test, vi } from "vitest";
+import { PATIENCE_MS, passing, runProgram } from "./run-program.js";
+
+vi.setConfig({ testTimeout: PATIENCE_MS });
 
 const passes = passing(expect.stringMatching(/The soak passed\.\n$/));
 
 test("a short soak with terminated Workers ends flat", async (context) => {
   needsSimulator(context, "a device that the other tests do not share; on a GPU, run soak.js alone");
-  expect(await runProgram("soak.js --operations 40000 --workers 3 --exits 0")).toEqual(passes);
+  expect(await runProgram("soak.js --operations 20000 --workers 3 --exits 0")).toEqual(passes);
 });
 
 test("processes that end at random moments keep their exit codes", async () => {

@@ -1,8 +1,10 @@
 import { hasFunction } from "cuda-sys";
 import { cuCtxCreate } from "cuda-sys/driver";
 import { needsSimulator, runScript } from "cuda-testing";
-import { test } from "vitest";
-import { passing, runProgram } from "./run-program.js";
+import { test, vi } from "vitest";
+import { PATIENCE_MS, passing, runProgram } from "./run-program.js";
+
+vi.setConfig({ testTimeout: PATIENCE_MS });
 
 const intact = passing("128 round trips are intact.\n");
 
