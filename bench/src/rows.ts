@@ -34,7 +34,7 @@ function row(id: string, peers: PeerName[], settings: Partial<Row>, more?: Row["
 function sweepRow(direction: "upload" | "download", bytes: number): Row {
   const count = Math.max(1, Math.floor((64 * MiB) / (bytes + 64 * KiB)));
   const rounds = bytes > 1024 * MiB ? 3 : bytes > 64 * MiB ? 5 : 10;
-  const warmUps = bytes > 256 * MiB ? 0 : bytes > 4 * KiB ? 1 : 8;
+  const warmUps = bytes > 256 * MiB ? 0 : bytes > 4 * KiB ? 1 : 5;
   return row(
     `sweep.${direction}.${bytes}`,
     [],
@@ -68,14 +68,14 @@ export function benchmarkRows(quick: boolean): Row[] {
     // First, because it measures what the first large copy adds to a process.
     row("staging", ["ours", ...limited], { ...once, bytes: large }),
     row("call", ["ours", "c", "bindings"], brief(100_000)),
-    row("launch", EVERYONE, brief(8)),
-    row("launchWait", EVERYONE, brief(1000), { blocking: ["ours", "launchWaitSync"] }),
+    row("launch", EVERYONE, brief(6)),
+    row("launchWait", EVERYONE, brief(700), { blocking: ["ours", "launchWaitSync"] }),
     row("graph", EVERYONE, brief(20)),
     row("graphQueue", EVERYONE, brief(20)),
-    row("alloc", EVERYONE, { ...brief(10_000), bytes: MiB, rounds: 15 }),
-    row("upload", [...EVERYONE, ...limited], { bytes: large }),
-    row("download", [...EVERYONE, ...limited], { bytes: large }),
-    row("toArray", ["ours", "c", "cupy", "torch"], { bytes: large, rounds: 5 }),
+    row("alloc", EVERYONE, { ...brief(6000), bytes: MiB, rounds: 15 }),
+    row("upload", [...EVERYONE, ...limited], { bytes: large, rounds: 5 }),
+    row("download", [...EVERYONE, ...limited], { bytes: large, rounds: 5 }),
+    row("toArray", ["ours", "c", "cupy", "torch"], { bytes: large, rounds: 5, warmUps: 0 }),
     row("pinnedUpload", EVERYONE, { bytes: large, count: 2 }),
     row("pinnedDownload", EVERYONE, { bytes: large, count: 2 }),
     ...sizes.flatMap((bytes) => [sweepRow("upload", bytes), sweepRow("download", bytes)]),
@@ -88,10 +88,10 @@ export function benchmarkRows(quick: boolean): Row[] {
     row(
       "crowded",
       [],
-      { count: 8, rounds: 5, warmUps: 0 },
+      { count: 8, rounds: 3, warmUps: 0 },
       { few: ["ours", "launchAmongFew"], many: ["ours", "launchAmongMany"] },
     ),
-    row("import", [], { rounds: 7 }, { driver: ["fresh", "cuda-sys/driver"], memory: ["fresh", "cuda-memory"] }),
+    row("import", [], { rounds: 5 }, { driver: ["fresh", "cuda-sys/driver"], memory: ["fresh", "cuda-memory"] }),
   ];
   return shortened(rows, quick);
 }
