@@ -1,15 +1,22 @@
 // cuda-safe's compiling, on the default context unless another is named.
-import { type CompileOptions, Context, type Image, type Module } from "cuda-safe";
+import { type CompileOptions, Context, type Image, type Module, Stream } from "cuda-safe";
 import { describe, promised } from "cuda-safe/layer";
 
 export interface CompileOnOptions extends CompileOptions {
-  /** The default is `Context.default()`. */
-  context?: Context;
+  /** The default is the stream's context, or else `Context.default()`. */
+  context?: Context | undefined;
+  stream?: Stream | undefined;
 }
 
 function split(options: CompileOnOptions | undefined): [Context, CompileOptions | undefined] {
-  if (typeof options !== "object" || options === null || !("context" in options)) return [Context.default(), options];
-  const { context = Context.default(), ...rest } = options;
+  if (typeof options !== "object" || options === null || !("context" in options || "stream" in options)) {
+    return [Context.default(), options];
+  }
+  const { context: named, stream, ...rest } = options;
+  if (stream !== undefined && !(stream instanceof Stream)) {
+    throw new TypeError(`compile: stream must be a Stream, but got ${describe(stream)}.`);
+  }
+  const context = named === undefined ? (stream?.context ?? Context.default()) : named;
   if (context instanceof Context) return [context, rest];
   throw new TypeError(`compile: context must be a Context, but got ${describe(context)}.`);
 }
@@ -43,6 +50,6 @@ export function compileFileSync(path: string | URL, options?: CompileOnOptions):
 }
 
 /** Loads ready PTX or a cubin, which needs no NVRTC. */
-export function loadModule(image: Image, options?: { context?: Context }): Module {
+export function loadModule(image: Image, options?: Pick<CompileOnOptions, "context" | "stream">): Module {
   return split(options)[0].loadModule(image);
 }

@@ -11,7 +11,7 @@ export type SourceFor<Target extends CopyOperand> =
       ? CopyOperand<TypeOfArray<Target>> | (Target extends Uint16Array ? BufferOf<"f16" | "bf16"> : never)
       : never;
 
-const COPY_OPTIONS = ["stream", "signal"];
+const COPY_OPTIONS = ["stream", "context", "signal"];
 
 function checkCopy(target: CopyOperand, source: CopyOperand, options: TransferOptions | undefined): void {
   checkOptions("copy", options, COPY_OPTIONS);

@@ -37,7 +37,7 @@ export class ManagedBuffer<T extends ElementType = ElementType> extends HostBuff
   }
 
   /** Queues the move of this buffer's pages, and returns at once. False where the device takes no hints. */
-  prefetch(location: MemoryLocation, options?: { stream?: Stream }): boolean {
+  prefetch(location: MemoryLocation, options?: { stream?: Stream | undefined }): boolean {
     return this.live("prefetch").prefetch(location, options);
   }
 

@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 export * from "cuda-safe";
 export type { BufferClass, BufferOfKind, OptionsFor } from "./buffer-kind.js";
 export { type CompileOnOptions, compile, compileFile, compileFileSync, compileSync, loadModule } from "./compile.js";

@@ -16,7 +16,7 @@ import { toHostArray, typeOfArray } from "./host-array.js";
 import { type CopyOperand, isBuffer, mistakenOperandFix, typed } from "./operand.js";
 
 export interface FromOptions extends AllocateOptions {
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
 }
 
 const FROM_OPTIONS = {

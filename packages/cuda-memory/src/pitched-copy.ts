@@ -50,8 +50,8 @@ export interface Copy3DOptions extends Copy2DOptions {
 
 const PLACE = { copy2D: ["data", "pitch", "x", "y"], copy3D: ["data", "pitch", "x", "y", "z", "height"] };
 const SIZE = {
-  copy2D: ["width", "height", "stream", "signal"],
-  copy3D: ["width", "height", "depth", "stream", "signal"],
+  copy2D: ["width", "height", "stream", "context", "signal"],
+  copy3D: ["width", "height", "depth", "stream", "context", "signal"],
 };
 
 type Doing = keyof typeof PLACE;

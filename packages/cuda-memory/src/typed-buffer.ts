@@ -1,7 +1,6 @@
 import { inspect } from "node:util";
 import {
   type AllocateOptions,
-  type ArrayOf,
   allocate,
   type Context,
   download,
@@ -18,6 +17,7 @@ import {
   memoryFromFileSync,
   memoryOf,
   memset,
+  type NewArrayOf,
   type ScalarOf,
   type Stream,
   type TransferOptions,
@@ -34,7 +34,7 @@ export interface OffsetOptions extends TransferOptions {
   offset?: number;
 }
 
-const OFFSET_OPTIONS = ["offset", "stream", "signal"];
+const OFFSET_OPTIONS = ["offset", "stream", "context", "signal"];
 
 /** What `DeviceBuffer`, `PinnedBuffer` and `ManagedBuffer` have in common. Lengths and offsets count elements. */
 export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends ElementType = ElementType>
@@ -220,9 +220,9 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   }
 
   /** Queues the setting of every element, and returns at once. */
-  fill(value: ScalarOf<T>, options?: { stream?: Stream }): this {
-    const { stream } = checkOptions("fill", options, ["stream"]);
-    memset(this.live("fill"), value, { type: this.#type, stream });
+  fill(value: ScalarOf<T>, options?: Omit<TransferOptions, "signal">): this {
+    const { stream, context } = checkOptions("fill", options, ["stream", "context"]);
+    memset(this.live("fill"), value, { type: this.#type, stream, context });
     return this;
   }
 
@@ -251,12 +251,12 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   }
 
   /** A copy in a new typed array. For `f16` and `bf16` that holds bits: see `decode`. */
-  toArray(options?: TransferOptions): Promise<ArrayOf<T>> {
+  toArray(options?: TransferOptions): Promise<NewArrayOf<T>> {
     return promised(() => downloadAsync(this.live("toArray"), this.#type, options));
   }
 
   /** The blocking twin of `toArray`. */
-  toArraySync(options?: TransferOptions): ArrayOf<T> {
+  toArraySync(options?: TransferOptions): NewArrayOf<T> {
     return download(this.live("toArray"), this.#type, options);
   }
 
@@ -272,7 +272,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     other: CopyOperand,
     options: OffsetOptions | undefined,
   ): [Memory, TransferOptions | undefined] {
-    const { offset = 0, stream, signal } = checkOptions(doing, options, OFFSET_OPTIONS);
+    const { offset = 0, stream, context, signal } = checkOptions(doing, options, OFFSET_OPTIONS);
     const own = { type: this.#type, ordinary: false, value: this };
     if (doing === "write") checkSameType(doing, own, typed(doing, "source", other));
     else checkSameType(doing, typed(doing, "target", other), own);
@@ -285,7 +285,10 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
         `${doing}: ${other.length} elements at offset ${offset} do not fit in ${describe(this)} of length ${this.length}.`,
       );
     }
-    return [end - start === memory.byteLength ? memory : memory.slice(start, end), options && { stream, signal }];
+    return [
+      end - start === memory.byteLength ? memory : memory.slice(start, end),
+      options && { stream, context, signal },
+    ];
   }
 
   get [Symbol.toStringTag](): string {
@@ -298,6 +301,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     return { byteLength, device: context.device.ordinal, address: `0x${address.toString(16)}` };
   }
 
+  /** @internal */
   [inspect.custom](depth: number | null, options: object): string {
     const name = `${this[Symbol.toStringTag]}(${this.length})`;
     if (this.disposed) return `${name} <disposed>`;

@@ -11,6 +11,7 @@ import {
   type DeviceMemory,
   type ElementType,
   ManagedBuffer,
+  type NewArrayOf,
   PinnedBuffer,
   type TypedBuffer,
 } from "cuda-memory";
@@ -38,10 +39,10 @@ is<DeviceBuffer<"f16">>()(await DeviceBuffer.from(new Float16Array(1)));
 is<DeviceBuffer<"u8">>()(await DeviceBuffer.from(Buffer.alloc(1)));
 is<DeviceBuffer<"i8">>()(await DeviceBuffer.fromFile("i8", "file", { length: 1 }));
 is<DeviceBuffer<"u32">>()(DeviceBuffer.over(memory, "u32"));
-is<Float32Array>()(await f32.toArray());
+is<NewArrayOf<"f32">>()(await f32.toArray());
 is<BigInt64Array>()(await i64.view());
 is<Uint16Array>()(f16.viewSync());
-is<Uint16Array>()(bf16.toArraySync());
+is<NewArrayOf<"bf16">>()(bf16.toArraySync());
 is<number>()(DeviceBuffer.allocPitched("f32", 1, 1).fill(1).pitch);
 
 export const anyBuffer: TypedBuffer[] = [f32, i64, f16];
@@ -145,3 +146,6 @@ module.kernel("saxpy").launch({ threads: 3 }, 3, 2, f64, f32);
 module.kernel("saxpy").launch({ threads: 3 }, 3, 2, new Float32Array(3), f32);
 // @ts-expect-error
 module.kernel("saxpy").launch({ threads: 3 }, 3, 2, f32);
+
+// Web APIs refuse an array that may lie over shared memory.
+(await f32.toArray()) satisfies Float32Array<ArrayBuffer>;

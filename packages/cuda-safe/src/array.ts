@@ -30,7 +30,7 @@ import { refuseInCapture } from "./core/capture.js";
 import type { DriverContext } from "./core/driver-context.js";
 import type { Home } from "./core/home.js";
 import type { Native, Recipe } from "./core/native.js";
-import { acquireMemory, noteUnreleased } from "./core/reclaim.js";
+import { acquireMemory } from "./core/reclaim.js";
 import { type Deed, Resource } from "./core/resource.js";
 import { countBytes } from "./core/statistics.js";
 import { chooseLocalStream } from "./core/stream-choice.js";
@@ -60,6 +60,7 @@ export class ArrayHandle extends TrackedHandle {
   ) {
     super(home.driver, native, [home]);
     this.stream = home.stream;
+    this.releasedBytes = bytes;
     countBytes("device", bytes);
   }
 
@@ -70,7 +71,6 @@ export class ArrayHandle extends TrackedHandle {
 
   override disowned(): void {
     countBytes("device", -this.bytes);
-    noteUnreleased(this.bytes);
   }
 }
 
@@ -135,7 +135,7 @@ export abstract class TexelStorage extends Resource<ArrayHandle> {
   }
 
   /** Queues the backing of a deferred array by `tiles`, from `offset` on. The array keeps them alive. */
-  map(tiles: PhysicalMemory, options?: { offset?: number; stream?: Stream }): void {
+  map(tiles: PhysicalMemory, options?: { offset?: number; stream?: Stream | undefined }): void {
     const { offset = 0, stream: named } = checkOptions("map", options, ["offset", "stream"]);
     const handle = this.#deferred("map");
     const physical = PhysicalMemory.forMapping("map", tiles, true);

@@ -201,7 +201,7 @@ export class Context extends Resource<Home> {
   }
 
   /** Device memory with unspecified contents. It is pooled where the device can; IPC needs `{ pooled: false }`. */
-  alloc(bytes: number, options?: { stream?: Stream; pooled?: boolean }): DeviceMemory {
+  alloc(bytes: number, options?: { stream?: Stream | undefined; pooled?: boolean }): DeviceMemory {
     const { stream, pooled } = checkOptions("alloc", options, ["stream", "pooled"]);
     this.live("alloc");
     return allocateDevice(
@@ -222,14 +222,14 @@ export class Context extends Resource<Home> {
     );
   }
 
-  allocPinned(bytes: number, options?: { stream?: Stream }): PinnedMemory {
+  allocPinned(bytes: number, options?: { stream?: Stream | undefined }): PinnedMemory {
     const { stream } = checkOptions("allocPinned", options, ["stream"]);
     this.live("allocPinned");
     return allocatePinned(this, bytes, stream);
   }
 
   /** Refuses to take live managed memory past the device's free memory, unless `oversubscribe` is set. */
-  allocManaged(bytes: number, options?: { stream?: Stream; oversubscribe?: boolean }): ManagedMemory {
+  allocManaged(bytes: number, options?: { stream?: Stream | undefined; oversubscribe?: boolean }): ManagedMemory {
     const { stream, oversubscribe } = checkOptions("allocManaged", options, ["stream", "oversubscribe"]);
     this.live("allocManaged");
     return allocateManaged(this, bytes, stream, checkFlag("allocManaged: oversubscribe", oversubscribe, false));

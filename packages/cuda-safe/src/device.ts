@@ -142,6 +142,7 @@ export class Device {
     return `Device(${this.#ordinal})`;
   }
 
+  /** @internal */
   [inspect.custom](): string {
     return `Device(${this.#ordinal}) ${JSON.stringify(this.name)}`;
   }

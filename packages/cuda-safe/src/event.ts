@@ -13,7 +13,7 @@ import { describe } from "./values/describe.js";
 
 export interface WaitOptions {
   /** Rejects the wait. The GPU's work goes on. */
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
 }
 
 /** @internal */
@@ -40,7 +40,7 @@ export class CudaEvent extends Resource<Mark> {
   }
 
   /** Wraps an event that someone else owns and will destroy. */
-  static borrow(raw: CUevent, options?: { context?: Context }): CudaEvent {
+  static borrow(raw: CUevent, options?: { context?: Context | undefined }): CudaEvent {
     const context = contextOrDefault(
       checkOptions("CudaEvent.borrow", options, ["context"]).context,
       "CudaEvent.borrow",
@@ -77,8 +77,13 @@ export class CudaEvent extends Resource<Mark> {
   /** The blocking twin of `finished`. */
   synchronize(): void {
     const mark = this.#observable("synchronize");
-    for (const transfer of this.#transfers) transfer.finishNow();
+    this.finishTransfers();
     mark.synchronize();
+  }
+
+  /** @internal */
+  finishTransfers(): void {
+    for (const transfer of this.#transfers) transfer.finishNow();
   }
 
   /** The GPU's time from `earlier` to this event. Both need `{ timing: true }` and must have finished. */

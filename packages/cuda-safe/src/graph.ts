@@ -10,7 +10,7 @@ import {
   cuGraphLaunch,
 } from "cuda-sys/driver";
 import type { Context } from "./context.js";
-import { Capture, type Recording, refuseInCapture } from "./core/capture.js";
+import { Capture, RECORDED, type Recording, refuseInCapture } from "./core/capture.js";
 import type { Native } from "./core/native.js";
 import { Resource } from "./core/resource.js";
 import { chooseLocalStream } from "./core/stream-choice.js";
@@ -60,7 +60,7 @@ function withRecording<T>(
   try {
     recording = Capture.record(stream, () => {
       const result: unknown = body();
-      if (!(result instanceof Promise)) return;
+      if (!(result instanceof Promise) || result === RECORDED) return;
       result.catch(() => {});
       throw new TypeError(`${doing}: the callback must be synchronous, but it returned a promise.`);
     });
@@ -109,11 +109,14 @@ export class Graph extends Resource<TrackedHandle> {
   }
 
   /** Queues a replay, by default on the stream that it was captured on. */
-  launch(options?: { stream?: Stream }): void {
+  launch(options?: { stream?: Stream | undefined }): void {
     const named = checkOptions("graph.launch", options, ["stream"]).stream;
     const { raw } = this.live("graph.launch");
     refuseInCapture("Replaying a graph");
     const stream = chooseLocalStream("graph.launch", named, this.#graph.stream);
+    for (const { handle, writes } of this.#graph.uses) {
+      if (handle.accessCanChange) handle.checkUsable("graph.launch", stream.driver, writes);
+    }
     submit(stream, this.#graph.uses, (on) => check(cuGraphLaunch(raw, on), cuGraphLaunch, "replay a graph"));
   }
 

@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 export { MissingLibraryError, MissingSymbolError } from "cuda-sys";
 export {
   CudaArray,
@@ -52,7 +53,14 @@ export type { Operand, Operands } from "./operands.js";
 export { type Own, scope } from "./scope.js";
 export { Stream } from "./stream.js";
 export { ArrayAccessor, Surface, Texture, type TextureOptions } from "./texture.js";
-export { type ArrayOf, ELEMENT_TYPES, type ElementType, elementSize, type ScalarOf } from "./values/element-type.js";
+export {
+  type ArrayOf,
+  ELEMENT_TYPES,
+  type ElementType,
+  elementSize,
+  type NewArrayOf,
+  type ScalarOf,
+} from "./values/element-type.js";
 export { decode, encode, type HalfType } from "./values/half.js";
 export {
   type FieldType,

@@ -4,7 +4,7 @@ import { capture, promised, refuseInCapture } from "./core/capture.js";
 import { borrowedDeed, contextOrDefault } from "./core/home.js";
 import { type Deed, Resource } from "./core/resource.js";
 import { StreamHandle } from "./core/stream-handle.js";
-import { submit } from "./core/submit.js";
+import { submit, submitRaw } from "./core/submit.js";
 import { Mark } from "./core/timeline.js";
 import { awaitStreams, synchronizeStreams } from "./core/waiting.js";
 import { check } from "./errors.js";
@@ -26,9 +26,9 @@ export class Stream extends Resource<StreamHandle> {
   }
 
   /** Wraps a stream that someone else owns. It must outlive this wrapper and the buffers made with it. */
-  static borrow(raw: CUstream, options?: { context?: Context }): Stream {
+  static borrow(raw: CUstream, options?: { context?: Context | undefined }): Stream {
     const context = contextOrDefault(checkOptions("Stream.borrow", options, ["context"]).context, "Stream.borrow");
-    const handle = new StreamHandle(context.held.driver, checkRawHandle("Stream.borrow: the handle", raw));
+    const handle = StreamHandle.borrow(context.held.driver, checkRawHandle("Stream.borrow: the handle", raw));
     handle.addParent(context.held);
     return new Stream(context, handle, borrowedDeed("stream"));
   }
@@ -70,11 +70,12 @@ export class Stream extends Resource<StreamHandle> {
     synchronizeStreams([this.live("synchronize").timeline]);
   }
 
-  /** Marks the present end of this stream's work. */
+  /** Marks the present end of this stream's work. For timing, its copies with typed arrays are finished first. */
   record(options?: { timing?: boolean }): CudaEvent {
     const timing = checkFlag("record: timing", checkOptions("record", options, ["timing"]).timing, false);
     const stream = this.live("record");
     if (timing) refuseInCapture("Timing");
+    if (timing) for (const transfer of stream.timeline.transfers) transfer.finishNow();
     capture?.branch(stream);
     const position = capture ? 0 : stream.timeline.end();
     const mark = Mark.record(stream.driver, stream.raw, timing);
@@ -82,7 +83,7 @@ export class Stream extends Resource<StreamHandle> {
     return new CudaEvent(this.#context, mark, this.#context.held.deed("event"), capture);
   }
 
-  /** Makes later work on this stream wait for `event`. The host does not wait. */
+  /** Makes later work on this stream wait for `event`. The host only finishes the copies with typed arrays before it. */
   waitFor(event: CudaEvent): void {
     const mark = checkEvent("waitFor", event).live("waitFor");
     if (event.capture ? !capture || event.capture.deref() !== capture : capture) {
@@ -91,6 +92,7 @@ export class Stream extends Resource<StreamHandle> {
       );
     }
     const stream = this.live("waitFor");
+    event.finishTransfers();
     submit(stream, [], (raw) => mark.block(stream.driver, raw));
   }
 
@@ -103,16 +105,10 @@ export class Stream extends Resource<StreamHandle> {
     const { reads, writes } = checkOptions("enqueue", operands, ["reads", "writes"]);
     const uses = operandUses("enqueue", reads, writes)(this.held.driver);
     const stream = this.live("enqueue");
-    const held = [stream, ...uses.map((use) => use.handle)];
-    for (const handle of held) handle.retain();
-    try {
-      const result = submit(stream, uses, queue);
-      if (!(result instanceof Promise)) return result;
-      result.catch(() => {});
-      throw new TypeError("enqueue: the callback must be synchronous. What it queues after an await is not tracked.");
-    } finally {
-      for (const handle of held) handle.release();
-    }
+    const result = submitRaw(stream, uses, queue);
+    if (!(result instanceof Promise)) return result;
+    result.catch(() => {});
+    throw new TypeError("enqueue: the callback must be synchronous. What it queues after an await is not tracked.");
   }
 
   /** Records the launches, fills and copies that `body` makes, without running them. This is the default stream there. */

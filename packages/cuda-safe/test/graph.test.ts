@@ -164,3 +164,25 @@ test("a capture that fails leaves its streams usable", ({ context, kernels }) =>
   kernels.step.launch(one, data, 2);
   expect(read(data)).toEqual([8]);
 });
+
+test("a capture may end with a copy's promise, and a 64-bit fill is updated to any value", ({ context }) => {
+  using data = context.alloc(8);
+  using copy = context.alloc(8);
+  const work = (value) => () => {
+    memset(data, value, { type: "i64" });
+    return memcpyAsync(copy, data);
+  };
+  using graph = context.stream.capture(work(0));
+  graph.update(work(5));
+  graph.launch();
+  expect(read(copy)).toEqual([5, 0]);
+});
+
+test("a replay is refused once its mapping may no longer be written", ({ context }) => {
+  using range = context.reserveAddresses(1);
+  using physical = context.allocPhysical(1);
+  using mapping = range.map(physical);
+  using graph = context.stream.capture(() => memset(mapping, 1));
+  mapping.setAccess(context.device, "read");
+  expect(() => graph.launch()).toThrow(/graph.launch: .*needs to write/);
+});

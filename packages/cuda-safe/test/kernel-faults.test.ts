@@ -7,6 +7,7 @@ import { pause } from "./fixture.js";
 test("a fault rejects every pending promise, passes through `using`, and says that the process must restart", async () => {
   const context = Context.open(0);
   const latch = await createLatch(context);
+  const spare = Context.open(0);
   let outcomes = [];
 
   async function faulty() {
@@ -21,7 +22,10 @@ test("a fault rejects every pending promise, passes through `using`, and says th
     using event = context.stream.record();
     using graph = other.capture(() => module.kernel("crash").launch({ threads: 1 }, plain, data));
     graph.launch();
+    const disposed = context.createStream();
+    disposed.waitFor(event);
     const pending = Promise.allSettled([
+      disposed.finished(),
       context.stream.finished(),
       other.finished(),
       event.finished(),
@@ -31,8 +35,12 @@ test("a fault rejects every pending promise, passes through `using`, and says th
       downloadAsync(data, "i32"),
       memcpyAsync(data, Int32Array.of(1)),
     ]);
+    disposed.dispose();
     await pause();
     latch.release();
+    // The fault is first seen by the release of the disposed stream, which must not take it for success.
+    expect(() => context.stream.synchronize()).toThrow(CudaError);
+    spare.dispose();
     outcomes = await pending;
     context.stream.synchronize();
   }
@@ -45,7 +53,7 @@ test("a fault rejects every pending promise, passes through `using`, and says th
   const error = await faulty().catch((caught) => caught);
   expect(error).toBeInstanceOf(CudaError);
   expect(error).toMatchObject({ ...fault, call: "cuStreamSynchronize" });
-  expect(outcomes).toMatchObject(Array(8).fill({ status: "rejected", reason: fault }));
+  expect(outcomes).toMatchObject(Array(9).fill({ status: "rejected", reason: fault }));
   expect(() => context.alloc(1 << 20)).toThrow(expect.objectContaining(fault));
   await expect(context.stream.finished()).rejects.toMatchObject(fault);
   context.dispose();

@@ -1,4 +1,5 @@
 import { CudaError, Device, memcpy, memoryStats, memset, trim } from "cuda-safe";
+import { drainReleases } from "cuda-sys/host";
 import { needsManagedMemory, needsSimulator, runScript } from "cuda-testing";
 import { describe, expect } from "vitest";
 import { integers, pause, read, test } from "./fixture.js";
@@ -55,6 +56,43 @@ describe("allocating", () => {
       memset(memory.slice(0, 4), 2, { type: "i32" });
       expect(read(memory.slice(0, 4))).toEqual([2]);
     }
+  });
+
+  test("does not wait for the GPU over memory that was released long ago", async ({ context, latch, skip }) => {
+    needsSimulator({ skip }, "filling the device");
+    context.alloc(Math.floor(context.device.totalMemory / 2), { pooled: false }).dispose();
+    await drainReleases();
+    const stream = context.createStream();
+    latch.hold(stream);
+    stream.dispose();
+    using next = integers(context, [1], { pooled: false });
+    expect(read(next)).toEqual([1]);
+  });
+
+  test("takes what another thread has disposed when memory is short", async ({ skip }) => {
+    needsSimulator({ skip }, "filling the device");
+    const worker = `
+      import { parentPort } from "node:worker_threads";
+      import { Context } from "cuda-safe";
+      const memory = Context.default().alloc(200 << 20, { pooled: false });
+      parentPort.on("message", () => { memory.dispose(); parentPort.postMessage("disposed"); });
+      parentPort.postMessage("ready");`;
+    const { stdout } = await runScript(
+      `import { once } from "node:events";
+       import { Worker } from "node:worker_threads";
+       import { Context } from "cuda-safe";
+       import { holdStream } from "cuda-sim";
+       const worker = new Worker(${JSON.stringify(worker)}, { eval: true });
+       await once(worker, "message");
+       const hold = holdStream(Context.default().stream.handle);
+       worker.postMessage("dispose");
+       await once(worker, "message");
+       hold.release();
+       console.log(Context.default().alloc(200 << 20, { pooled: false }).byteLength >> 20);
+       await worker.terminate();`,
+      { env: { CUDA_SIM: "memory=268435456" } },
+    );
+    expect(stdout).toBe("200\n");
   });
 
   test("falls back to plain memory on a device without pools", async ({ skip }) => {

@@ -172,3 +172,45 @@ test("an overlapping copy on one stream does not wait for the default stream", a
   await memcpyAsync(data.slice(4), data.slice(0, 396));
   expect(read(data)).toEqual([0, ...Array(99).keys()]);
 });
+
+test("inside enqueue, only what can be ordered with the raw work is allowed", ({ context, kernels }) => {
+  using other = context.createStream();
+  using data = integers(context, [0]);
+  const scratch = context.alloc(4, { pooled: false });
+  context.stream.enqueue({ writes: [data, scratch] }, (stream) => {
+    const { address } = scratch;
+    scratch.dispose();
+    expect([cuMemsetD32Async(address, 1, 1, stream), cuMemsetD32Async(data.address, 1, 1, stream)]).toEqual([0, 0]);
+    kernels.step.launch({ grid: 1, block: 1 }, data, 1);
+    expect(() => memset(data, 0, { stream: other })).toThrow(/another stream cannot be done inside enqueue/);
+    expect(() => memcpy(data, Int32Array.of(0))).toThrow(/cannot be done inside enqueue/);
+  });
+  expect(read(data, { stream: other })).toEqual([4]);
+});
+
+test("waitFor and timing include the transfers before their event", async ({ context }) => {
+  using other = context.createStream();
+  using data = context.alloc(32 << 20);
+  memset(data, 1);
+  for (const after of [(event) => other.waitFor(event), () => context.stream.record({ timing: true }).dispose()]) {
+    const target = new Uint8Array(data.byteLength);
+    const copied = memcpyAsync(target, data);
+    using event = context.stream.record();
+    after(event);
+    expect(target.at(-1)).toBe(1);
+    await copied;
+  }
+});
+
+test("a view is copied as its memory, so it may be disposed meanwhile", async ({ context, latch }) => {
+  using data = context.alloc(8);
+  const pinned = context.allocPinned(12);
+  const view = pinned.viewSync("i32");
+  view.set([1, 2, 3]);
+  latch.hold(context.stream);
+  const copied = memcpyAsync(data, view.subarray(1), { kind: "hostToDevice" });
+  pinned.dispose();
+  latch.release();
+  await copied;
+  expect(read(data, { context })).toEqual([2, 3]);
+});

@@ -257,6 +257,11 @@ describe("what is dropped", () => {
     expect(read(output)).toEqual([42]);
   });
 
+  test("is collected after a launch refused it", async ({ context, kernels }) => {
+    expect(() => kernels.set.launch({ threads: 1 }, context.alloc(4), 0.5, 1)).toThrow(RangeError);
+    await collectUntil(() => context.liveResources().length === 1);
+  });
+
   test("keeps its memory while a view of it is in use", async ({ context }) => {
     const view = context.allocPinned(1 << 20).viewSync();
     view.fill(9);

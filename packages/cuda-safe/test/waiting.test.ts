@@ -1,9 +1,10 @@
 // Streams, events, and promise 6 where nothing faults.
 import { getEventListeners } from "node:events";
 import { CudaEvent, downloadAsync, memcpyAsync, memset } from "cuda-safe";
+import { holdStream, traceCalls } from "cuda-sim";
 import { cuLaunchHostFunc } from "cuda-sys/driver";
 import { notification } from "cuda-sys/host";
-import { runScript } from "cuda-testing";
+import { needsSimulator, runScript } from "cuda-testing";
 import { expect } from "vitest";
 import { integers, isPending, pause, read, test } from "./fixture.js";
 
@@ -179,4 +180,27 @@ test("a pending wait keeps the process alive; an idle stream and an aborted wait
     [0, "aborted\nexit\n", ""],
     [0, "exit\n", ""],
   ]);
+});
+
+test("a wait on many streams puts one listener on its signal", async ({ context, latch }) => {
+  const streams = Array.from({ length: 7 }, () => context.createStream());
+  const { signal } = new AbortController();
+  for (const stream of streams) latch.hold(stream);
+  const wait = context.finished({ signal });
+  expect(getEventListeners(signal, "abort")).toHaveLength(1);
+  latch.release();
+  await wait;
+  for (const stream of streams) stream.dispose();
+});
+
+test("an aborted wait leaves a borrowed event alone", async ({ context, skip }) => {
+  needsSimulator({ skip }, "tracing driver calls");
+  using _hold = holdStream(context.stream.handle);
+  using event = context.stream.record();
+  using borrowed = CudaEvent.borrow(event.handle, { context });
+  await expect(borrowed.finished({ signal: AbortSignal.timeout(10) })).rejects.toThrow();
+  await pause();
+  const trace = traceCalls();
+  await pause();
+  expect(trace.stop()).not.toContain("cuEventQuery");
 });

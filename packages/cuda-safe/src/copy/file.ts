@@ -8,6 +8,7 @@ import { promised, refuseInCapture } from "../core/capture.js";
 import { contextOrDefault } from "../core/home.js";
 import type { MemoryKind } from "../core/statistics.js";
 import { revokeFragileViews } from "../core/submit.js";
+import { giveWayToTransfers } from "../core/transfer.js";
 import { awaitGpu } from "../core/waiting.js";
 import { check } from "../errors.js";
 import { type AllocateOptions, allocate, type MemoryOfKind } from "../memory/by-kind.js";
@@ -25,7 +26,7 @@ export interface FileOptions extends AllocateOptions {
   length?: number;
   /** Called after each part with the bytes read so far and in all. */
   onProgress?: (done: number, total: number) => void;
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
 }
 
 const PART_BYTES = 32 << 20;
@@ -156,7 +157,10 @@ export function memoryFromFile<K extends MemoryKind>(
       const memory = load.begin(await file.stat());
       await awaitGpu(memory.held.stream.timeline, options?.signal);
       const readPart = partReader(file, memory);
-      for (let part = load.next(file.fd); part; part = load.next(file.fd)) load.took(await readPart(...part));
+      for (let part = load.next(file.fd); part; part = load.next(file.fd)) {
+        load.took(await readPart(...part));
+        await giveWayToTransfers();
+      }
       return load.finish();
     } catch (error) {
       throw load.abandon(error);

@@ -1,7 +1,7 @@
 import { CUDA_MEMCPY3D, CUDA_MEMCPY3D_PEER, CUmemorytype, cuMemcpy3DAsync, cuMemcpy3DPeerAsync } from "cuda-sys/driver";
 import type { CudaArray } from "../array.js";
 import { capture, refuseInCapture } from "../core/capture.js";
-import { chooseStream } from "../core/stream-choice.js";
+import { chooseStream, namedStream } from "../core/stream-choice.js";
 import { submit } from "../core/submit.js";
 import { check } from "../errors.js";
 import type { Memory } from "../memory/memory.js";
@@ -119,16 +119,16 @@ function mayOverlap(target: Place, source: Place): boolean {
     return "array" in target && "array" in source && target.array.raw === source.array.raw;
   }
   const [to, from] = [target.side, source.side];
-  if (to instanceof HostBytes)
-    return from instanceof HostBytes ? to.buffer === from.buffer : !!from.held.views?.includes(to.buffer);
-  if (from instanceof HostBytes) return !!to.held.views?.includes(from.buffer);
+  if (to instanceof HostBytes || from instanceof HostBytes) {
+    return to instanceof HostBytes && from instanceof HostBytes && to.buffer === from.buffer;
+  }
   const distance = Number(to.start - from.start) + target.offset - source.offset;
   return distance < source.span && -distance < target.span;
 }
 
 function planBox(to: unknown, from: unknown, options: Memcpy3DOptions): CopyPlan {
-  const given = checkOptions(DOING, options, ["widthBytes", "height", "depth", "stream", "signal"]);
-  const { stream: named, signal } = given;
+  const given = checkOptions(DOING, options, ["widthBytes", "height", "depth", "stream", "context", "signal"]);
+  const [named, { signal }] = [namedStream(DOING, given), given];
   const box = {
     widthBytes: checkInteger(`${DOING}: widthBytes`, given.widthBytes),
     height: checkInteger(`${DOING}: height`, given.height ?? 1),

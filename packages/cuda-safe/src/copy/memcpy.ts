@@ -1,30 +1,34 @@
 import { preferHugePages } from "cuda-sys/host";
+import type { Context } from "../context.js";
 import { refuseInCapture } from "../core/capture.js";
-import { chooseStream } from "../core/stream-choice.js";
+import { chooseStream, namedStream } from "../core/stream-choice.js";
 import type { StreamHandle } from "../core/stream-handle.js";
 import { MemcpyKind } from "../enums.js";
+import { viewedMemory } from "../memory/host-views.js";
 import type { Memory } from "../memory/memory.js";
 import { checkMemory, findMemory, type MemoryLike } from "../memory/memory-like.js";
 import type { Stream } from "../stream.js";
 import { checkInteger, checkOptions, checkSignal } from "../values/checks.js";
 import { describe } from "../values/describe.js";
 import {
-  type ArrayOf,
   arrayConstructor,
   type ElementType,
   elementSize,
+  type NewArrayOf,
   parseElementType,
 } from "../values/element-type.js";
 import { planBetweenBuffers } from "./between-buffers.js";
 import { HostBytes, type HostData } from "./host-bytes.js";
-import { EngineMover, immediateMover } from "./movers.js";
+import { EngineMover } from "./movers.js";
 import { type CopyPlan, copyAsync, copyBlocking, copyUses } from "./plan.js";
 
 export interface TransferOptions {
   /** The default is the stream that the buffer was made with; between two buffers, the one on the GPU, or the target. */
-  stream?: Stream;
+  stream?: Stream | undefined;
+  /** Names that context's default stream. */
+  context?: Context | undefined;
   /** Rejects the promise. How much of the target was written is then unknown. */
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
 }
 
 export interface MemcpyOptions extends TransferOptions {
@@ -46,6 +50,14 @@ export function findSide(doing: string, role: string, value: unknown): Side {
   throw new TypeError(
     `${doing}: the ${role} must be memory, a typed array or an ArrayBuffer, but got ${describe(value)}.`,
   );
+}
+
+/** @internal A view of pinned or managed memory is copied as that memory: in order, and whatever becomes of the view. */
+export function throughView(side: Side): Side {
+  const range = side instanceof HostBytes ? viewedMemory.get(side.buffer) : undefined;
+  if (!range) return side;
+  refuseInCapture("A copy with a view");
+  return range((side as HostBytes).byteOffset, side.byteLength);
 }
 
 function places(side: Side): ("host" | "device")[] {
@@ -81,25 +93,14 @@ function planWithArray(
   memory: Memory,
   host: HostBytes,
   bytes: number,
-  options: TransferOptions,
+  options: { stream: unknown; signal: AbortSignal | undefined },
 ): CopyPlan {
   refuseInCapture("A copy with an ordinary array");
   const allocation = memory.held;
   const stream = chooseStream(doing, options.stream, allocation.stream);
   if (bytes === 0) return undefined;
   const uses = direction === "upload" ? copyUses(allocation, undefined) : copyUses(undefined, allocation);
-  const { views, driver } = allocation;
-  if (!views?.includes(host.buffer)) {
-    return { mover: new EngineMover(doing, direction, memory, host, bytes), stream, uses, signal: options.signal };
-  }
-  // The array is a view of this very memory and may overlap the range, which threads would get wrong.
-  const mover = immediateMover(driver, () => {
-    const array = host.window(doing, 0, bytes);
-    const own = new Uint8Array(...views.over(memory.offset, bytes), bytes);
-    if (direction === "upload") own.set(array);
-    else array.set(own);
-  });
-  return { mover, stream, uses, signal: options.signal };
+  return { mover: new EngineMover(doing, direction, memory, host, bytes), stream, uses, signal: options.signal };
 }
 
 function copyWithinHost(doing: string, target: HostBytes, source: HostBytes, bytes: number): undefined {
@@ -122,14 +123,16 @@ export function checkSide(doing: string, side: Side, writes: boolean): void {
   if (!(side instanceof HostBytes)) side.live(doing).checkUsable(doing, side.held.driver, writes);
 }
 
-const MEMCPY_OPTIONS = ["kind", "bytes", "stream", "signal"];
+const MEMCPY_OPTIONS = ["kind", "bytes", "stream", "context", "signal"];
 
 function planCopy(to: unknown, from: unknown, options: MemcpyOptions | undefined): CopyPlan {
   // Not "memcpy": these errors also reach the callers of layers above.
   const doing = "copy";
-  const { kind, bytes: wanted, stream, signal } = checkOptions("memcpy", options, MEMCPY_OPTIONS);
-  const target = findSide(doing, "target", to);
-  const source = findSide(doing, "source", from);
+  const given = checkOptions("memcpy", options, MEMCPY_OPTIONS);
+  const { kind, bytes: wanted, signal } = given;
+  const stream = namedStream(doing, given);
+  let target = findSide(doing, "target", to);
+  let source = findSide(doing, "source", from);
   checkSignal(doing, signal)?.throwIfAborted();
   checkSide(doing, target, true);
   checkSide(doing, source, false);
@@ -145,12 +148,14 @@ function planCopy(to: unknown, from: unknown, options: MemcpyOptions | undefined
       `memcpy: ${bytes} bytes do not fit in a target of ${target.byteLength}. Pass { bytes } or a slice.`,
     );
   }
-  if (target instanceof HostBytes) {
-    if (!(source instanceof HostBytes))
-      return planWithArray(doing, "download", source, target, bytes, { stream, signal });
+  if (target instanceof HostBytes && source instanceof HostBytes) {
     checkUnusedStream(doing, stream);
     return copyWithinHost(doing, target, source, bytes);
   }
+  target = throughView(target);
+  source = throughView(source);
+  if (target instanceof HostBytes)
+    return planWithArray(doing, "download", source as Memory, target, bytes, { stream, signal });
   if (source instanceof HostBytes) return planWithArray(doing, "upload", target, source, bytes, { stream, signal });
   const on = streamBetween(doing, stream, target, source);
   return bytes === 0 ? undefined : planBetweenBuffers(target, source, bytes, on, signal);
@@ -176,18 +181,19 @@ function planDownload<T extends ElementType>(
   from: MemoryLike,
   type: T,
   options: TransferOptions | undefined,
-): [ArrayOf<T>, CopyPlan] {
+): [NewArrayOf<T>, CopyPlan] {
   const doing = "toArray";
-  const { stream, signal } = checkOptions(doing, options, ["stream", "signal"]);
+  const given = checkOptions(doing, options, ["stream", "context", "signal"]);
+  const [stream, { signal }] = [namedStream(doing, given), given];
   const source = checkMemory(`${doing}: the source`, from);
   checkSignal(doing, signal)?.throwIfAborted();
   checkSide(doing, source, false);
   const length = source.byteLength / elementSize(parseElementType(type));
   if (!Number.isInteger(length))
     throw new RangeError(`${doing}: ${source.byteLength} bytes are not whole ${type} elements.`);
-  let array: ArrayOf<T>;
+  let array: NewArrayOf<T>;
   try {
-    array = new (arrayConstructor(type))(length);
+    array = new (arrayConstructor(type))(length) as NewArrayOf<T>;
   } catch (cause) {
     throw new RangeError(
       `${doing}: this runtime cannot make an array of ${length} ${type} elements. Read it in parts.`,
@@ -204,8 +210,8 @@ export function downloadAsync<T extends ElementType>(
   source: MemoryLike,
   type: T,
   options?: TransferOptions,
-): Promise<ArrayOf<T>> {
-  let array: ArrayOf<T>;
+): Promise<NewArrayOf<T>> {
+  let array: NewArrayOf<T>;
   return copyAsync(() => {
     const [made, plan] = planDownload(source, type, options);
     array = made;
@@ -214,7 +220,7 @@ export function downloadAsync<T extends ElementType>(
 }
 
 /** The blocking twin of `downloadAsync`. */
-export function download<T extends ElementType>(source: MemoryLike, type: T, options?: TransferOptions): ArrayOf<T> {
+export function download<T extends ElementType>(source: MemoryLike, type: T, options?: TransferOptions): NewArrayOf<T> {
   const [array, plan] = planDownload(source, type, options);
   copyBlocking(plan);
   return array;

@@ -5,7 +5,9 @@ import {
   cuMemsetD16Async,
   cuMemsetD32Async,
 } from "cuda-sys/driver";
-import { chooseStream } from "../core/stream-choice.js";
+import type { Context } from "../context.js";
+import { capture } from "../core/capture.js";
+import { chooseStream, namedStream } from "../core/stream-choice.js";
 import { submit } from "../core/submit.js";
 import { check } from "../errors.js";
 import type { Memory } from "../memory/memory.js";
@@ -19,7 +21,9 @@ import { scalarError, scalarWriter } from "../values/scalar.js";
 export interface MemsetOptions {
   /** What `value` is. The default is `"u8"`. */
   type?: ElementType;
-  stream?: Stream;
+  stream?: Stream | undefined;
+  /** Names that context's default stream. */
+  context?: Context | undefined;
 }
 
 const pattern = new DataView(new ArrayBuffer(8));
@@ -49,7 +53,8 @@ function queueFill(memory: Memory, size: number, stream: bigint): void {
     check(cuMemsetD8Async(start, low & 0xff, byteLength, stream), cuMemsetD8Async, DOING);
   } else if (size === 2) {
     check(cuMemsetD16Async(start, low & 0xffff, byteLength / 2, stream), cuMemsetD16Async, DOING);
-  } else if (size === 4 || low === high) {
+  } else if (size === 4 || (low === high && !capture)) {
+    // In a capture the value must not decide the nodes, or the graph could not be updated to another.
     check(cuMemsetD32Async(start, low, byteLength / 4, stream), cuMemsetD32Async, DOING);
   } else {
     queueWideFill(memory, low, high, stream);
@@ -58,7 +63,8 @@ function queueFill(memory: Memory, size: number, stream: bigint): void {
 
 /** Queues the setting of every element of `target` to `value`, and returns at once. */
 export function memset(target: MemoryLike, value: number | bigint, options?: MemsetOptions): void {
-  const { type = "u8", stream: named } = checkOptions("fill", options, ["type", "stream"]);
+  const given = checkOptions("fill", options, ["type", "stream", "context"]);
+  const [{ type = "u8" }, named] = [given, namedStream("fill", given)];
   const memory = checkMemory("fill: the target", target);
   const size = elementSize(parseElementType(type));
   const stream = chooseStream("fill", named, memory.live("fill").stream);

@@ -57,18 +57,6 @@ export function drainEngine(driver: DriverContext, microseconds: number): boolea
   return true;
 }
 
-/** Does `work` in one step. */
-export function immediateMover(driver: DriverContext, work: () => void): Mover {
-  return {
-    driver,
-    step() {
-      work();
-      return "done";
-    },
-    drain: () => true,
-  };
-}
-
 /** The most that one step leaves to a driver call that blocks until the bytes have moved. */
 export const BLOCKING_STEP_BYTES = 4 << 20;
 

@@ -1,12 +1,13 @@
 // A copy that has been checked, and the two ways to carry it out.
-import { capture, promised } from "../core/capture.js";
+import { capture, promised, RECORDED } from "../core/capture.js";
 import type { StreamHandle } from "../core/stream-handle.js";
 import type { TrackedHandle, Use } from "../core/tracked.js";
 import { runTransfer, startTransfer, type TransferPlan } from "../core/transfer.js";
 import { awaitGpu } from "../core/waiting.js";
 
 /** Work for the host, or work that has just been queued on a stream. Undefined when nothing is left to do. */
-export type CopyPlan = TransferPlan | { queuedOn: StreamHandle; bytes: number; signal?: AbortSignal } | undefined;
+export type CopyPlan =
+  TransferPlan | { queuedOn: StreamHandle; bytes: number; signal?: AbortSignal | undefined } | undefined;
 
 export function copyUses(target: TrackedHandle | undefined, source: TrackedHandle | undefined): Use[] {
   const uses: Use[] = target ? [{ handle: target, writes: true }] : [];
@@ -18,7 +19,8 @@ export function copyAsync(plan: () => CopyPlan): Promise<void> {
   return promised(() => {
     const planned = plan();
     if (planned && "mover" in planned) return startTransfer(planned);
-    if (!planned || capture) return Promise.resolve();
+    if (capture) return RECORDED;
+    if (!planned) return Promise.resolve();
     return awaitGpu(planned.queuedOn.timeline, planned.signal, planned.bytes);
   });
 }

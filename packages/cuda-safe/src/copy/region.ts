@@ -3,7 +3,7 @@ import { type ArrayHandle, CudaArray } from "../array.js";
 import type { MemoryLike } from "../memory/memory-like.js";
 import { checkInteger, checkOptions } from "../values/checks.js";
 import { HostBytes, type HostData } from "./host-bytes.js";
-import { checkSide, findSide, type Side } from "./memcpy.js";
+import { checkSide, findSide, type Side, throughView } from "./memcpy.js";
 
 /** A place in an array, in texels, or in linear memory, where `x` and `pitch` count bytes. */
 export interface Region {
@@ -71,7 +71,7 @@ export function findPlace(doing: string, role: string, value: unknown, box: Box)
       throw new TypeError(`${what} is an array, which takes no pitch or height.`);
     return arrayPlace(what, data, [x, y, z], box);
   }
-  const side = findSide(doing, role, data);
+  const side = throughView(findSide(doing, role, data));
   const pitch = checkInteger(`${what}'s pitch`, givenPitch ?? box.widthBytes, 0, 2 ** 31 - 1);
   if (x + box.widthBytes > pitch) {
     throw new RangeError(

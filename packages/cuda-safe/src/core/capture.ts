@@ -68,13 +68,13 @@ export class Capture {
     refuseInCapture("Another capture");
     const current = new Capture(origin);
     pauseReleases(true);
-    freezeReleases(true);
+    const thaw = freezeReleases();
     try {
       const graph = current.#run(body);
       return { graph, uses: Array.from(current.#writes, ([handle, writes]) => ({ handle: handle.retain(), writes })) };
     } finally {
-      freezeReleases(false);
       resumeReleases();
+      thaw();
       for (const handle of current.#held) handle.release();
     }
   }
@@ -149,3 +149,6 @@ export class Capture {
     return usage;
   }
 }
+
+/** What a promise-returning copy gives inside a capture, where it has only been recorded. */
+export const RECORDED: Promise<void> = Promise.resolve();

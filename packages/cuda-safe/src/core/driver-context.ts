@@ -27,13 +27,13 @@ export class DriverContext extends Handle {
   /** The contexts whose kernels may use this one's device memory. */
   readonly accessibleFrom = new Set<DriverContext>();
   readonly #events: Native[] = [];
+  #retained?: Native;
   #engine?: TransferEngine;
   #copyStream?: Native;
 
   private constructor(
     readonly device: Device,
     readonly raw: bigint,
-    private readonly retained?: Native,
   ) {
     super([]);
     open.set(raw, this);
@@ -54,7 +54,9 @@ export class DriverContext extends Handle {
       extra: BigInt(device.ordinal),
       doing: `open a context on device ${device.ordinal}`,
     });
-    const context = new DriverContext(device, native.raw, native);
+    // It may have been borrowed before it was opened.
+    const context = open.get(native.raw)?.retain() ?? new DriverContext(device, native.raw);
+    context.#retained = native;
     primaries.set(device, context);
     return context;
   }
@@ -133,9 +135,9 @@ export class DriverContext extends Handle {
     this.dropCaches();
     if (open.get(this.raw) === this) open.delete(this.raw);
     for (const other of open.values()) other.accessibleFrom.delete(this);
-    if (this.retained) primaries.delete(this.device);
+    if (this.#retained) primaries.delete(this.device);
     // Queued, so that it follows the releases of all that was made in it.
-    this.retained?.release.queue();
+    this.#retained?.release.queue();
     return true;
   }
 }

@@ -78,13 +78,14 @@ function scheduleSweep(milliseconds: number): void {
   }, milliseconds).unref();
 }
 
-export function postponedCount(): number {
-  return postponed.length;
-}
-
-/** While frozen, nothing is freed: most of the calls involved would break a capture. */
-export function freezeReleases(freeze: boolean): void {
-  frozen = freeze;
+/** Frees nothing until the result is called. Most of the calls involved would break a capture, for one. */
+export function freezeReleases(): (sweep?: boolean) => void {
+  const [wasFrozen, count] = [frozen, postponed.length];
+  frozen = true;
+  return (sweep = true) => {
+    frozen = wasFrozen;
+    if (sweep && postponed.length > count) Handle.sweep();
+  };
 }
 
 /** Runs `make`, which finishes setting up what `handle` stands for, and lets go of the handle if that fails. */

@@ -1,26 +1,19 @@
 // Getting memory back: on request, when an allocation fails, and before unreleased memory piles up.
 import { totalmem } from "node:os";
 import { CUresult, cuMemGetInfo } from "cuda-sys/driver";
-import { drainReleasesSync, hasQueuedReleases } from "cuda-sys/host";
+import { drainReleasesSync } from "cuda-sys/host";
 import type { Device } from "../device.js";
 import { CudaError, check } from "../errors.js";
 import { refuseInCapture } from "./capture.js";
 import { DriverContext } from "./driver-context.js";
-import { Handle, postponedCount } from "./handle.js";
+import { Handle } from "./handle.js";
 import type { Native, Recipe } from "./native.js";
-import { type MemoryKind, memoryStats } from "./statistics.js";
+import { type MemoryKind, memoryStats, unreleased } from "./statistics.js";
 import { timelines } from "./timeline.js";
 import { synchronizeStreams } from "./waiting.js";
 
 /** This thread's memory pools. */
 export const pools = new Set<{ driver: DriverContext; trim(): void; openTo(device: Device): void }>();
-
-let unreleasedBytes = 0;
-
-/** Counts memory that was disposed and now waits for the release thread. */
-export function noteUnreleased(bytes: number): void {
-  unreleasedBytes += bytes;
-}
 
 /** Blocks until all that this thread has disposed is released, which means waiting for the work that uses it. */
 export function finishReleases(): void {
@@ -30,7 +23,6 @@ export function finishReleases(): void {
     Handle.sweep();
   }
   drainReleasesSync();
-  unreleasedBytes = 0;
 }
 
 /** Hands cached and disposed memory back to the system. It blocks until this thread's GPU work has finished. */
@@ -67,11 +59,8 @@ export function acquireMemory(driver: DriverContext, kind: MemoryKind, bytes: nu
   hostMemory ??= totalmem();
   const capacity = (kind === "device" ? 0 : hostMemory) + (kind === "pinned" ? 0 : driver.device.totalMemory);
   if (bytes > capacity) throw outOfMemory(driver, kind, bytes, recipe);
-  if (unreleasedBytes > 0) {
-    Handle.sweep();
-    if (postponedCount() === 0 && !hasQueuedReleases()) unreleasedBytes = 0;
-    else if (unreleasedBytes > Math.min(hostMemory, driver.device.totalMemory) / 4) finishReleases();
-  }
+  if (unreleased.inUse > 0) Handle.sweep();
+  if (unreleased.inUse + unreleased.queued > Math.min(hostMemory, driver.device.totalMemory) / 4) finishReleases();
   try {
     return driver.acquire(recipe);
   } catch (error) {

@@ -163,9 +163,9 @@ export abstract class Resource<H extends Handle = Handle> implements Disposable 
   /** @internal */
   readonly claim: Claim<H>;
 
-  /** @internal Takes over one reference to `handle` if given a deed; otherwise borrows from the given owner. */
-  constructor(handle: H, from: Deed | Resource) {
-    this.claim = from instanceof Deed ? own(this, handle, from) : new Claim(this, handle, undefined, from.claim.owner);
+  /** @internal Takes over one reference to `handle` if given a deed; otherwise borrows it, from the owner if given. */
+  constructor(handle: H, from: Deed | Resource | undefined) {
+    this.claim = from instanceof Deed ? own(this, handle, from) : new Claim(this, handle, undefined, from?.claim.owner);
   }
 
   /** Whether this, or what it was borrowed from, has been disposed. */
@@ -201,6 +201,7 @@ export abstract class Resource<H extends Handle = Handle> implements Disposable 
     return {};
   }
 
+  /** @internal */
   [inspect.custom](_depth: number, options: object): string {
     return `${this[Symbol.toStringTag]} ${this.disposed ? "<disposed>" : inspect(this.summary(), options)}`;
   }

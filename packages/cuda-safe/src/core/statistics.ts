@@ -1,3 +1,5 @@
+import { hasQueuedReleases } from "cuda-sys/host";
+
 export type MemoryKind = "device" | "pinned" | "managed";
 
 export type MemoryStats = Record<MemoryKind, { live: number; peak: number }>;
@@ -19,3 +21,22 @@ export function countBytes(kind: MemoryKind, bytes: number): void {
 export function memoryStats(): MemoryStats {
   return { device: { ...stats.device }, pinned: { ...stats.pinned }, managed: { ...stats.managed } };
 }
+
+let queuedBytes = 0;
+
+/** Memory that nothing holds any more, but that has not been released yet. */
+export const unreleased = {
+  /** Waiting for the GPU work that uses it. */
+  inUse: 0,
+
+  /** Waiting for the release thread. */
+  get queued(): number {
+    if (queuedBytes > 0 && !hasQueuedReleases()) queuedBytes = 0;
+    return queuedBytes;
+  },
+
+  queue(bytes: number): void {
+    this.inUse -= bytes;
+    queuedBytes = this.queued + bytes;
+  },
+};

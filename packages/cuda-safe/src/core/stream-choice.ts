@@ -1,5 +1,6 @@
 import { describe } from "../values/describe.js";
 import { capture } from "./capture.js";
+import { contextOrDefault } from "./home.js";
 import type { Resource } from "./resource.js";
 import { StreamHandle } from "./stream-handle.js";
 
@@ -18,4 +19,11 @@ export function chooseLocalStream(doing: string, named: unknown, otherwise: Stre
   const [wanted, got] = [otherwise.driver.device.ordinal, stream.driver.device.ordinal];
   const where = wanted === got ? "belongs to another raw context" : `is on device ${got}`;
   throw new TypeError(`${doing}: this needs a stream on device ${wanted}, but the stream ${where}.`);
+}
+
+/** What a call that takes `{ stream }` or `{ context }` names: the stream, or else that context's own. */
+export function namedStream(doing: string, { stream, context }: { stream?: unknown; context?: unknown }): unknown {
+  if (context === undefined) return stream;
+  const own = contextOrDefault(context, doing).stream;
+  return stream !== undefined || capture ? stream : own;
 }

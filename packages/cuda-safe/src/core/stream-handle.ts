@@ -1,3 +1,5 @@
+import { CUevent_flags, cuEventCreate, cuEventDestroy, cuEventRecord } from "cuda-sys/driver";
+import { check } from "../errors.js";
 import type { DriverContext } from "./driver-context.js";
 import { Handle } from "./handle.js";
 import type { Native } from "./native.js";
@@ -6,11 +8,15 @@ import { Timeline } from "./timeline.js";
 export class StreamHandle extends Handle {
   readonly timeline: Timeline;
 
-  /** Without `native` the stream is borrowed. */
-  constructor(
+  /**
+   * `native` is the stream, or if that is borrowed, an event that follows our work on it. Native threads ask it
+   * whether that work is over, and must not touch a stream that its owner may capture or destroy.
+   */
+  private constructor(
     readonly driver: DriverContext,
     readonly raw: bigint,
-    private readonly native?: Native,
+    readonly borrowed: boolean,
+    private readonly native: Native,
   ) {
     super([driver]);
     this.timeline = new Timeline(driver, raw);
@@ -18,12 +24,29 @@ export class StreamHandle extends Handle {
 
   static create(driver: DriverContext, priority: number): StreamHandle {
     const native = driver.createStream(priority);
-    return new StreamHandle(driver, native.raw, native);
+    return new StreamHandle(driver, native.raw, false, native);
+  }
+
+  static borrow(driver: DriverContext, raw: bigint): StreamHandle {
+    const event = driver.acquire({
+      call: cuEventCreate,
+      create: (slot) => cuEventCreate(slot, CUevent_flags.CU_EVENT_DISABLE_TIMING),
+      destroy: cuEventDestroy,
+      style: "event",
+      doing: "borrow a stream",
+    });
+    return new StreamHandle(driver, raw, true, event);
+  }
+
+  /** For a borrowed stream, after each operation. */
+  markActivity(): void {
+    this.driver.enter();
+    check(cuEventRecord(this.native.raw, this.raw), cuEventRecord, "record an event on a borrowed stream");
   }
 
   protected free(): boolean {
     if (!this.timeline.close()) return false;
-    this.native?.release.run();
+    this.native.release.run();
     return true;
   }
 }

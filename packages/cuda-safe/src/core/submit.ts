@@ -1,6 +1,7 @@
 // The one way in which work reaches a stream.
 import { pauseReleases, resumeReleases } from "cuda-sys/host";
 import { capture } from "./capture.js";
+import { freezeReleases } from "./handle.js";
 import type { StreamHandle } from "./stream-handle.js";
 import type { Use } from "./tracked.js";
 import type { Line, Ordered } from "./usage.js";
@@ -10,12 +11,39 @@ export const fragileViews = new Set<{ revoke(): void }>();
 
 export function revokeFragileViews(): void {
   if (fragileViews.size === 0) return;
+  // A view may be all that holds an operand of the work that is about to be queued.
+  const thaw = freezeReleases();
   for (const views of fragileViews) views.revoke();
   fragileViews.clear();
+  thaw(false);
+}
+
+/** The stream whose `enqueue` callback is running. */
+let enqueuing: StreamHandle | undefined;
+
+/** Nothing is known of the raw work until the callback has returned, so nothing can be ordered with it before. */
+export function refuseInEnqueue(doing: string): void {
+  if (enqueuing) throw new TypeError(`${doing} cannot be done inside enqueue's callback. Do it before or after.`);
+}
+
+/** As `submit`, for a `queue` that is the caller's own code. What that disposes stays until it has returned. */
+export function submitRaw<T>(stream: StreamHandle, uses: readonly Use[], queue: (stream: bigint) => T): T {
+  const outer = enqueuing;
+  const thaw = freezeReleases();
+  try {
+    return submit(stream, uses, (raw) => {
+      enqueuing = stream;
+      return queue(raw);
+    });
+  } finally {
+    enqueuing = outer;
+    thaw();
+  }
 }
 
 /** Orders `stream` after the work that conflicts with `uses`, and runs `queue` under its context. */
 export function submit<T>(stream: StreamHandle, uses: readonly Use[], queue: (stream: bigint) => T): T {
+  if (enqueuing !== undefined && enqueuing !== stream) refuseInEnqueue("Work on another stream");
   const line: Line = capture ? capture.branch(stream) : stream.timeline;
   const operands: readonly Ordered[] = capture ? capture.track(uses) : uses;
   for (let i = 0; i < operands.length; i++) operands[i].handle.usage.order(line, operands[i].writes);
@@ -23,7 +51,9 @@ export function submit<T>(stream: StreamHandle, uses: readonly Use[], queue: (st
   stream.driver.enter();
   const paused = pauseReleases();
   try {
-    return queue(stream.raw);
+    const result = queue(stream.raw);
+    if (stream.borrowed && !capture) stream.markActivity();
+    return result;
   } finally {
     if (paused) resumeReleases();
     // Also after a failure, since part of the work may have been queued.

@@ -43,6 +43,10 @@ export class Mark extends Handle {
     });
   }
 
+  get borrowed(): boolean {
+    return this.#event === undefined;
+  }
+
   /** Takes in what a query of the event answered, on this thread or another. */
   observe(status: number): boolean {
     if (!checkReady(status, cuEventQuery, WAITING)) return false;
@@ -90,6 +94,8 @@ export class Timeline implements Line {
   readonly #followed = new WeakMap<Timeline, number>();
   /** Whether the stream was given up, so that nothing more may be put on it. */
   closed = false;
+  /** The sticky error that ended its work, once that has been seen. */
+  #fault: unknown;
 
   constructor(
     readonly driver: DriverContext,
@@ -111,6 +117,7 @@ export class Timeline implements Line {
 
   /** An event at or after `position`, which has not been passed as far as is known. Retain it to keep it. */
   mark(position: number): Mark {
+    if (this.#fault) throw this.#fault;
     const covering = this.#covering(position);
     if (covering) return covering;
     if (this.#marks.length >= 16) this.#poll();
@@ -130,7 +137,7 @@ export class Timeline implements Line {
 
   /** Whether all work on the stream has finished. */
   query(): boolean {
-    if (this.closed) return this.reached(this.position);
+    if (this.closed) return this.pending(this.position) === undefined;
     this.driver.enter();
     if (!checkReady(cuStreamQuery(this.raw), cuStreamQuery, WAITING)) return false;
     this.advance(this.position);
@@ -140,6 +147,7 @@ export class Timeline implements Line {
   /** Undefined if `position` has been passed; otherwise an event that will tell, even if the stream never rests. */
   pending(position: number): Mark | undefined {
     if (this.completed >= position) return undefined;
+    if (this.#fault) throw this.#fault;
     if (!this.#covering(position)) return this.query() ? undefined : this.mark(position);
     this.#poll();
     return this.completed >= position ? undefined : this.mark(position);
@@ -150,15 +158,16 @@ export class Timeline implements Line {
     try {
       return this.pending(position) === undefined;
     } catch (error) {
-      if (isSticky(error)) return true;
-      throw error;
+      if (!isSticky(error)) throw error;
+      this.#fault = error;
+      return true;
     }
   }
 
   /** Blocks until the GPU has finished this stream's work. */
   synchronize(): void {
     if (this.closed) {
-      this.#marks.at(-1)?.synchronize();
+      this.pending(this.position)?.synchronize();
       return;
     }
     this.driver.enter();
@@ -171,7 +180,8 @@ export class Timeline implements Line {
     const finished = this.reached(this.end());
     this.closed = true;
     if (!finished) return false;
-    this.advance(Infinity);
+    // After a fault nothing counts as completed: those who still wait must get the error.
+    for (const mark of this.#marks.splice(0)) mark.release();
     timelines.delete(this);
     return true;
   }

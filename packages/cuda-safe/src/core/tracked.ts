@@ -1,6 +1,7 @@
 import type { DriverContext } from "./driver-context.js";
 import { Handle } from "./handle.js";
 import type { Native } from "./native.js";
+import { unreleased } from "./statistics.js";
 import type { Timeline } from "./timeline.js";
 import { Usage } from "./usage.js";
 
@@ -10,6 +11,10 @@ export class TrackedHandle extends Handle {
   usage = new Usage<Timeline>();
   /** Whether reads are ordered like writes. */
   exclusive = false;
+  /** Whether `checkUsable` may give another answer later. */
+  accessCanChange = false;
+  /** The memory that the release thread gives back for it. */
+  releasedBytes = 0;
   #lastUses: [Timeline, number][] | undefined = undefined;
 
   /** Without `native` there is nothing to release but the parents. */
@@ -36,8 +41,10 @@ export class TrackedHandle extends Handle {
 
   protected free(): boolean {
     // Taken once: a shared usage may go on being used through another handle.
+    if (!this.#lastUses) unreleased.inUse += this.releasedBytes;
     this.#lastUses ??= this.usage.conflicts(true);
     if (!this.#lastUses.every(([timeline, position]) => timeline.reached(position))) return false;
+    if (this.releasedBytes > 0) unreleased.queue(this.releasedBytes);
     this.destroy();
     return true;
   }

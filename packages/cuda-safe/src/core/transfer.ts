@@ -1,9 +1,10 @@
 // A copy that the host carries out, in program order with the GPU's work and in steps between which the event
 // loop runs. Native threads touch a JavaScript array only inside one step.
+import { setMaxListeners } from "node:events";
 import { refuseInCapture } from "./capture.js";
 import type { DriverContext } from "./driver-context.js";
 import type { StreamHandle } from "./stream-handle.js";
-import { revokeFragileViews } from "./submit.js";
+import { refuseInEnqueue, revokeFragileViews } from "./submit.js";
 import type { Mark } from "./timeline.js";
 import type { Use } from "./tracked.js";
 import type { PendingTransfer } from "./usage.js";
@@ -24,7 +25,7 @@ export interface TransferPlan {
   mover: Mover;
   stream: StreamHandle;
   uses: readonly Use[];
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
 }
 
 const runnable = new Set<Transfer>();
@@ -34,6 +35,24 @@ function schedule(transfer: Transfer): void {
   runnable.add(transfer);
   if (!turnQueued) setImmediate(takeTurn);
   turnQueued = true;
+}
+
+const stalled = new Set<Transfer>();
+
+function resumeStalled(): void {
+  for (const transfer of stalled) schedule(transfer);
+  stalled.clear();
+}
+
+function stall(transfer: Transfer): void {
+  if (stalled.size === 0) setTimeout(resumeStalled, STALLED_MS);
+  stalled.add(transfer);
+}
+
+/** For a long user of the engine, between its parts: resolves when the waiting transfers have had a turn. */
+export async function giveWayToTransfers(): Promise<void> {
+  resumeStalled();
+  if (runnable.size > 0) await new Promise((resolve) => setImmediate(resolve));
 }
 
 /** Transfers take turns, and together get about one step's time in each turn of the event loop. */
@@ -106,6 +125,7 @@ class Transfer implements PendingTransfer {
     if (marks.length > 0) {
       this.#blocked = true;
       this.#waits = plan.signal && new AbortController();
+      if (this.#waits) setMaxListeners(0, this.#waits.signal);
       Promise.all(marks.map((mark) => awaitMark(mark, this.#waits?.signal))).then(
         () => this.#unblock(),
         (error) => this.fail(error),
@@ -138,7 +158,7 @@ class Transfer implements PendingTransfer {
     if (this.#finished) return;
     const state = this.#step(STEP_MICROSECONDS);
     if (state === "more") schedule(this);
-    else if (state === "stalled") setTimeout(schedule, STALLED_MS, this);
+    else if (state === "stalled") stall(this);
   }
 
   finishNow(): void {
@@ -189,6 +209,7 @@ const ORDINARY_COPY = "A copy with an ordinary array";
 
 export function startTransfer(plan: TransferPlan): Promise<void> {
   refuseInCapture(ORDINARY_COPY);
+  refuseInEnqueue(ORDINARY_COPY);
   plan.signal?.throwIfAborted();
   const marks = blockers(plan);
   const free = marks.length === 0 && plan.uses.every((use) => use.handle.usage.transfers === undefined);
@@ -208,6 +229,7 @@ export function startTransfer(plan: TransferPlan): Promise<void> {
 /** The blocking twin of `startTransfer`. */
 export function runTransfer(plan: TransferPlan): void {
   refuseInCapture(ORDINARY_COPY);
+  refuseInEnqueue(ORDINARY_COPY);
   for (const { handle, writes } of plan.uses) handle.usage.finishTransfers(writes);
   const marks = blockers(plan);
   try {

@@ -1,4 +1,5 @@
 // The waiting rule: spin for microseconds, then poll between turns of the event loop, then sleep on a thread.
+import { setMaxListeners } from "node:events";
 import { type EventWait, waitForEvent } from "cuda-sys/host";
 import { refuseInCapture } from "./capture.js";
 import type { Mark, Timeline } from "./timeline.js";
@@ -50,6 +51,8 @@ export function awaitMark(mark: Mark, signal?: AbortSignal, copyBytes = 0): Prom
         else if (status === undefined ? mark.query() : mark.observe(status)) resolve();
         else {
           if (performance.now() < pollUntil) setImmediate(step);
+          // The waiting thread cannot be called off, and a borrowed event may be destroyed after an abort.
+          else if (mark.borrowed) setTimeout(step, 1);
           else sleeping = waitForEvent(mark.driver.raw, mark.raw, step);
           return;
         }
@@ -83,9 +86,12 @@ export function awaitStreams(timelines: readonly Timeline[], signal: AbortSignal
   refuseInCapture("Waiting");
   signal?.throwIfAborted();
   if (timelines.length === 1 && timelines[0].transfers.size === 0) return awaitGpu(timelines[0], signal);
+  // A signal of our own, so that many streams do not mean many listeners on the caller's.
+  const shared = signal && AbortSignal.any([signal]);
+  if (shared) setMaxListeners(0, shared);
   // Async, so that a failure on one stream does not leave the waits on the others unheard.
   const waits = timelines.map(async (timeline) => {
-    await Promise.all([awaitGpu(timeline, signal), ...Array.from(timeline.transfers, (transfer) => transfer.over)]);
+    await Promise.all([awaitGpu(timeline, shared), ...Array.from(timeline.transfers, (transfer) => transfer.over)]);
   });
   return abortable(Promise.all(waits), signal);
 }

@@ -181,6 +181,15 @@ export class ArgumentBlock {
 
   /** Packs `values`, and returns what the launch uses. Both hold until the next call. */
   pack(values: readonly unknown[]): readonly Use[] {
+    try {
+      return this.#pack(values);
+    } catch (error) {
+      for (const use of this.#uses) use.claim = undefined;
+      throw error;
+    }
+  }
+
+  #pack(values: readonly unknown[]): readonly Use[] {
     const packers = this.#packers;
     if (values.length !== packers.length) {
       throw new TypeError(

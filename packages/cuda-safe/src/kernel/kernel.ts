@@ -309,6 +309,7 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
     return "Kernel";
   }
 
+  /** @internal */
   [inspect.custom](): string {
     return `Kernel ${this.signature}`;
   }

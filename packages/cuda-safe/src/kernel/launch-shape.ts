@@ -5,10 +5,10 @@ import { checkInteger } from "../values/checks.js";
 import { describe } from "../values/describe.js";
 
 /** A size in one, two or three dimensions. */
-export type Extent = number | readonly [number] | readonly [number, number] | readonly [number, number, number];
+export type Extent = number | readonly number[];
 
 export interface CommonLaunchOptions extends Operands {
-  stream?: Stream;
+  stream?: Stream | undefined;
   /** Dynamic shared memory for each block. More than 48 KiB is opted into for you. */
   sharedMemoryBytes?: number;
   /** Lets the kernel synchronize its whole grid, which must then fit on the device at once. */

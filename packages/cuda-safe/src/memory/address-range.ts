@@ -32,6 +32,7 @@ class Mapped extends Allocation {
   /** Whether its owner has let go, although graphs, spans or queued work may not have. */
   retired = false;
   unmapped = false;
+  override accessCanChange = true;
 
   constructor(spec: AllocationSpec, spanned?: Mapped[]) {
     super(spec);

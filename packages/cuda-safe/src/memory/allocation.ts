@@ -2,7 +2,7 @@ import type { DriverContext } from "../core/driver-context.js";
 import type { Handle } from "../core/handle.js";
 import type { Home } from "../core/home.js";
 import type { Native } from "../core/native.js";
-import { noteUnreleased } from "../core/reclaim.js";
+
 import { countBytes, type MemoryKind } from "../core/statistics.js";
 import type { StreamHandle } from "../core/stream-handle.js";
 import { TrackedHandle } from "../core/tracked.js";
@@ -40,7 +40,9 @@ export class Allocation extends TrackedHandle {
     this.home = spec.home;
     this.stream = spec.stream;
     this.#counted = spec.counted === true;
-    if (this.#counted) countBytes(this.kind, this.bytes);
+    if (!this.#counted) return;
+    countBytes(this.kind, this.bytes);
+    this.releasedBytes = this.bytes;
   }
 
   override checkUsable(doing: string, driver: DriverContext, _writes: boolean): void {
@@ -54,12 +56,8 @@ export class Allocation extends TrackedHandle {
 
   override disowned(collected: boolean): void {
     if (this.#counted) countBytes(this.kind, -this.bytes);
-    if (this.#counted && !this.streamOrdered) noteUnreleased(this.bytes);
+
     // A view that is still in use keeps a dropped buffer's memory; only dispose takes it away.
     if (!collected) this.views?.revoke();
-  }
-
-  protected get streamOrdered(): boolean {
-    return false;
   }
 }

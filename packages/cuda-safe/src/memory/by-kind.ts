@@ -16,9 +16,9 @@ export type MemoryOfKind<K extends MemoryKind> = {
 
 export interface AllocateOptions {
   /** The default is the stream's context, or else `Context.default()`. */
-  context?: Context;
+  context?: Context | undefined;
   /** The default stream of the memory's copies and fills. */
-  stream?: Stream;
+  stream?: Stream | undefined;
   /** Device memory only. `false` gives memory that other processes can open. */
   pooled?: boolean;
   /** Managed memory only. Allows more managed memory than the device has free. */

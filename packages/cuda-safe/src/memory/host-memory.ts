@@ -80,7 +80,7 @@ export abstract class HostMemory extends Memory {
       synchronizeEverything();
       fragileViews.add(allocation.views);
     }
-    const [buffer, offset] = allocation.views.over(this.offset, this.byteLength);
+    const [buffer, offset] = allocation.views.over(this);
     return new TypedArray(buffer, offset, this.byteLength / elementSize(type));
   }
 }

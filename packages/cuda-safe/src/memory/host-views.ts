@@ -3,18 +3,22 @@
 import { constants } from "node:buffer";
 import { ExternalView } from "cuda-sys/host";
 import type { Allocation } from "./allocation.js";
+import type { Memory } from "./memory.js";
+
+/** For the buffer of a view, what gives the memory under a range of it. That memory lives while the buffer is attached. */
+export const viewedMemory = new WeakMap<object, (offset: number, bytes: number) => Memory>();
 
 export class HostViews {
   readonly #allocation: Allocation;
   readonly #current = new Map<string, ExternalView>();
-  readonly #buffers = new WeakSet<object>();
 
   constructor(allocation: Allocation) {
     this.#allocation = allocation;
   }
 
   /** A buffer that covers the range, and where the range starts in it. */
-  over(offset: number, bytes: number): [ArrayBuffer, number] {
+  over(memory: Memory): [ArrayBuffer, number] {
+    const { offset, byteLength: bytes } = memory;
     const allocation = this.#allocation;
     // One buffer serves every range, unless the runtime cannot have one that large.
     const [start, length] = allocation.bytes <= constants.MAX_LENGTH ? [0, allocation.bytes] : [offset, bytes];
@@ -33,13 +37,9 @@ export class HostViews {
       allocation.retain();
       this.#current.set(key, view);
       buffer = view.buffer as ArrayBuffer;
-      this.#buffers.add(buffer);
+      viewedMemory.set(buffer, memory.rangesFrom(start));
     }
     return [buffer, offset - start];
-  }
-
-  includes(buffer: ArrayBufferLike): boolean {
-    return this.#buffers.has(buffer);
   }
 
   revoke(): void {

@@ -79,7 +79,7 @@ export class ManagedMemory extends HostMemory {
   }
 
   /** Queues the move of this range's pages. Returns false where the device takes no hints. */
-  prefetch(location: MemoryLocation, options?: { stream?: Stream }): boolean {
+  prefetch(location: MemoryLocation, options?: { stream?: Stream | undefined }): boolean {
     const raw = rawLocation("prefetch", location);
     const named = checkOptions("prefetch", options, ["stream"]).stream;
     const allocation = this.live("prefetch");

@@ -25,7 +25,7 @@ export abstract class Memory extends Resource<Allocation> {
     context: Context,
     stream: Stream | undefined,
     allocation: Allocation,
-    from: Deed | Resource,
+    from: Deed | Resource | undefined,
     offset = 0,
     byteLength = allocation.bytes,
   ) {
@@ -73,6 +73,12 @@ export abstract class Memory extends Resource<Allocation> {
     return new Class(this.#context, this.#stream, allocation, this, this.offset + start, end - start);
   }
 
+  /** @internal Makes ranges of this allocation, from its byte `base` on, that neither need nor keep this owner. */
+  rangesFrom(base: number): (offset: number, bytes: number) => Memory {
+    const [Class, context, allocation] = [this.constructor as MemoryClass<Memory>, this.#context, this.held];
+    return (offset, bytes) => new Class(context, undefined, allocation, undefined, base + offset, bytes);
+  }
+
   /** @internal */
   override summary(): object {
     return {
@@ -84,7 +90,7 @@ export abstract class Memory extends Resource<Allocation> {
 }
 
 export interface BorrowOptions {
-  context?: Context;
+  context?: Context | undefined;
 }
 
 /** @internal */

@@ -10,7 +10,7 @@ import {
 import type { Context } from "../context.js";
 import { refuseInCapture } from "../core/capture.js";
 import type { DriverContext } from "../core/driver-context.js";
-import { acquireMemory, noteUnreleased } from "../core/reclaim.js";
+import { acquireMemory } from "../core/reclaim.js";
 import { Resource } from "../core/resource.js";
 import { countBytes } from "../core/statistics.js";
 import { TrackedHandle } from "../core/tracked.js";
@@ -60,7 +60,6 @@ export class PhysicalHandle extends TrackedHandle {
 
   override disowned(): void {
     countBytes("device", -this.bytes);
-    noteUnreleased(this.bytes);
   }
 }
 
@@ -83,6 +82,7 @@ export class PhysicalMemory extends Resource<TrackedHandle> {
     });
     const handle = new PhysicalHandle(driver, native, [context.held]);
     handle.bytes = bytes;
+    handle.releasedBytes = bytes;
     countBytes("device", bytes);
     super(handle, context.held.deed("physicalMemory", bytes));
     this.#context = context;

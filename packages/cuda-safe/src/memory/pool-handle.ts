@@ -55,16 +55,13 @@ export class PooledAllocation extends Allocation {
     return this.retain();
   }
 
-  protected override get streamOrdered(): boolean {
-    return true;
-  }
-
   protected override free(): boolean {
     const { spares } = this.pool;
     if (this.#offered) {
       const index = spares.indexOf(this);
       if (index >= 0) spares.splice(index, 1);
     } else if (
+      !this.stream.borrowed &&
       spares.length < MOST_SPARES &&
       this.bytes <= LARGEST_SPARE &&
       this.usage.isOnlyOn(this.stream.timeline)

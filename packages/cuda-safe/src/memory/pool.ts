@@ -35,7 +35,7 @@ export class MemoryPool extends Resource<PoolHandle> {
     return this.live("handle").native.raw;
   }
 
-  alloc(bytes: number, options?: { stream?: Stream }): DeviceMemory {
+  alloc(bytes: number, options?: { stream?: Stream | undefined }): DeviceMemory {
     const { stream } = checkOptions("pool.alloc", options, ["stream"]);
     return allocateDevice(this.#context, bytes, stream, this.live("pool.alloc"));
   }

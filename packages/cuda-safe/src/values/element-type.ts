@@ -21,6 +21,9 @@ export type ElementType = keyof Arrays;
 /** The typed array that holds elements of `T`. For `f16` and `bf16` it holds their bits. */
 export type ArrayOf<T extends ElementType> = Arrays[T];
 
+/** An array that this library made, which therefore has no `SharedArrayBuffer` under it. */
+export type NewArrayOf<T extends ElementType> = ArrayOf<T> & { readonly buffer: ArrayBuffer };
+
 /** The JavaScript values that one element of `T` is given as. */
 export type ScalarOf<T extends ElementType> = T extends "i64" | "u64" ? number | bigint : number;
 

@@ -12,6 +12,9 @@ using Handle = uint64_t;
 constexpr int kSuccess = 0;
 constexpr int kNotReady = 600;
 
+// cuStreamQuery or cuEventQuery.
+using Query = int (*)(Handle handle);
+
 struct WaitCalls {
   int (*cuCtxSetCurrent)(Handle context);
   int (*cuEventQuery)(Handle event);
@@ -23,6 +26,7 @@ struct ReleaseCalls {
   int (*cuStreamIsCapturing)(Handle stream, int* status);
   int (*cuStreamEndCapture)(Handle stream, Handle* graph);
   int (*cuGraphDestroy)(Handle graph);
+  int (*cuEventQuery)(Handle event);
 };
 
 struct TransferCalls {

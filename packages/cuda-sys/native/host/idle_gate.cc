@@ -8,14 +8,14 @@ IdleGate& IdleGate::Shared() {
   return *gate;
 }
 
-void IdleGate::AddStream(Handle context, Handle stream) {
+void IdleGate::Watch(Handle context, Handle handle, Query query) {
   std::lock_guard lock(streams_mutex_);
-  streams_.emplace(context, stream);
+  streams_[{context, handle}] = query;
 }
 
-void IdleGate::RemoveStream(Handle context, Handle stream) {
+void IdleGate::Unwatch(Handle context, Handle handle) {
   std::lock_guard lock(streams_mutex_);
-  streams_.erase({context, stream});
+  streams_.erase({context, handle});
 }
 
 void IdleGate::Hold() {
@@ -34,8 +34,9 @@ bool IdleGate::RunIfIdle(const ReleaseCalls& calls, Handle context, const std::f
   {
     std::lock_guard streams_lock(streams_mutex_);
     calls.cuCtxSetCurrent(context);
-    for (auto entry = streams_.lower_bound({context, 0}); entry != streams_.end() && entry->first == context; ++entry) {
-      if (calls.cuStreamQuery(entry->second) == kNotReady) return false;
+    for (auto entry = streams_.lower_bound({context, 0}); entry != streams_.end() && entry->first.first == context;
+         ++entry) {
+      if (entry->second(entry->first.second) == kNotReady) return false;
     }
   }
   release();

@@ -6,8 +6,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <mutex>
-#include <set>
 #include <utility>
 
 #include "driver_calls.h"
@@ -18,8 +18,9 @@ class IdleGate {
  public:
   static IdleGate& Shared();
 
-  void AddStream(Handle context, Handle stream);
-  void RemoveStream(Handle context, Handle stream);
+  // `handle` is a stream, or an event that follows the work on one.
+  void Watch(Handle context, Handle handle, Query query);
+  void Unwatch(Handle context, Handle handle);
 
   // Between these two, no stream is queried (which would break its capture) and no release begins (which could
   // find itself behind a kernel launched just after the check).
@@ -33,7 +34,7 @@ class IdleGate {
   std::mutex gate_;
   int holds_ = 0;
   std::mutex streams_mutex_;
-  std::set<std::pair<Handle, Handle>> streams_;
+  std::map<std::pair<Handle, Handle>, Query> streams_;
 };
 
 }  // namespace cuda_sys

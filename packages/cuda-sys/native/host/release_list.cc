@@ -1,5 +1,6 @@
 #include "release_list.h"
 
+#include <atomic>
 #include <chrono>
 #include <set>
 #include <system_error>
@@ -10,6 +11,20 @@
 #include "idle_gate.h"
 
 namespace cuda_sys {
+
+namespace {
+
+// Over all environments: the releases that are due, an ended Worker counting as one, and the callers of Drain.
+std::atomic<int> due_anywhere{0};
+std::atomic<int> draining_anywhere{0};
+
+}  // namespace
+
+Query ReleaseList::QueryOf(const Release& release) const {
+  if (release.handle == 0) return nullptr;
+  if (release.style == ReleaseStyle::kEvent) return calls_.cuEventQuery;
+  return release.style == ReleaseStyle::kStream ? calls_.cuStreamQuery : nullptr;
+}
 
 void ReleaseList::Bind(const ReleaseCalls& calls) { calls_ = calls; }
 
@@ -24,16 +39,14 @@ Release* ReleaseList::Find(uint64_t id) {
 }
 
 Handle ReleaseList::Confirm(const Release& release) {
-  if (release.style == ReleaseStyle::kStream && release.handle != 0) {
-    IdleGate::Shared().AddStream(release.context, release.handle);
-  }
+  if (Query query = QueryOf(release)) IdleGate::Shared().Watch(release.context, release.handle, query);
   return release.handle;
 }
 
 void ReleaseList::Forget(uint64_t id) {
   auto entry = entries_.extract(id);
-  if (entry && entry.mapped().style == ReleaseStyle::kStream) {
-    IdleGate::Shared().RemoveStream(entry.mapped().context, entry.mapped().handle);
+  if (entry && QueryOf(entry.mapped())) {
+    IdleGate::Shared().Unwatch(entry.mapped().context, entry.mapped().handle);
   }
 }
 
@@ -62,14 +75,15 @@ void ReleaseList::RunWhenIdle(const Release& release) {
     std::unique_lock lock(mutex_);
     // Nobody can ask for an ended Worker's memory, so on a GPU that never rests it is released regardless.
     urgent = changed_.wait_for(lock, std::chrono::milliseconds(2), [this] {
-      return urgent_ > 0 || (ended_ && std::chrono::steady_clock::now() > ended_at_ + std::chrono::seconds(2));
+      return urgent_ > 0 || draining_anywhere > 0 ||
+             (ended_ && std::chrono::steady_clock::now() > ended_at_ + std::chrono::seconds(2));
     });
   }
 }
 
 int ReleaseList::Run(Release release) {
   if (release.handle == 0) return kSuccess;
-  if (release.style == ReleaseStyle::kStream) IdleGate::Shared().RemoveStream(release.context, release.handle);
+  if (QueryOf(release)) IdleGate::Shared().Unwatch(release.context, release.handle);
   if (release.context != 0) calls_.cuCtxSetCurrent(release.context);
   // Every release function takes at most two integers or pointers, which all 64-bit ABIs pass in registers.
   auto function = reinterpret_cast<int (*)(uint64_t, uint64_t)>(release.function);
@@ -97,6 +111,7 @@ void ReleaseList::QueueNotice(uint64_t ticket) { Push({Release{}, ticket}); }
 void ReleaseList::Push(const Job& job) {
   std::lock_guard lock(mutex_);
   jobs_.push_back(job);
+  due_anywhere++;
   if (job.ticket != 0) urgent_++;
   StartThread();
   changed_.notify_all();
@@ -114,11 +129,18 @@ size_t ReleaseList::Backlog() {
 }
 
 void ReleaseList::Drain() {
-  std::unique_lock lock(mutex_);
-  urgent_++;
-  changed_.notify_all();
-  changed_.wait(lock, [this] { return jobs_.empty(); });
-  urgent_--;
+  draining_anywhere++;
+  {
+    std::unique_lock lock(mutex_);
+    changed_.notify_all();
+    changed_.wait(lock, [this] { return jobs_.empty(); });
+  }
+  // Bounded, since other threads may go on adding to theirs.
+  auto until = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  while (due_anywhere > 0 && std::chrono::steady_clock::now() < until) {
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+  draining_anywhere--;
 }
 
 std::shared_ptr<void> ReleaseList::DelayTeardown() {
@@ -141,6 +163,7 @@ void ReleaseList::Work() {
     if (job.ticket == 0) RunWhenIdle(job.release);
     lock.lock();
     jobs_.pop_front();
+    due_anywhere--;
     if (job.ticket != 0) {
       urgent_--;
       mailbox_->Post(job.ticket, 0);
@@ -149,6 +172,7 @@ void ReleaseList::Work() {
   }
   lock.unlock();
   ReleaseRemaining();
+  due_anywhere--;
 }
 
 // Only the thread that began a capture may end it, and a capturing stream cannot be waited for.
@@ -170,17 +194,18 @@ void ReleaseList::TearDown() {
   ended_at_ = std::chrono::steady_clock::now();
   try {
     if (!entries_.empty()) StartThread();
+    if (started_) due_anywhere++;
   } catch (const std::system_error&) {
     // At the process's thread limit the entries are leaked, since an exception here would abort it.
   }
   changed_.notify_all();
 }
 
-void ReleaseList::AwaitStream(const Release& stream) {
+void ReleaseList::AwaitWork(const Release& release) {
   auto busy = [&] {
     LibraryCall call;
-    calls_.cuCtxSetCurrent(stream.context);
-    return calls_.cuStreamQuery(stream.handle) == kNotReady;
+    calls_.cuCtxSetCurrent(release.context);
+    return QueryOf(release)(release.handle) == kNotReady;
   };
   while (busy()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
@@ -188,7 +213,7 @@ void ReleaseList::AwaitStream(const Release& stream) {
 void ReleaseList::ReleaseRemaining() {
   std::set<Handle> leaked;
   for (auto& [id, release] : entries_) {
-    if (release.style == ReleaseStyle::kStream && release.handle != 0) AwaitStream(release);
+    if (QueryOf(release)) AwaitWork(release);
     if (release.style == ReleaseStyle::kEngine) {
       LibraryCall call;
       Run(std::exchange(release, Release{}));

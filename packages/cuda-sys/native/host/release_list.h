@@ -20,6 +20,7 @@ enum class ReleaseStyle {
   kPointer,         // function(&handle)
   kStream,          // as kValue; at teardown its work is awaited before anything is released
   kPrimaryContext,  // function(extra); kept at teardown while memory of the context is leaked
+  kEvent,           // as kStream, for an event that follows the work on a stream of someone else's
   kEngine,          // as kValue; at teardown it goes before the memory that it may be copying to
 };
 
@@ -52,7 +53,7 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   int RunNow(uint64_t id);
   void Queue(uint64_t id);
   // These two stop waiting for an idle moment. The first posts `ticket` once all that was queued before it has
-  // been released; the second blocks until then.
+  // been released; the second blocks until then, and for up to a second for other threads' releases too.
   void QueueNotice(uint64_t ticket);
   void Drain();
   size_t Backlog();
@@ -73,7 +74,9 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   void StartThread();
   void Work();
   void AbandonCapture(const Release& stream);
-  void AwaitStream(const Release& stream);
+  // Null unless the entry stands for work.
+  Query QueryOf(const Release& release) const;
+  void AwaitWork(const Release& release);
   void ReleaseRemaining();
 
   std::shared_ptr<Mailbox> mailbox_;
@@ -87,7 +90,7 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   std::condition_variable changed_;
   std::deque<Job> jobs_;
   int delays_ = 0;
-  // How many callers are waiting for the queue to empty.
+  // How many notices are in the queue.
   int urgent_ = 0;
   bool started_ = false;
   bool ended_ = false;

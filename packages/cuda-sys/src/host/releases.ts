@@ -1,8 +1,15 @@
-import { cuCtxSetCurrent, cuGraphDestroy, cuStreamEndCapture, cuStreamIsCapturing, cuStreamQuery } from "../driver.js";
+import {
+  cuCtxSetCurrent,
+  cuEventQuery,
+  cuGraphDestroy,
+  cuStreamEndCapture,
+  cuStreamIsCapturing,
+  cuStreamQuery,
+} from "../driver.js";
 import { symbolAddress } from "../symbols.js";
 import { awaitResult, type Binding, callTable, checkAddress, nativeHost } from "./mailbox.js";
 
-const STYLES = ["value", "pointer", "stream", "primaryContext"] as const;
+const STYLES = ["value", "pointer", "stream", "primaryContext", "event"] as const;
 
 export interface ReleaseOptions {
   /** The context to make current for the release. Leave it out for NVRTC's objects. */
@@ -13,7 +20,8 @@ export interface ReleaseOptions {
   extra?: bigint;
   /**
    * `"value"` calls `release(handle, extra)` and `"pointer"` calls `release(&handle)`. A `"stream"` is a value whose
-   * work other releases wait for. A `"primaryContext"` stays while an `ExternalView` may reach its memory.
+   * work other releases wait for, and so is an `"event"`.
+   * A `"primaryContext"` stays while an `ExternalView` may reach its memory.
    */
   style?: (typeof STYLES)[number];
 }
@@ -34,7 +42,7 @@ function functionAddress(release: Binding): bigint {
 export function bindReleaseCalls(): void {
   if (bound) return;
   nativeHost().bindReleases(
-    callTable(cuCtxSetCurrent, cuStreamQuery, cuStreamIsCapturing, cuStreamEndCapture, cuGraphDestroy),
+    callTable(cuCtxSetCurrent, cuStreamQuery, cuStreamIsCapturing, cuStreamEndCapture, cuGraphDestroy, cuEventQuery),
   );
   bound = true;
 }
@@ -108,9 +116,9 @@ export async function drainReleases(): Promise<void> {
   if (maybeQueued) await awaitResult((ticket) => nativeHost().queueReleaseNotice(ticket));
 }
 
-/** The blocking twin of `drainReleases`. */
+/** The blocking twin of `drainReleases`. It also gives other threads' releases, and ended Workers', up to a second. */
 export function drainReleasesSync(): void {
-  if (maybeQueued) nativeHost().drainReleases();
+  if (bound || maybeQueued) nativeHost().drainReleases();
   maybeQueued = false;
 }
 

@@ -1,0 +1,82 @@
+// Raw handles that belong to someone else.
+import { memset, Stream, trim } from "cuda-safe";
+import { traceCalls } from "cuda-sim";
+import { cuStreamCreate, cuStreamDestroy } from "cuda-sys/driver";
+import { needsSimulator, runScript } from "cuda-testing";
+import { expect } from "vitest";
+import { integers, pause, read, test } from "./fixture.js";
+
+function rawStream(context) {
+  const raw = new BigUint64Array(1);
+  expect(context.stream.enqueue({}, () => cuStreamCreate(raw, 1))).toBe(0);
+  return raw[0];
+}
+
+test("a release waits for the work on a borrowed stream without holding up other work", async ({ context, latch }) => {
+  using output = integers(context, [0]);
+  const raw = rawStream(context);
+  const pinned = context.allocPinned(4);
+  const stream = Stream.borrow(raw, { context });
+  latch.hold(stream);
+  pinned.dispose();
+  await pause();
+  memset(output, 3, { type: "i32" });
+  expect([read(output), stream.done]).toEqual([[3], false]);
+  latch.release();
+  stream.dispose();
+  trim();
+  expect(cuStreamDestroy(raw)).toBe(0);
+});
+
+test("a borrowed stream is not touched once it and its buffers are disposed", async ({ context, skip }) => {
+  needsSimulator({ skip }, "tracing driver calls");
+  trim();
+  const raw = rawStream(context);
+  {
+    using stream = Stream.borrow(raw, { context });
+    using memory = context.alloc(4, { stream });
+    memset(memory, 1);
+  }
+  expect(cuStreamDestroy(raw)).toBe(0);
+  const trace = traceCalls();
+  await pause(50);
+  expect(trace.stop().filter((name) => /^cu(Stream|MemFreeAsync|EventRecord)/.test(name))).toEqual([]);
+});
+
+test("a Worker's memory outlasts its work on a borrowed stream", async () => {
+  const worker = `
+    import { workerData } from "node:worker_threads";
+    import { Context, PinnedMemory, Stream } from "cuda-safe";
+    const context = Context.default();
+    const module = context.compileSync(
+      "__global__ void late(volatile int* flag, int* data) { while (!flag[0]) __nanosleep(10000); *data = 5; flag[1] = *(volatile int*)data; }");
+    module.kernel("late").launch({ grid: 1, block: 1, stream: Stream.borrow(workerData.stream) }, PinnedMemory.borrow(workerData.flag, 8), context.alloc(4));`;
+  const { stdout, code } = await runScript(`
+    import { once } from "node:events";
+    import { setTimeout } from "node:timers/promises";
+    import { Worker } from "node:worker_threads";
+    import { Context } from "cuda-safe";
+    import { cuStreamCreate, cuStreamSynchronize } from "cuda-sys/driver";
+    const flag = Context.default().allocPinned(8);
+    const view = flag.viewSync("i32").fill(0);
+    const raw = new BigUint64Array(1);
+    cuStreamCreate(raw, 1);
+    await once(new Worker(${JSON.stringify(worker)}, { eval: true, workerData: { stream: raw[0], flag: flag.address } }), "exit");
+    await setTimeout(100);
+    view[0] = 1;
+    console.log(cuStreamSynchronize(raw[0]), view[1]);`);
+  expect([code, stdout]).toEqual([0, "0 5\n"]);
+});
+
+test("a primary context that was borrowed before it was opened is the same context", async () => {
+  const { stdout } = await runScript(`
+    import { Context, download } from "cuda-safe";
+    import { cuDevicePrimaryCtxRetain, cuInit } from "cuda-sys/driver";
+    const raw = new BigUint64Array(1);
+    cuInit(0);
+    cuDevicePrimaryCtxRetain(raw, 0);
+    const memory = Context.borrow(raw[0]).alloc(4);
+    Context.default().compileSync("__global__ void set(int* out) { *out = 9; }").kernel("set").launch({ threads: 1 }, memory);
+    console.log(download(memory, "i32")[0]);`);
+  expect(stdout).toBe("9\n");
+});
