@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { isActive } from "./environment.js";
 import { controls } from "./native.js";
 

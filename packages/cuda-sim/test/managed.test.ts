@@ -89,6 +89,19 @@ describe("without concurrent access", () => {
       settings,
     ));
 
+  test("managed and device allocations together cannot exceed the device's memory", () =>
+    expectToPass(
+      `${tools}
+      const [first] = [allocate(6 * MiB), allocate(6 * MiB, 2)];
+      assert.deepEqual([attempt(cu.cuMemAllocManaged, 6 * MiB, 1), attempt(cu.cuMemAlloc, 6 * MiB)], [2, 2]);
+      must(cu.cuMemFree(first));
+      const plain = make(cu.cuMemAlloc, 6 * MiB);
+      assert.equal(attempt(cu.cuMemAllocManaged, 6 * MiB, 1), 2);
+      must(cu.cuMemFree(plain));
+      allocate(6 * MiB);`,
+      settings,
+    ));
+
   test("the host dies if it touches the memory while unrelated work is unsynchronized", async () => {
     const outcome = await simulate(
       `${unrelatedWork} const view = viewOf(allocate(4)); launch(kernels.nothing, stream); view[0] = 1;`,

@@ -60,7 +60,7 @@ function wrongFor(type: Resolved): unknown[] {
   // It claims to be longer than it is.
   const short = Object.defineProperties(new Uint8Array(Math.max(size - 1, 0)), { byteLength: { value: 4096 } });
   return [
-    ...[0, -1n, isText(type) ? "a\0b" : "text"],
+    ...[0, -1n, isText(type) || type.image ? "a\0b" : "text"],
     ...(isText(type) ? [Uint8Array.of(65)] : []),
     ...(size > 1 || (size === 1 && !type.constant) ? [short] : []),
     ...(type.to.kind === "record" && type.to.record.name !== "CUuuid_st" ? [CUuuid.array(100)] : []),
@@ -83,7 +83,7 @@ test.for(described)("$name: a wrong value in any place is refused by name", ({ m
   const missed: string[] = [];
   let draws = 0;
   for (const { name, parameters } of model.description.functions) {
-    const types = parameters.map(({ type }) => model.resolve(type));
+    const types = parameters.map((parameter) => model.resolveParameter(name, parameter));
     const good = types.map((type) =>
       type.kind === "record" ? new exports[type.name]() : type.kind === "scalar" ? 0 : null,
     );

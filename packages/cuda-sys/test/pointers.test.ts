@@ -1,6 +1,6 @@
 import { runInNewContext } from "node:vm";
 import * as cu from "cuda-sys/driver";
-import { addressOf, readString } from "cuda-sys/host";
+import { addressOf, callOnThread, readString } from "cuda-sys/host";
 import { expect, test } from "vitest";
 import { temporaryFolder, useScriptedDriver } from "./fixtures/compiler.js";
 
@@ -27,6 +27,22 @@ test("every kind of buffer is passed at its own offset, and its neighbours are u
     cu.cuMemcpyDtoH(buffer, addressOf(source), 1);
     expect(new Uint8Array(buffer)[0]).toBe(1);
   }
+});
+
+test("a code image may be a string, which arrives as UTF-8 with a terminator", async () => {
+  const [out, text] = [new BigUint64Array(1), "// naïve"];
+  expect([
+    cu.cuModuleLoadData(out, text),
+    cu.cuModuleLoadDataEx(out, text, 0, null, null),
+    cu.cuLibraryLoadData(out, text, null, null, 0, null, null, 0),
+    await callOnThread(cu.cuModuleLoadData, out, text),
+  ]).toEqual([9, 9, 9, 9]);
+  const lastByte = (data: string | Uint8Array, size: number) =>
+    cu.cuLinkAddData(null, 1, data, size, null, 0, null, null);
+  expect([lastByte(text, 9), lastByte(text, 10), lastByte(Uint8Array.of(1, 2), 2)]).toEqual([101, 0, 2]);
+  expect(() => cu.cuModuleLoadData(out, "a\0b")).toThrow(/`image` has a NUL character at index 1/);
+  expect(() => cu.cuModuleLoadData(out, 1 as never)).toThrow(/`image` must be a string of PTX, /);
+  expect(() => cu.cuMemcpyHtoD(0n, text as never, 1)).toThrow(TypeError);
 });
 
 test("an empty buffer is the null pointer", () => {

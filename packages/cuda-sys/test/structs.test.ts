@@ -1,4 +1,4 @@
-import { inspect } from "node:util";
+import { inspect, isDeepStrictEqual } from "node:util";
 import { enumName } from "cuda-sys";
 import * as cu from "cuda-sys/driver";
 import { addressOf, bytesOf, readString } from "cuda-sys/host";
@@ -79,6 +79,29 @@ test("console.log shows the fields", () => {
   expect(inspect(cu.CUmemLocation.array(1))).toBe("CUmemLocation[1] [ CUmemLocation { type: 0, id: 0 } ]");
   detach(bytesOf(access));
   expect(inspect(access)).toBe("CUmemAccessDesc <detached>");
+});
+
+test("JSON has the fields, with bigints as decimal strings", () => {
+  const parsed = (value: unknown) => JSON.parse(JSON.stringify(value));
+  const access = new cu.CUmemAccessDesc({ location: { id: -1 }, flags: 3 });
+  expect(parsed(access)).toEqual({ location: { type: 0, id: -1 }, flags: 3 });
+  expect(parsed(cudaArrayMemoryRequirements.array([{ size: 2n ** 64n - 1n, reserved: [1] }]))).toEqual([
+    { size: "18446744073709551615", alignment: "0", reserved: [1, 0, 0, 0] },
+  ]);
+  expect(parsed(new cu.CUtensorMap({ opaque: [7n] })).opaque.slice(0, 2)).toEqual(["7", "0"]);
+  detach(bytesOf(access));
+  expect(() => JSON.stringify(access)).toThrow("CUmemAccessDesc.toJSON: its buffer is detached");
+});
+
+test.for<[string, (id: number) => unknown]>([
+  ["structs", (id) => new cu.CUmemLocation({ id })],
+  ["outer structs", (id) => new cu.CUmemAccessDesc({ location: { id } })],
+  ["views", (id) => cu.CUmemLocation.view(Int32Array.of(Math.random() * 1e9, 0, id), 4)],
+  ["arrays", (id) => cu.CUmemLocation.array([{}, { id }])],
+])("deep equality tells %s apart by their contents", ([, make]) => {
+  expect(make(1)).toEqual(make(1));
+  expect(make(1)).not.toEqual(make(2));
+  expect([isDeepStrictEqual(make(1), make(1)), isDeepStrictEqual(make(1), make(2))]).toEqual([true, false]);
 });
 
 test("a pointer field keeps its buffer alive, through copies, until it is set again", async () => {

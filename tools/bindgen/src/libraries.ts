@@ -18,6 +18,8 @@ export interface Library {
   handles?: string[];
   /** Names of the `void**` parameters and fields that go in. */
   pointerLists?: RegExp;
+  /** By function, the `void*` parameter that is a code image. PTX is text, so it also takes a string. */
+  images?: Record<string, string>;
   /** Set if a pointer to a scalar is never used after the call returns, so that a copy can stand in for it. */
   copiesOutValues?: true;
   /** The status enum, for a library that the simulator implements. */
@@ -47,6 +49,12 @@ export const libraries: Library[] = [
       "CUmemGenericAllocationHandle_v1",
     ],
     pointerLists,
+    images: {
+      cuModuleLoadData: "image",
+      cuModuleLoadDataEx: "image",
+      cuLibraryLoadData: "code",
+      cuLinkAddData: "data",
+    },
     copiesOutValues: true,
     simulatedStatus: "CUresult",
   },
@@ -70,6 +78,7 @@ export const libraries: Library[] = [
     },
     handles: ["cudaGraphConditionalHandle", "cudaTextureObject_t", "cudaSurfaceObject_t"],
     pointerLists,
+    images: { cudaLibraryLoadData: "code" },
     copiesOutValues: true,
     simulatedStatus: "cudaError_t",
   },

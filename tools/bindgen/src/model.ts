@@ -11,7 +11,7 @@ export type Resolved =
   | { kind: "handle"; name: string; tag: string }
   | { kind: "record"; name: string; record: RecordDeclaration }
   | { kind: "callback"; name: string; callback: CallbackDeclaration }
-  | { kind: "pointer"; to: Resolved; constant: boolean }
+  | { kind: "pointer"; to: Resolved; constant: boolean; image?: true }
   | { kind: "array"; of: Resolved; length: number };
 
 const isInternal = (name: string) => /_(st|enum|union)$/.test(name);
@@ -50,6 +50,15 @@ export class Model {
           : { kind: "pointer", to: type, constant };
     }
     return length === undefined ? type : { kind: "array", of: type, length };
+  }
+
+  /** The type of a function's parameter, with what the library's configuration says of it. */
+  resolveParameter(owner: string, parameter: { name: string; type: string }): Resolved {
+    const type = this.resolve(parameter.type);
+    if (this.library.images?.[owner] !== parameter.name) return type;
+    return type.kind === "pointer" && type.to.kind === "void"
+      ? { ...type, image: true }
+      : cannotMap(type, `${owner}'s image`);
   }
 
   #named(name: string): Resolved {

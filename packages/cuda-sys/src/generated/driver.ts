@@ -21,70 +21,72 @@ const $target15: $.Target = { size: 4, constant: true, accepts: "bytes", struct:
 const $target16: $.Target = { size: 56, constant: false, accepts: "bytes", struct: "CUdevprop" };
 const $target17: $.Target = { size: 24, constant: false, accepts: "bytes", struct: "CUctxCreateParams" };
 const $target18: $.Target = { size: 1, constant: true, accepts: "text", struct: undefined };
-const $target19: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUipcEventHandle" };
-const $target20: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUipcMemHandle" };
-const $target21: $.Target = { size: 128, constant: true, accepts: "bytes", struct: "CUDA_MEMCPY2D" };
-const $target22: $.Target = { size: 200, constant: true, accepts: "bytes", struct: "CUDA_MEMCPY3D" };
-const $target23: $.Target = { size: 200, constant: true, accepts: "bytes", struct: "CUDA_MEMCPY3D_PEER" };
-const $target24: $.Target = { size: 24, constant: false, accepts: "bytes", struct: "CUmemcpyAttributes" };
-const $target25: $.Target = { size: 112, constant: false, accepts: "bytes", struct: "CUDA_MEMCPY3D_BATCH_OP" };
-const $target26: $.Target = { size: 24, constant: true, accepts: "bytes", struct: "CUDA_ARRAY_DESCRIPTOR" };
-const $target27: $.Target = { size: 24, constant: false, accepts: "bytes", struct: "CUDA_ARRAY_DESCRIPTOR" };
-const $target28: $.Target = { size: 48, constant: false, accepts: "bytes", struct: "CUDA_ARRAY_SPARSE_PROPERTIES" };
-const $target29: $.Target = { size: 32, constant: false, accepts: "bytes", struct: "CUDA_ARRAY_MEMORY_REQUIREMENTS" };
-const $target30: $.Target = { size: 40, constant: true, accepts: "bytes", struct: "CUDA_ARRAY3D_DESCRIPTOR" };
-const $target31: $.Target = { size: 40, constant: false, accepts: "bytes", struct: "CUDA_ARRAY3D_DESCRIPTOR" };
-const $target32: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUmemDecompressParams" };
-const $target33: $.Target = { size: 32, constant: true, accepts: "bytes", struct: "CUmemAllocationProp" };
-const $target34: $.Target = { size: 96, constant: false, accepts: "bytes", struct: "CUarrayMapInfo" };
-const $target35: $.Target = { size: 8, constant: true, accepts: "bytes", struct: "CUmemLocation" };
-const $target36: $.Target = { size: 32, constant: false, accepts: "bytes", struct: "CUmemAllocationProp" };
-const $target37: $.Target = { size: 8, constant: false, accepts: "bytes", struct: "CUmemLocation" };
-const $target38: $.Target = { size: 88, constant: true, accepts: "bytes", struct: "CUmemPoolProps" };
-const $target39: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUmemPoolPtrExportData" };
-const $target40: $.Target = { size: 32, constant: true, accepts: "bytes", struct: "CUmulticastObjectProp" };
-const $target41: $.Target = { size: 8, constant: true, accepts: "bytes", struct: undefined };
-const $target42: $.Target = { size: 8, constant: true, accepts: "bytes", struct: "CUgraphEdgeData" };
-const $target43: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUlaunchAttributeValue" };
-const $target44: $.Target = { size: 64, constant: true, accepts: "bytes", struct: "CUlaunchAttributeValue" };
-const $target45: $.Target = { size: 104, constant: true, accepts: "bytes", struct: "CUDA_EXTERNAL_MEMORY_HANDLE_DESC" };
-const $target46: $.Target = { size: 88, constant: true, accepts: "bytes", struct: "CUDA_EXTERNAL_MEMORY_BUFFER_DESC" };
-const $target47: $.Target = { size: 120, constant: true, accepts: "bytes", struct: "CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC" };
-const $target48: $.Target = { size: 96, constant: true, accepts: "bytes", struct: "CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC" };
-const $target49: $.Target = { size: 56, constant: true, accepts: "bytes", struct: "CUlaunchConfig" };
-const $target50: $.Target = { size: 56, constant: false, accepts: "bytes", struct: "CUDA_LAUNCH_PARAMS" };
-const $target51: $.Target = { size: 72, constant: true, accepts: "bytes", struct: "CUDA_KERNEL_NODE_PARAMS" };
-const $target52: $.Target = { size: 72, constant: false, accepts: "bytes", struct: "CUDA_KERNEL_NODE_PARAMS" };
-const $target53: $.Target = { size: 200, constant: false, accepts: "bytes", struct: "CUDA_MEMCPY3D" };
-const $target54: $.Target = { size: 40, constant: true, accepts: "bytes", struct: "CUDA_MEMSET_NODE_PARAMS" };
-const $target55: $.Target = { size: 40, constant: false, accepts: "bytes", struct: "CUDA_MEMSET_NODE_PARAMS" };
-const $target56: $.Target = { size: 16, constant: true, accepts: "bytes", struct: "CUDA_HOST_NODE_PARAMS" };
-const $target57: $.Target = { size: 16, constant: false, accepts: "bytes", struct: "CUDA_HOST_NODE_PARAMS" };
-const $target58: $.Target = { size: 24, constant: true, accepts: "bytes", struct: "CUDA_EXT_SEM_SIGNAL_NODE_PARAMS" };
-const $target59: $.Target = { size: 24, constant: false, accepts: "bytes", struct: "CUDA_EXT_SEM_SIGNAL_NODE_PARAMS" };
-const $target60: $.Target = { size: 24, constant: true, accepts: "bytes", struct: "CUDA_EXT_SEM_WAIT_NODE_PARAMS" };
-const $target61: $.Target = { size: 24, constant: false, accepts: "bytes", struct: "CUDA_EXT_SEM_WAIT_NODE_PARAMS" };
-const $target62: $.Target = { size: 32, constant: true, accepts: "bytes", struct: "CUDA_BATCH_MEM_OP_NODE_PARAMS" };
-const $target63: $.Target = { size: 32, constant: false, accepts: "bytes", struct: "CUDA_BATCH_MEM_OP_NODE_PARAMS" };
-const $target64: $.Target = { size: 120, constant: false, accepts: "bytes", struct: "CUDA_MEM_ALLOC_NODE_PARAMS" };
-const $target65: $.Target = { size: 8, constant: false, accepts: "bytes", struct: "CUgraphEdgeData" };
-const $target66: $.Target = { size: 32, constant: false, accepts: "bytes", struct: "CUDA_GRAPH_INSTANTIATE_PARAMS" };
-const $target67: $.Target = { size: 24, constant: false, accepts: "bytes", struct: "CUgraphExecUpdateResultInfo" };
-const $target68: $.Target = { size: 256, constant: false, accepts: "bytes", struct: "CUgraphNodeParams" };
-const $target69: $.Target = { size: 144, constant: true, accepts: "bytes", struct: "CUDA_RESOURCE_DESC" };
-const $target70: $.Target = { size: 104, constant: true, accepts: "bytes", struct: "CUDA_TEXTURE_DESC" };
-const $target71: $.Target = { size: 112, constant: true, accepts: "bytes", struct: "CUDA_RESOURCE_VIEW_DESC" };
-const $target72: $.Target = { size: 144, constant: false, accepts: "bytes", struct: "CUDA_RESOURCE_DESC" };
-const $target73: $.Target = { size: 104, constant: false, accepts: "bytes", struct: "CUDA_TEXTURE_DESC" };
-const $target74: $.Target = { size: 112, constant: false, accepts: "bytes", struct: "CUDA_RESOURCE_VIEW_DESC" };
-const $target75: $.Target = { size: 128, constant: false, accepts: "bytes", struct: "CUtensorMap" };
-const $target76: $.Target = { size: 16, constant: true, accepts: "bytes", struct: "CUuuid" };
-const $target77: $.Target = { size: 144, constant: false, accepts: "bytes", struct: "CUdevResource" };
-const $target78: $.Target = { size: 144, constant: true, accepts: "bytes", struct: "CUdevResource" };
-const $target79: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUcheckpointLockArgs" };
-const $target80: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUcheckpointCheckpointArgs" };
-const $target81: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUcheckpointRestoreArgs" };
-const $target82: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUcheckpointUnlockArgs" };
+const $target19: $.Target = { size: 0, constant: true, accepts: "image", struct: undefined };
+const $target20: $.Target = { size: 0, constant: false, accepts: "image", struct: undefined };
+const $target21: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUipcEventHandle" };
+const $target22: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUipcMemHandle" };
+const $target23: $.Target = { size: 128, constant: true, accepts: "bytes", struct: "CUDA_MEMCPY2D" };
+const $target24: $.Target = { size: 200, constant: true, accepts: "bytes", struct: "CUDA_MEMCPY3D" };
+const $target25: $.Target = { size: 200, constant: true, accepts: "bytes", struct: "CUDA_MEMCPY3D_PEER" };
+const $target26: $.Target = { size: 24, constant: false, accepts: "bytes", struct: "CUmemcpyAttributes" };
+const $target27: $.Target = { size: 112, constant: false, accepts: "bytes", struct: "CUDA_MEMCPY3D_BATCH_OP" };
+const $target28: $.Target = { size: 24, constant: true, accepts: "bytes", struct: "CUDA_ARRAY_DESCRIPTOR" };
+const $target29: $.Target = { size: 24, constant: false, accepts: "bytes", struct: "CUDA_ARRAY_DESCRIPTOR" };
+const $target30: $.Target = { size: 48, constant: false, accepts: "bytes", struct: "CUDA_ARRAY_SPARSE_PROPERTIES" };
+const $target31: $.Target = { size: 32, constant: false, accepts: "bytes", struct: "CUDA_ARRAY_MEMORY_REQUIREMENTS" };
+const $target32: $.Target = { size: 40, constant: true, accepts: "bytes", struct: "CUDA_ARRAY3D_DESCRIPTOR" };
+const $target33: $.Target = { size: 40, constant: false, accepts: "bytes", struct: "CUDA_ARRAY3D_DESCRIPTOR" };
+const $target34: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUmemDecompressParams" };
+const $target35: $.Target = { size: 32, constant: true, accepts: "bytes", struct: "CUmemAllocationProp" };
+const $target36: $.Target = { size: 96, constant: false, accepts: "bytes", struct: "CUarrayMapInfo" };
+const $target37: $.Target = { size: 8, constant: true, accepts: "bytes", struct: "CUmemLocation" };
+const $target38: $.Target = { size: 32, constant: false, accepts: "bytes", struct: "CUmemAllocationProp" };
+const $target39: $.Target = { size: 8, constant: false, accepts: "bytes", struct: "CUmemLocation" };
+const $target40: $.Target = { size: 88, constant: true, accepts: "bytes", struct: "CUmemPoolProps" };
+const $target41: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUmemPoolPtrExportData" };
+const $target42: $.Target = { size: 32, constant: true, accepts: "bytes", struct: "CUmulticastObjectProp" };
+const $target43: $.Target = { size: 8, constant: true, accepts: "bytes", struct: undefined };
+const $target44: $.Target = { size: 8, constant: true, accepts: "bytes", struct: "CUgraphEdgeData" };
+const $target45: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUlaunchAttributeValue" };
+const $target46: $.Target = { size: 64, constant: true, accepts: "bytes", struct: "CUlaunchAttributeValue" };
+const $target47: $.Target = { size: 104, constant: true, accepts: "bytes", struct: "CUDA_EXTERNAL_MEMORY_HANDLE_DESC" };
+const $target48: $.Target = { size: 88, constant: true, accepts: "bytes", struct: "CUDA_EXTERNAL_MEMORY_BUFFER_DESC" };
+const $target49: $.Target = { size: 120, constant: true, accepts: "bytes", struct: "CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC" };
+const $target50: $.Target = { size: 96, constant: true, accepts: "bytes", struct: "CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC" };
+const $target51: $.Target = { size: 56, constant: true, accepts: "bytes", struct: "CUlaunchConfig" };
+const $target52: $.Target = { size: 56, constant: false, accepts: "bytes", struct: "CUDA_LAUNCH_PARAMS" };
+const $target53: $.Target = { size: 72, constant: true, accepts: "bytes", struct: "CUDA_KERNEL_NODE_PARAMS" };
+const $target54: $.Target = { size: 72, constant: false, accepts: "bytes", struct: "CUDA_KERNEL_NODE_PARAMS" };
+const $target55: $.Target = { size: 200, constant: false, accepts: "bytes", struct: "CUDA_MEMCPY3D" };
+const $target56: $.Target = { size: 40, constant: true, accepts: "bytes", struct: "CUDA_MEMSET_NODE_PARAMS" };
+const $target57: $.Target = { size: 40, constant: false, accepts: "bytes", struct: "CUDA_MEMSET_NODE_PARAMS" };
+const $target58: $.Target = { size: 16, constant: true, accepts: "bytes", struct: "CUDA_HOST_NODE_PARAMS" };
+const $target59: $.Target = { size: 16, constant: false, accepts: "bytes", struct: "CUDA_HOST_NODE_PARAMS" };
+const $target60: $.Target = { size: 24, constant: true, accepts: "bytes", struct: "CUDA_EXT_SEM_SIGNAL_NODE_PARAMS" };
+const $target61: $.Target = { size: 24, constant: false, accepts: "bytes", struct: "CUDA_EXT_SEM_SIGNAL_NODE_PARAMS" };
+const $target62: $.Target = { size: 24, constant: true, accepts: "bytes", struct: "CUDA_EXT_SEM_WAIT_NODE_PARAMS" };
+const $target63: $.Target = { size: 24, constant: false, accepts: "bytes", struct: "CUDA_EXT_SEM_WAIT_NODE_PARAMS" };
+const $target64: $.Target = { size: 32, constant: true, accepts: "bytes", struct: "CUDA_BATCH_MEM_OP_NODE_PARAMS" };
+const $target65: $.Target = { size: 32, constant: false, accepts: "bytes", struct: "CUDA_BATCH_MEM_OP_NODE_PARAMS" };
+const $target66: $.Target = { size: 120, constant: false, accepts: "bytes", struct: "CUDA_MEM_ALLOC_NODE_PARAMS" };
+const $target67: $.Target = { size: 8, constant: false, accepts: "bytes", struct: "CUgraphEdgeData" };
+const $target68: $.Target = { size: 32, constant: false, accepts: "bytes", struct: "CUDA_GRAPH_INSTANTIATE_PARAMS" };
+const $target69: $.Target = { size: 24, constant: false, accepts: "bytes", struct: "CUgraphExecUpdateResultInfo" };
+const $target70: $.Target = { size: 256, constant: false, accepts: "bytes", struct: "CUgraphNodeParams" };
+const $target71: $.Target = { size: 144, constant: true, accepts: "bytes", struct: "CUDA_RESOURCE_DESC" };
+const $target72: $.Target = { size: 104, constant: true, accepts: "bytes", struct: "CUDA_TEXTURE_DESC" };
+const $target73: $.Target = { size: 112, constant: true, accepts: "bytes", struct: "CUDA_RESOURCE_VIEW_DESC" };
+const $target74: $.Target = { size: 144, constant: false, accepts: "bytes", struct: "CUDA_RESOURCE_DESC" };
+const $target75: $.Target = { size: 104, constant: false, accepts: "bytes", struct: "CUDA_TEXTURE_DESC" };
+const $target76: $.Target = { size: 112, constant: false, accepts: "bytes", struct: "CUDA_RESOURCE_VIEW_DESC" };
+const $target77: $.Target = { size: 128, constant: false, accepts: "bytes", struct: "CUtensorMap" };
+const $target78: $.Target = { size: 16, constant: true, accepts: "bytes", struct: "CUuuid" };
+const $target79: $.Target = { size: 144, constant: false, accepts: "bytes", struct: "CUdevResource" };
+const $target80: $.Target = { size: 144, constant: true, accepts: "bytes", struct: "CUdevResource" };
+const $target81: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUcheckpointLockArgs" };
+const $target82: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUcheckpointCheckpointArgs" };
+const $target83: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUcheckpointRestoreArgs" };
+const $target84: $.Target = { size: 64, constant: false, accepts: "bytes", struct: "CUcheckpointUnlockArgs" };
 
 export type cuuint32_t = number;
 
@@ -6367,9 +6369,9 @@ export function cuModuleLoad(module: Pointer, fname: string | Pointer): CUresult
  * ```
  * @since CUDA 2.0
  */
-export function cuModuleLoadData(module: Pointer, image: Pointer): CUresult {
+export function cuModuleLoadData(module: Pointer, image: string | Pointer): CUresult {
   const $0 = $.out64(0, module, $target3, "cuModuleLoadData", "module");
-  const $1 = $.pointer(1, image, $target7, "cuModuleLoadData", "image");
+  const $1 = $.pointer(1, image, $target19, "cuModuleLoadData", "image");
   ($calls[54] ?? $bindings.bind(54))($0, $1);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -6381,10 +6383,10 @@ export function cuModuleLoadData(module: Pointer, image: Pointer): CUresult {
  * ```
  * @since CUDA 2.1
  */
-export function cuModuleLoadDataEx(module: Pointer, image: Pointer, numOptions: number, options: Pointer, optionValues: readonly Pointer[] | Pointer): CUresult {
+export function cuModuleLoadDataEx(module: Pointer, image: string | Pointer, numOptions: number, options: Pointer, optionValues: readonly Pointer[] | Pointer): CUresult {
   optionValues = $.snapshot(optionValues);
   const $0 = $.out64(0, module, $target3, "cuModuleLoadDataEx", "module");
-  const $1 = $.pointer(1, image, $target7, "cuModuleLoadDataEx", "image");
+  const $1 = $.pointer(1, image, $target19, "cuModuleLoadDataEx", "image");
   $.u32(2, numOptions, "cuModuleLoadDataEx", "numOptions");
   const $3 = $.out32(3, options, $target12, "cuModuleLoadDataEx", "options");
   const $4 = $.pointer(4, optionValues, $target2, "cuModuleLoadDataEx", "optionValues");
@@ -6523,11 +6525,11 @@ export { cuLinkCreate as cuLinkCreate_v2 };
  * Calls `cuLinkAddData_v2`.
  * @since CUDA 6.5
  */
-export function cuLinkAddData(state: CUlinkState | null, type: CUjitInputType, data: Pointer, size: number | bigint, name: string | Pointer, numOptions: number, options: Pointer, optionValues: readonly Pointer[] | Pointer): CUresult {
+export function cuLinkAddData(state: CUlinkState | null, type: CUjitInputType, data: string | Pointer, size: number | bigint, name: string | Pointer, numOptions: number, options: Pointer, optionValues: readonly Pointer[] | Pointer): CUresult {
   optionValues = $.snapshot(optionValues);
   $.handle(0, state, "cuLinkAddData", "state");
   $.i32(1, type, "cuLinkAddData", "type");
-  const $2 = $.pointer(2, data, $target1, "cuLinkAddData", "data");
+  const $2 = $.pointer(2, data, $target20, "cuLinkAddData", "data");
   $.u64(3, size, "cuLinkAddData", "size");
   const $4 = $.pointer(4, name, $target18, "cuLinkAddData", "name");
   $.u32(5, numOptions, "cuLinkAddData", "numOptions");
@@ -6626,11 +6628,11 @@ export function cuModuleGetSurfRef(pSurfRef: Pointer, hmod: CUmodule | null, nam
  * ```
  * @since CUDA 12.0
  */
-export function cuLibraryLoadData(library: Pointer, code: Pointer, jitOptions: Pointer, jitOptionsValues: readonly Pointer[] | Pointer, numJitOptions: number, libraryOptions: Pointer, libraryOptionValues: readonly Pointer[] | Pointer, numLibraryOptions: number): CUresult {
+export function cuLibraryLoadData(library: Pointer, code: string | Pointer, jitOptions: Pointer, jitOptionsValues: readonly Pointer[] | Pointer, numJitOptions: number, libraryOptions: Pointer, libraryOptionValues: readonly Pointer[] | Pointer, numLibraryOptions: number): CUresult {
   jitOptionsValues = $.snapshot(jitOptionsValues);
   libraryOptionValues = $.snapshot(libraryOptionValues);
   const $0 = $.out64(0, library, $target3, "cuLibraryLoadData", "library");
-  const $1 = $.pointer(1, code, $target7, "cuLibraryLoadData", "code");
+  const $1 = $.pointer(1, code, $target19, "cuLibraryLoadData", "code");
   const $2 = $.out32(2, jitOptions, $target12, "cuLibraryLoadData", "jitOptions");
   const $3 = $.pointer(3, jitOptionsValues, $target2, "cuLibraryLoadData", "jitOptionsValues");
   $.u32(4, numJitOptions, "cuLibraryLoadData", "numJitOptions");
@@ -7129,7 +7131,7 @@ export function cuDeviceGetPCIBusId(pciBusId: Pointer, len: number, dev: CUdevic
  * @since CUDA 4.1
  */
 export function cuIpcGetEventHandle(pHandle: Pointer<CUipcEventHandle>, event: CUevent | null): CUresult {
-  const $0 = $.pointer(0, pHandle, $target19, "cuIpcGetEventHandle", "pHandle");
+  const $0 = $.pointer(0, pHandle, $target21, "cuIpcGetEventHandle", "pHandle");
   $.handle(1, event, "cuIpcGetEventHandle", "event");
   ($calls[102] ?? $bindings.bind(102))($0);
   return $.i32Result();
@@ -7143,7 +7145,7 @@ export function cuIpcGetEventHandle(pHandle: Pointer<CUipcEventHandle>, event: C
  */
 export function cuIpcOpenEventHandle(phEvent: Pointer, handle: CUipcEventHandle): CUresult {
   const $0 = $.out64(0, phEvent, $target3, "cuIpcOpenEventHandle", "phEvent");
-  const $1 = $.byValue(1, handle, $target19, "cuIpcOpenEventHandle", "handle");
+  const $1 = $.byValue(1, handle, $target21, "cuIpcOpenEventHandle", "handle");
   ($calls[103] ?? $bindings.bind(103))($0, $1);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -7156,7 +7158,7 @@ export function cuIpcOpenEventHandle(phEvent: Pointer, handle: CUipcEventHandle)
  * @since CUDA 4.1
  */
 export function cuIpcGetMemHandle(pHandle: Pointer<CUipcMemHandle>, dptr: CUdeviceptr | null): CUresult {
-  const $0 = $.pointer(0, pHandle, $target20, "cuIpcGetMemHandle", "pHandle");
+  const $0 = $.pointer(0, pHandle, $target22, "cuIpcGetMemHandle", "pHandle");
   $.handle(1, dptr, "cuIpcGetMemHandle", "dptr");
   ($calls[104] ?? $bindings.bind(104))($0);
   return $.i32Result();
@@ -7171,7 +7173,7 @@ export function cuIpcGetMemHandle(pHandle: Pointer<CUipcMemHandle>, dptr: CUdevi
  */
 export function cuIpcOpenMemHandle(pdptr: Pointer, handle: CUipcMemHandle, Flags: number): CUresult {
   const $0 = $.out64(0, pdptr, $target3, "cuIpcOpenMemHandle", "pdptr");
-  const $1 = $.byValue(1, handle, $target20, "cuIpcOpenMemHandle", "handle");
+  const $1 = $.byValue(1, handle, $target22, "cuIpcOpenMemHandle", "handle");
   $.u32(2, Flags, "cuIpcOpenMemHandle", "Flags");
   ($calls[105] ?? $bindings.bind(105))($0, $1);
   $.copyBack64(0, $0);
@@ -7391,7 +7393,7 @@ export { cuMemcpyAtoA as cuMemcpyAtoA_v2 };
  * @since CUDA 3.2
  */
 export function cuMemcpy2D(pCopy: Pointer<CUDA_MEMCPY2D>): CUresult {
-  const $0 = $.pointer(0, pCopy, $target21, "cuMemcpy2D", "pCopy");
+  const $0 = $.pointer(0, pCopy, $target23, "cuMemcpy2D", "pCopy");
   ($calls[119] ?? $bindings.bind(119))($0);
   return $.i32Result();
 }
@@ -7405,7 +7407,7 @@ export { cuMemcpy2D as cuMemcpy2D_v2 };
  * @since CUDA 3.2
  */
 export function cuMemcpy2DUnaligned(pCopy: Pointer<CUDA_MEMCPY2D>): CUresult {
-  const $0 = $.pointer(0, pCopy, $target21, "cuMemcpy2DUnaligned", "pCopy");
+  const $0 = $.pointer(0, pCopy, $target23, "cuMemcpy2DUnaligned", "pCopy");
   ($calls[120] ?? $bindings.bind(120))($0);
   return $.i32Result();
 }
@@ -7419,7 +7421,7 @@ export { cuMemcpy2DUnaligned as cuMemcpy2DUnaligned_v2 };
  * @since CUDA 3.2
  */
 export function cuMemcpy3D(pCopy: Pointer<CUDA_MEMCPY3D>): CUresult {
-  const $0 = $.pointer(0, pCopy, $target22, "cuMemcpy3D", "pCopy");
+  const $0 = $.pointer(0, pCopy, $target24, "cuMemcpy3D", "pCopy");
   ($calls[121] ?? $bindings.bind(121))($0);
   return $.i32Result();
 }
@@ -7432,7 +7434,7 @@ export { cuMemcpy3D as cuMemcpy3D_v2 };
  * @since CUDA 4.0
  */
 export function cuMemcpy3DPeer(pCopy: Pointer<CUDA_MEMCPY3D_PEER>): CUresult {
-  const $0 = $.pointer(0, pCopy, $target23, "cuMemcpy3DPeer", "pCopy");
+  const $0 = $.pointer(0, pCopy, $target25, "cuMemcpy3DPeer", "pCopy");
   ($calls[122] ?? $bindings.bind(122))($0);
   return $.i32Result();
 }
@@ -7564,7 +7566,7 @@ export { cuMemcpyAtoHAsync as cuMemcpyAtoHAsync_v2 };
  * @since CUDA 3.2
  */
 export function cuMemcpy2DAsync(pCopy: Pointer<CUDA_MEMCPY2D>, hStream: CUstream | null): CUresult {
-  const $0 = $.pointer(0, pCopy, $target21, "cuMemcpy2DAsync", "pCopy");
+  const $0 = $.pointer(0, pCopy, $target23, "cuMemcpy2DAsync", "pCopy");
   $.handle(1, hStream, "cuMemcpy2DAsync", "hStream");
   ($calls[130] ?? $bindings.bind(130))($0);
   return $.i32Result();
@@ -7579,7 +7581,7 @@ export { cuMemcpy2DAsync as cuMemcpy2DAsync_v2 };
  * @since CUDA 3.2
  */
 export function cuMemcpy3DAsync(pCopy: Pointer<CUDA_MEMCPY3D>, hStream: CUstream | null): CUresult {
-  const $0 = $.pointer(0, pCopy, $target22, "cuMemcpy3DAsync", "pCopy");
+  const $0 = $.pointer(0, pCopy, $target24, "cuMemcpy3DAsync", "pCopy");
   $.handle(1, hStream, "cuMemcpy3DAsync", "hStream");
   ($calls[131] ?? $bindings.bind(131))($0);
   return $.i32Result();
@@ -7593,7 +7595,7 @@ export { cuMemcpy3DAsync as cuMemcpy3DAsync_v2 };
  * @since CUDA 4.0
  */
 export function cuMemcpy3DPeerAsync(pCopy: Pointer<CUDA_MEMCPY3D_PEER>, hStream: CUstream | null): CUresult {
-  const $0 = $.pointer(0, pCopy, $target23, "cuMemcpy3DPeerAsync", "pCopy");
+  const $0 = $.pointer(0, pCopy, $target25, "cuMemcpy3DPeerAsync", "pCopy");
   $.handle(1, hStream, "cuMemcpy3DPeerAsync", "hStream");
   ($calls[132] ?? $bindings.bind(132))($0);
   return $.i32Result();
@@ -7611,7 +7613,7 @@ export function cuMemcpyBatchAsync(dsts: Pointer, srcs: Pointer, sizes: Pointer,
   const $1 = $.out64(1, srcs, $target3, "cuMemcpyBatchAsync", "srcs");
   const $2 = $.out64(2, sizes, $target3, "cuMemcpyBatchAsync", "sizes");
   $.u64(3, count, "cuMemcpyBatchAsync", "count");
-  const $4 = $.pointer(4, attrs, $target24, "cuMemcpyBatchAsync", "attrs");
+  const $4 = $.pointer(4, attrs, $target26, "cuMemcpyBatchAsync", "attrs");
   const $5 = $.out64(5, attrsIdxs, $target3, "cuMemcpyBatchAsync", "attrsIdxs");
   $.u64(6, numAttrs, "cuMemcpyBatchAsync", "numAttrs");
   $.handle(7, hStream, "cuMemcpyBatchAsync", "hStream");
@@ -7633,7 +7635,7 @@ export { cuMemcpyBatchAsync as cuMemcpyBatchAsync_v2 };
  */
 export function cuMemcpy3DBatchAsync(numOps: number | bigint, opList: Pointer<CUDA_MEMCPY3D_BATCH_OP>, flags: number | bigint, hStream: CUstream | null): CUresult {
   $.u64(0, numOps, "cuMemcpy3DBatchAsync", "numOps");
-  const $1 = $.pointer(1, opList, $target25, "cuMemcpy3DBatchAsync", "opList");
+  const $1 = $.pointer(1, opList, $target27, "cuMemcpy3DBatchAsync", "opList");
   $.u64(2, flags, "cuMemcpy3DBatchAsync", "flags");
   $.handle(3, hStream, "cuMemcpy3DBatchAsync", "hStream");
   ($calls[134] ?? $bindings.bind(134))($1);
@@ -7848,7 +7850,7 @@ export function cuMemsetD2D32Async(dstDevice: CUdeviceptr | null, dstPitch: numb
  */
 export function cuArrayCreate(pHandle: Pointer, pAllocateArray: Pointer<CUDA_ARRAY_DESCRIPTOR>): CUresult {
   const $0 = $.out64(0, pHandle, $target3, "cuArrayCreate", "pHandle");
-  const $1 = $.pointer(1, pAllocateArray, $target26, "cuArrayCreate", "pAllocateArray");
+  const $1 = $.pointer(1, pAllocateArray, $target28, "cuArrayCreate", "pAllocateArray");
   ($calls[147] ?? $bindings.bind(147))($0, $1);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -7863,7 +7865,7 @@ export { cuArrayCreate as cuArrayCreate_v2 };
  * @since CUDA 3.2
  */
 export function cuArrayGetDescriptor(pArrayDescriptor: Pointer<CUDA_ARRAY_DESCRIPTOR>, hArray: CUarray | null): CUresult {
-  const $0 = $.pointer(0, pArrayDescriptor, $target27, "cuArrayGetDescriptor", "pArrayDescriptor");
+  const $0 = $.pointer(0, pArrayDescriptor, $target29, "cuArrayGetDescriptor", "pArrayDescriptor");
   $.handle(1, hArray, "cuArrayGetDescriptor", "hArray");
   ($calls[148] ?? $bindings.bind(148))($0);
   return $.i32Result();
@@ -7877,7 +7879,7 @@ export { cuArrayGetDescriptor as cuArrayGetDescriptor_v2 };
  * @since CUDA 11.1
  */
 export function cuArrayGetSparseProperties(sparseProperties: Pointer<CUDA_ARRAY_SPARSE_PROPERTIES>, array: CUarray | null): CUresult {
-  const $0 = $.pointer(0, sparseProperties, $target28, "cuArrayGetSparseProperties", "sparseProperties");
+  const $0 = $.pointer(0, sparseProperties, $target30, "cuArrayGetSparseProperties", "sparseProperties");
   $.handle(1, array, "cuArrayGetSparseProperties", "array");
   ($calls[149] ?? $bindings.bind(149))($0);
   return $.i32Result();
@@ -7890,7 +7892,7 @@ export function cuArrayGetSparseProperties(sparseProperties: Pointer<CUDA_ARRAY_
  * @since CUDA 11.1
  */
 export function cuMipmappedArrayGetSparseProperties(sparseProperties: Pointer<CUDA_ARRAY_SPARSE_PROPERTIES>, mipmap: CUmipmappedArray | null): CUresult {
-  const $0 = $.pointer(0, sparseProperties, $target28, "cuMipmappedArrayGetSparseProperties", "sparseProperties");
+  const $0 = $.pointer(0, sparseProperties, $target30, "cuMipmappedArrayGetSparseProperties", "sparseProperties");
   $.handle(1, mipmap, "cuMipmappedArrayGetSparseProperties", "mipmap");
   ($calls[150] ?? $bindings.bind(150))($0);
   return $.i32Result();
@@ -7903,7 +7905,7 @@ export function cuMipmappedArrayGetSparseProperties(sparseProperties: Pointer<CU
  * @since CUDA 11.6
  */
 export function cuArrayGetMemoryRequirements(memoryRequirements: Pointer<CUDA_ARRAY_MEMORY_REQUIREMENTS>, array: CUarray | null, device: CUdevice): CUresult {
-  const $0 = $.pointer(0, memoryRequirements, $target29, "cuArrayGetMemoryRequirements", "memoryRequirements");
+  const $0 = $.pointer(0, memoryRequirements, $target31, "cuArrayGetMemoryRequirements", "memoryRequirements");
   $.handle(1, array, "cuArrayGetMemoryRequirements", "array");
   $.i32(2, device, "cuArrayGetMemoryRequirements", "device");
   ($calls[151] ?? $bindings.bind(151))($0);
@@ -7917,7 +7919,7 @@ export function cuArrayGetMemoryRequirements(memoryRequirements: Pointer<CUDA_AR
  * @since CUDA 11.6
  */
 export function cuMipmappedArrayGetMemoryRequirements(memoryRequirements: Pointer<CUDA_ARRAY_MEMORY_REQUIREMENTS>, mipmap: CUmipmappedArray | null, device: CUdevice): CUresult {
-  const $0 = $.pointer(0, memoryRequirements, $target29, "cuMipmappedArrayGetMemoryRequirements", "memoryRequirements");
+  const $0 = $.pointer(0, memoryRequirements, $target31, "cuMipmappedArrayGetMemoryRequirements", "memoryRequirements");
   $.handle(1, mipmap, "cuMipmappedArrayGetMemoryRequirements", "mipmap");
   $.i32(2, device, "cuMipmappedArrayGetMemoryRequirements", "device");
   ($calls[152] ?? $bindings.bind(152))($0);
@@ -7960,7 +7962,7 @@ export function cuArrayDestroy(hArray: CUarray | null): CUresult {
  */
 export function cuArray3DCreate(pHandle: Pointer, pAllocateArray: Pointer<CUDA_ARRAY3D_DESCRIPTOR>): CUresult {
   const $0 = $.out64(0, pHandle, $target3, "cuArray3DCreate", "pHandle");
-  const $1 = $.pointer(1, pAllocateArray, $target30, "cuArray3DCreate", "pAllocateArray");
+  const $1 = $.pointer(1, pAllocateArray, $target32, "cuArray3DCreate", "pAllocateArray");
   ($calls[155] ?? $bindings.bind(155))($0, $1);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -7975,7 +7977,7 @@ export { cuArray3DCreate as cuArray3DCreate_v2 };
  * @since CUDA 3.2
  */
 export function cuArray3DGetDescriptor(pArrayDescriptor: Pointer<CUDA_ARRAY3D_DESCRIPTOR>, hArray: CUarray | null): CUresult {
-  const $0 = $.pointer(0, pArrayDescriptor, $target31, "cuArray3DGetDescriptor", "pArrayDescriptor");
+  const $0 = $.pointer(0, pArrayDescriptor, $target33, "cuArray3DGetDescriptor", "pArrayDescriptor");
   $.handle(1, hArray, "cuArray3DGetDescriptor", "hArray");
   ($calls[156] ?? $bindings.bind(156))($0);
   return $.i32Result();
@@ -7990,7 +7992,7 @@ export { cuArray3DGetDescriptor as cuArray3DGetDescriptor_v2 };
  */
 export function cuMipmappedArrayCreate(pHandle: Pointer, pMipmappedArrayDesc: Pointer<CUDA_ARRAY3D_DESCRIPTOR>, numMipmapLevels: number): CUresult {
   const $0 = $.out64(0, pHandle, $target3, "cuMipmappedArrayCreate", "pHandle");
-  const $1 = $.pointer(1, pMipmappedArrayDesc, $target30, "cuMipmappedArrayCreate", "pMipmappedArrayDesc");
+  const $1 = $.pointer(1, pMipmappedArrayDesc, $target32, "cuMipmappedArrayCreate", "pMipmappedArrayDesc");
   $.u32(2, numMipmapLevels, "cuMipmappedArrayCreate", "numMipmapLevels");
   ($calls[157] ?? $bindings.bind(157))($0, $1);
   $.copyBack64(0, $0);
@@ -8047,7 +8049,7 @@ export function cuMemGetHandleForAddressRange(handle: Pointer, dptr: CUdeviceptr
  * @since CUDA 12.6
  */
 export function cuMemBatchDecompressAsync(paramsArray: Pointer<CUmemDecompressParams>, count: number | bigint, flags: number, errorIndex: Pointer, stream: CUstream | null): CUresult {
-  const $0 = $.pointer(0, paramsArray, $target32, "cuMemBatchDecompressAsync", "paramsArray");
+  const $0 = $.pointer(0, paramsArray, $target34, "cuMemBatchDecompressAsync", "paramsArray");
   $.u64(1, count, "cuMemBatchDecompressAsync", "count");
   $.u32(2, flags, "cuMemBatchDecompressAsync", "flags");
   const $3 = $.out64(3, errorIndex, $target3, "cuMemBatchDecompressAsync", "errorIndex");
@@ -8096,7 +8098,7 @@ export function cuMemAddressFree(ptr: CUdeviceptr | null, size: number | bigint)
 export function cuMemCreate(handle: Pointer, size: number | bigint, prop: Pointer<CUmemAllocationProp>, flags: number | bigint): CUresult {
   const $0 = $.out64(0, handle, $target3, "cuMemCreate", "handle");
   $.u64(1, size, "cuMemCreate", "size");
-  const $2 = $.pointer(2, prop, $target33, "cuMemCreate", "prop");
+  const $2 = $.pointer(2, prop, $target35, "cuMemCreate", "prop");
   $.u64(3, flags, "cuMemCreate", "flags");
   ($calls[164] ?? $bindings.bind(164))($0, $2);
   $.copyBack64(0, $0);
@@ -8138,7 +8140,7 @@ export function cuMemMap(ptr: CUdeviceptr | null, size: number | bigint, offset:
  * @since CUDA 11.1
  */
 export function cuMemMapArrayAsync(mapInfoList: Pointer<CUarrayMapInfo>, count: number, hStream: CUstream | null): CUresult {
-  const $0 = $.pointer(0, mapInfoList, $target34, "cuMemMapArrayAsync", "mapInfoList");
+  const $0 = $.pointer(0, mapInfoList, $target36, "cuMemMapArrayAsync", "mapInfoList");
   $.u32(1, count, "cuMemMapArrayAsync", "count");
   $.handle(2, hStream, "cuMemMapArrayAsync", "hStream");
   ($calls[167] ?? $bindings.bind(167))($0);
@@ -8181,7 +8183,7 @@ export function cuMemSetAccess(ptr: CUdeviceptr | null, size: number | bigint, d
  */
 export function cuMemGetAccess(flags: Pointer, location: Pointer<CUmemLocation>, ptr: CUdeviceptr | null): CUresult {
   const $0 = $.out64(0, flags, $target3, "cuMemGetAccess", "flags");
-  const $1 = $.pointer(1, location, $target35, "cuMemGetAccess", "location");
+  const $1 = $.pointer(1, location, $target37, "cuMemGetAccess", "location");
   $.handle(2, ptr, "cuMemGetAccess", "ptr");
   ($calls[170] ?? $bindings.bind(170))($0, $1);
   $.copyBack64(0, $0);
@@ -8226,7 +8228,7 @@ export function cuMemImportFromShareableHandle(handle: Pointer, osHandle: Pointe
  */
 export function cuMemGetAllocationGranularity(granularity: Pointer, prop: Pointer<CUmemAllocationProp>, option: CUmemAllocationGranularity_flags): CUresult {
   const $0 = $.out64(0, granularity, $target3, "cuMemGetAllocationGranularity", "granularity");
-  const $1 = $.pointer(1, prop, $target33, "cuMemGetAllocationGranularity", "prop");
+  const $1 = $.pointer(1, prop, $target35, "cuMemGetAllocationGranularity", "prop");
   $.i32(2, option, "cuMemGetAllocationGranularity", "option");
   ($calls[173] ?? $bindings.bind(173))($0, $1);
   $.copyBack64(0, $0);
@@ -8240,7 +8242,7 @@ export function cuMemGetAllocationGranularity(granularity: Pointer, prop: Pointe
  * @since CUDA 10.2
  */
 export function cuMemGetAllocationPropertiesFromHandle(prop: Pointer<CUmemAllocationProp>, handle: CUmemGenericAllocationHandle | null): CUresult {
-  const $0 = $.pointer(0, prop, $target36, "cuMemGetAllocationPropertiesFromHandle", "prop");
+  const $0 = $.pointer(0, prop, $target38, "cuMemGetAllocationPropertiesFromHandle", "prop");
   $.handle(1, handle, "cuMemGetAllocationPropertiesFromHandle", "handle");
   ($calls[174] ?? $bindings.bind(174))($0);
   return $.i32Result();
@@ -8352,7 +8354,7 @@ export function cuMemPoolSetAccess(pool: CUmemoryPool | null, map: Pointer<CUmem
 export function cuMemPoolGetAccess(flags: Pointer, memPool: CUmemoryPool | null, location: Pointer<CUmemLocation>): CUresult {
   const $0 = $.out32(0, flags, $target12, "cuMemPoolGetAccess", "flags");
   $.handle(1, memPool, "cuMemPoolGetAccess", "memPool");
-  const $2 = $.pointer(2, location, $target37, "cuMemPoolGetAccess", "location");
+  const $2 = $.pointer(2, location, $target39, "cuMemPoolGetAccess", "location");
   ($calls[182] ?? $bindings.bind(182))($0, $2);
   $.copyBack32(0, $0);
   return $.i32Result();
@@ -8366,7 +8368,7 @@ export function cuMemPoolGetAccess(flags: Pointer, memPool: CUmemoryPool | null,
  */
 export function cuMemPoolCreate(pool: Pointer, poolProps: Pointer<CUmemPoolProps>): CUresult {
   const $0 = $.out64(0, pool, $target3, "cuMemPoolCreate", "pool");
-  const $1 = $.pointer(1, poolProps, $target38, "cuMemPoolCreate", "poolProps");
+  const $1 = $.pointer(1, poolProps, $target40, "cuMemPoolCreate", "poolProps");
   ($calls[183] ?? $bindings.bind(183))($0, $1);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -8392,7 +8394,7 @@ export function cuMemPoolDestroy(pool: CUmemoryPool | null): CUresult {
  */
 export function cuMemGetDefaultMemPool(pool_out: Pointer, location: Pointer<CUmemLocation>, type: CUmemAllocationType): CUresult {
   const $0 = $.out64(0, pool_out, $target3, "cuMemGetDefaultMemPool", "pool_out");
-  const $1 = $.pointer(1, location, $target37, "cuMemGetDefaultMemPool", "location");
+  const $1 = $.pointer(1, location, $target39, "cuMemGetDefaultMemPool", "location");
   $.i32(2, type, "cuMemGetDefaultMemPool", "type");
   ($calls[185] ?? $bindings.bind(185))($0, $1);
   $.copyBack64(0, $0);
@@ -8407,7 +8409,7 @@ export function cuMemGetDefaultMemPool(pool_out: Pointer, location: Pointer<CUme
  */
 export function cuMemGetMemPool(pool: Pointer, location: Pointer<CUmemLocation>, type: CUmemAllocationType): CUresult {
   const $0 = $.out64(0, pool, $target3, "cuMemGetMemPool", "pool");
-  const $1 = $.pointer(1, location, $target37, "cuMemGetMemPool", "location");
+  const $1 = $.pointer(1, location, $target39, "cuMemGetMemPool", "location");
   $.i32(2, type, "cuMemGetMemPool", "type");
   ($calls[186] ?? $bindings.bind(186))($0, $1);
   $.copyBack64(0, $0);
@@ -8421,7 +8423,7 @@ export function cuMemGetMemPool(pool: Pointer, location: Pointer<CUmemLocation>,
  * @since CUDA 13.0
  */
 export function cuMemSetMemPool(location: Pointer<CUmemLocation>, type: CUmemAllocationType, pool: CUmemoryPool | null): CUresult {
-  const $0 = $.pointer(0, location, $target37, "cuMemSetMemPool", "location");
+  const $0 = $.pointer(0, location, $target39, "cuMemSetMemPool", "location");
   $.i32(1, type, "cuMemSetMemPool", "type");
   $.handle(2, pool, "cuMemSetMemPool", "pool");
   ($calls[187] ?? $bindings.bind(187))($0);
@@ -8482,7 +8484,7 @@ export function cuMemPoolImportFromShareableHandle(pool_out: Pointer, handle: Po
  * @since CUDA 11.2
  */
 export function cuMemPoolExportPointer(shareData_out: Pointer<CUmemPoolPtrExportData>, ptr: CUdeviceptr | null): CUresult {
-  const $0 = $.pointer(0, shareData_out, $target39, "cuMemPoolExportPointer", "shareData_out");
+  const $0 = $.pointer(0, shareData_out, $target41, "cuMemPoolExportPointer", "shareData_out");
   $.handle(1, ptr, "cuMemPoolExportPointer", "ptr");
   ($calls[191] ?? $bindings.bind(191))($0);
   return $.i32Result();
@@ -8497,7 +8499,7 @@ export function cuMemPoolExportPointer(shareData_out: Pointer<CUmemPoolPtrExport
 export function cuMemPoolImportPointer(ptr_out: Pointer, pool: CUmemoryPool | null, shareData: Pointer<CUmemPoolPtrExportData>): CUresult {
   const $0 = $.out64(0, ptr_out, $target3, "cuMemPoolImportPointer", "ptr_out");
   $.handle(1, pool, "cuMemPoolImportPointer", "pool");
-  const $2 = $.pointer(2, shareData, $target39, "cuMemPoolImportPointer", "shareData");
+  const $2 = $.pointer(2, shareData, $target41, "cuMemPoolImportPointer", "shareData");
   ($calls[192] ?? $bindings.bind(192))($0, $2);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -8511,7 +8513,7 @@ export function cuMemPoolImportPointer(ptr_out: Pointer, pool: CUmemoryPool | nu
  */
 export function cuMulticastCreate(mcHandle: Pointer, prop: Pointer<CUmulticastObjectProp>): CUresult {
   const $0 = $.out64(0, mcHandle, $target3, "cuMulticastCreate", "mcHandle");
-  const $1 = $.pointer(1, prop, $target40, "cuMulticastCreate", "prop");
+  const $1 = $.pointer(1, prop, $target42, "cuMulticastCreate", "prop");
   ($calls[193] ?? $bindings.bind(193))($0, $1);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -8586,7 +8588,7 @@ export function cuMulticastUnbind(mcHandle: CUmemGenericAllocationHandle | null,
  */
 export function cuMulticastGetGranularity(granularity: Pointer, prop: Pointer<CUmulticastObjectProp>, option: CUmulticastGranularity_flags): CUresult {
   const $0 = $.out64(0, granularity, $target3, "cuMulticastGetGranularity", "granularity");
-  const $1 = $.pointer(1, prop, $target40, "cuMulticastGetGranularity", "prop");
+  const $1 = $.pointer(1, prop, $target42, "cuMulticastGetGranularity", "prop");
   $.i32(2, option, "cuMulticastGetGranularity", "option");
   ($calls[198] ?? $bindings.bind(198))($0, $1);
   $.copyBack64(0, $0);
@@ -8617,7 +8619,7 @@ export function cuPointerGetAttribute(data: Pointer, attribute: CUpointer_attrib
 export function cuMemPrefetchAsync(devPtr: CUdeviceptr | null, count: number | bigint, location: CUmemLocation, flags: number, hStream: CUstream | null): CUresult {
   $.handle(0, devPtr, "cuMemPrefetchAsync", "devPtr");
   $.u64(1, count, "cuMemPrefetchAsync", "count");
-  const $2 = $.byValue(2, location, $target37, "cuMemPrefetchAsync", "location");
+  const $2 = $.byValue(2, location, $target39, "cuMemPrefetchAsync", "location");
   $.u32(3, flags, "cuMemPrefetchAsync", "flags");
   $.handle(4, hStream, "cuMemPrefetchAsync", "hStream");
   ($calls[200] ?? $bindings.bind(200))($2);
@@ -8636,7 +8638,7 @@ export function cuMemAdvise(devPtr: CUdeviceptr | null, count: number | bigint, 
   $.handle(0, devPtr, "cuMemAdvise", "devPtr");
   $.u64(1, count, "cuMemAdvise", "count");
   $.i32(2, advice, "cuMemAdvise", "advice");
-  const $3 = $.byValue(3, location, $target37, "cuMemAdvise", "location");
+  const $3 = $.byValue(3, location, $target39, "cuMemAdvise", "location");
   ($calls[201] ?? $bindings.bind(201))($3);
   return $.i32Result();
 }
@@ -8652,7 +8654,7 @@ export function cuMemPrefetchBatchAsync(dptrs: Pointer, sizes: Pointer, count: n
   const $0 = $.out64(0, dptrs, $target3, "cuMemPrefetchBatchAsync", "dptrs");
   const $1 = $.out64(1, sizes, $target3, "cuMemPrefetchBatchAsync", "sizes");
   $.u64(2, count, "cuMemPrefetchBatchAsync", "count");
-  const $3 = $.pointer(3, prefetchLocs, $target37, "cuMemPrefetchBatchAsync", "prefetchLocs");
+  const $3 = $.pointer(3, prefetchLocs, $target39, "cuMemPrefetchBatchAsync", "prefetchLocs");
   const $4 = $.out64(4, prefetchLocIdxs, $target3, "cuMemPrefetchBatchAsync", "prefetchLocIdxs");
   $.u64(5, numPrefetchLocs, "cuMemPrefetchBatchAsync", "numPrefetchLocs");
   $.u64(6, flags, "cuMemPrefetchBatchAsync", "flags");
@@ -8692,7 +8694,7 @@ export function cuMemDiscardAndPrefetchBatchAsync(dptrs: Pointer, sizes: Pointer
   const $0 = $.out64(0, dptrs, $target3, "cuMemDiscardAndPrefetchBatchAsync", "dptrs");
   const $1 = $.out64(1, sizes, $target3, "cuMemDiscardAndPrefetchBatchAsync", "sizes");
   $.u64(2, count, "cuMemDiscardAndPrefetchBatchAsync", "count");
-  const $3 = $.pointer(3, prefetchLocs, $target37, "cuMemDiscardAndPrefetchBatchAsync", "prefetchLocs");
+  const $3 = $.pointer(3, prefetchLocs, $target39, "cuMemDiscardAndPrefetchBatchAsync", "prefetchLocs");
   const $4 = $.out64(4, prefetchLocIdxs, $target3, "cuMemDiscardAndPrefetchBatchAsync", "prefetchLocIdxs");
   $.u64(5, numPrefetchLocs, "cuMemDiscardAndPrefetchBatchAsync", "numPrefetchLocs");
   $.u64(6, flags, "cuMemDiscardAndPrefetchBatchAsync", "flags");
@@ -8939,8 +8941,8 @@ export { cuStreamBeginCapture as cuStreamBeginCapture_v2 };
 export function cuStreamBeginCaptureToGraph(hStream: CUstream | null, hGraph: CUgraph | null, dependencies: Pointer, dependencyData: Pointer<CUgraphEdgeData>, numDependencies: number | bigint, mode: CUstreamCaptureMode): CUresult {
   $.handle(0, hStream, "cuStreamBeginCaptureToGraph", "hStream");
   $.handle(1, hGraph, "cuStreamBeginCaptureToGraph", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuStreamBeginCaptureToGraph", "dependencies");
-  const $3 = $.pointer(3, dependencyData, $target42, "cuStreamBeginCaptureToGraph", "dependencyData");
+  const $2 = $.pointer(2, dependencies, $target43, "cuStreamBeginCaptureToGraph", "dependencies");
+  const $3 = $.pointer(3, dependencyData, $target44, "cuStreamBeginCaptureToGraph", "dependencyData");
   $.u64(4, numDependencies, "cuStreamBeginCaptureToGraph", "numDependencies");
   $.i32(5, mode, "cuStreamBeginCaptureToGraph", "mode");
   ($calls[220] ?? $bindings.bind(220))($2, $3);
@@ -9024,7 +9026,7 @@ export { cuStreamGetCaptureInfo as cuStreamGetCaptureInfo_v3 };
 export function cuStreamUpdateCaptureDependencies(hStream: CUstream | null, dependencies: Pointer, dependencyData: Pointer<CUgraphEdgeData>, numDependencies: number | bigint, flags: number): CUresult {
   $.handle(0, hStream, "cuStreamUpdateCaptureDependencies", "hStream");
   const $1 = $.out64(1, dependencies, $target3, "cuStreamUpdateCaptureDependencies", "dependencies");
-  const $2 = $.pointer(2, dependencyData, $target42, "cuStreamUpdateCaptureDependencies", "dependencyData");
+  const $2 = $.pointer(2, dependencyData, $target44, "cuStreamUpdateCaptureDependencies", "dependencyData");
   $.u64(3, numDependencies, "cuStreamUpdateCaptureDependencies", "numDependencies");
   $.u32(4, flags, "cuStreamUpdateCaptureDependencies", "flags");
   ($calls[225] ?? $bindings.bind(225))($1, $2);
@@ -9108,7 +9110,7 @@ export function cuStreamCopyAttributes(dst: CUstream | null, src: CUstream | nul
 export function cuStreamGetAttribute(hStream: CUstream | null, attr: CUstreamAttrID, value_out: Pointer<CUstreamAttrValue>): CUresult {
   $.handle(0, hStream, "cuStreamGetAttribute", "hStream");
   $.i32(1, attr, "cuStreamGetAttribute", "attr");
-  const $2 = $.pointer(2, value_out, $target43, "cuStreamGetAttribute", "value_out");
+  const $2 = $.pointer(2, value_out, $target45, "cuStreamGetAttribute", "value_out");
   ($calls[231] ?? $bindings.bind(231))($2);
   return $.i32Result();
 }
@@ -9122,7 +9124,7 @@ export function cuStreamGetAttribute(hStream: CUstream | null, attr: CUstreamAtt
 export function cuStreamSetAttribute(hStream: CUstream | null, attr: CUstreamAttrID, value: Pointer<CUstreamAttrValue>): CUresult {
   $.handle(0, hStream, "cuStreamSetAttribute", "hStream");
   $.i32(1, attr, "cuStreamSetAttribute", "attr");
-  const $2 = $.pointer(2, value, $target44, "cuStreamSetAttribute", "value");
+  const $2 = $.pointer(2, value, $target46, "cuStreamSetAttribute", "value");
   ($calls[232] ?? $bindings.bind(232))($2);
   return $.i32Result();
 }
@@ -9230,7 +9232,7 @@ export { cuEventElapsedTime as cuEventElapsedTime_v2 };
  */
 export function cuImportExternalMemory(extMem_out: Pointer, memHandleDesc: Pointer<CUDA_EXTERNAL_MEMORY_HANDLE_DESC>): CUresult {
   const $0 = $.out64(0, extMem_out, $target3, "cuImportExternalMemory", "extMem_out");
-  const $1 = $.pointer(1, memHandleDesc, $target45, "cuImportExternalMemory", "memHandleDesc");
+  const $1 = $.pointer(1, memHandleDesc, $target47, "cuImportExternalMemory", "memHandleDesc");
   ($calls[240] ?? $bindings.bind(240))($0, $1);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -9245,7 +9247,7 @@ export function cuImportExternalMemory(extMem_out: Pointer, memHandleDesc: Point
 export function cuExternalMemoryGetMappedBuffer(devPtr: Pointer, extMem: CUexternalMemory | null, bufferDesc: Pointer<CUDA_EXTERNAL_MEMORY_BUFFER_DESC>): CUresult {
   const $0 = $.out64(0, devPtr, $target3, "cuExternalMemoryGetMappedBuffer", "devPtr");
   $.handle(1, extMem, "cuExternalMemoryGetMappedBuffer", "extMem");
-  const $2 = $.pointer(2, bufferDesc, $target46, "cuExternalMemoryGetMappedBuffer", "bufferDesc");
+  const $2 = $.pointer(2, bufferDesc, $target48, "cuExternalMemoryGetMappedBuffer", "bufferDesc");
   ($calls[241] ?? $bindings.bind(241))($0, $2);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -9260,7 +9262,7 @@ export function cuExternalMemoryGetMappedBuffer(devPtr: Pointer, extMem: CUexter
 export function cuExternalMemoryGetMappedMipmappedArray(mipmap: Pointer, extMem: CUexternalMemory | null, mipmapDesc: Pointer<CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC>): CUresult {
   const $0 = $.out64(0, mipmap, $target3, "cuExternalMemoryGetMappedMipmappedArray", "mipmap");
   $.handle(1, extMem, "cuExternalMemoryGetMappedMipmappedArray", "extMem");
-  const $2 = $.pointer(2, mipmapDesc, $target47, "cuExternalMemoryGetMappedMipmappedArray", "mipmapDesc");
+  const $2 = $.pointer(2, mipmapDesc, $target49, "cuExternalMemoryGetMappedMipmappedArray", "mipmapDesc");
   ($calls[242] ?? $bindings.bind(242))($0, $2);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -9286,7 +9288,7 @@ export function cuDestroyExternalMemory(extMem: CUexternalMemory | null): CUresu
  */
 export function cuImportExternalSemaphore(extSem_out: Pointer, semHandleDesc: Pointer<CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC>): CUresult {
   const $0 = $.out64(0, extSem_out, $target3, "cuImportExternalSemaphore", "extSem_out");
-  const $1 = $.pointer(1, semHandleDesc, $target48, "cuImportExternalSemaphore", "semHandleDesc");
+  const $1 = $.pointer(1, semHandleDesc, $target50, "cuImportExternalSemaphore", "semHandleDesc");
   ($calls[244] ?? $bindings.bind(244))($0, $1);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -9299,7 +9301,7 @@ export function cuImportExternalSemaphore(extSem_out: Pointer, semHandleDesc: Po
  * @since CUDA 10.0
  */
 export function cuSignalExternalSemaphoresAsync(extSemArray: Pointer, paramsArray: Pointer<CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS>, numExtSems: number, stream: CUstream | null): CUresult {
-  const $0 = $.pointer(0, extSemArray, $target41, "cuSignalExternalSemaphoresAsync", "extSemArray");
+  const $0 = $.pointer(0, extSemArray, $target43, "cuSignalExternalSemaphoresAsync", "extSemArray");
   const $1 = $.pointer(1, paramsArray, $target8, "cuSignalExternalSemaphoresAsync", "paramsArray");
   $.u32(2, numExtSems, "cuSignalExternalSemaphoresAsync", "numExtSems");
   $.handle(3, stream, "cuSignalExternalSemaphoresAsync", "stream");
@@ -9314,7 +9316,7 @@ export function cuSignalExternalSemaphoresAsync(extSemArray: Pointer, paramsArra
  * @since CUDA 10.0
  */
 export function cuWaitExternalSemaphoresAsync(extSemArray: Pointer, paramsArray: Pointer<CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS>, numExtSems: number, stream: CUstream | null): CUresult {
-  const $0 = $.pointer(0, extSemArray, $target41, "cuWaitExternalSemaphoresAsync", "extSemArray");
+  const $0 = $.pointer(0, extSemArray, $target43, "cuWaitExternalSemaphoresAsync", "extSemArray");
   const $1 = $.pointer(1, paramsArray, $target9, "cuWaitExternalSemaphoresAsync", "paramsArray");
   $.u32(2, numExtSems, "cuWaitExternalSemaphoresAsync", "numExtSems");
   $.handle(3, stream, "cuWaitExternalSemaphoresAsync", "stream");
@@ -9565,7 +9567,7 @@ export function cuLaunchKernel(f: CUfunction | null, gridDimX: number, gridDimY:
 export function cuLaunchKernelEx(config: Pointer<CUlaunchConfig>, f: CUfunction | null, kernelParams: readonly Pointer[] | Pointer, extra: readonly Pointer[] | Pointer): CUresult {
   kernelParams = $.snapshot(kernelParams);
   extra = $.snapshot(extra);
-  const $0 = $.pointer(0, config, $target49, "cuLaunchKernelEx", "config");
+  const $0 = $.pointer(0, config, $target51, "cuLaunchKernelEx", "config");
   $.handle(1, f, "cuLaunchKernelEx", "f");
   const $2 = $.pointer(2, kernelParams, $target2, "cuLaunchKernelEx", "kernelParams");
   const $3 = $.pointer(3, extra, $target2, "cuLaunchKernelEx", "extra");
@@ -9603,7 +9605,7 @@ export function cuLaunchCooperativeKernel(f: CUfunction | null, gridDimX: number
  * @deprecated
  */
 export function cuLaunchCooperativeKernelMultiDevice(launchParamsList: Pointer<CUDA_LAUNCH_PARAMS>, numDevices: number, flags: number): CUresult {
-  const $0 = $.pointer(0, launchParamsList, $target50, "cuLaunchCooperativeKernelMultiDevice", "launchParamsList");
+  const $0 = $.pointer(0, launchParamsList, $target52, "cuLaunchCooperativeKernelMultiDevice", "launchParamsList");
   $.u32(1, numDevices, "cuLaunchCooperativeKernelMultiDevice", "numDevices");
   $.u32(2, flags, "cuLaunchCooperativeKernelMultiDevice", "flags");
   ($calls[264] ?? $bindings.bind(264))($0);
@@ -9811,9 +9813,9 @@ export function cuGraphCreate(phGraph: Pointer, flags: number): CUresult {
 export function cuGraphAddKernelNode(phGraphNode: Pointer, hGraph: CUgraph | null, dependencies: Pointer, numDependencies: number | bigint, nodeParams: Pointer<CUDA_KERNEL_NODE_PARAMS>): CUresult {
   const $0 = $.out64(0, phGraphNode, $target3, "cuGraphAddKernelNode", "phGraphNode");
   $.handle(1, hGraph, "cuGraphAddKernelNode", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuGraphAddKernelNode", "dependencies");
+  const $2 = $.pointer(2, dependencies, $target43, "cuGraphAddKernelNode", "dependencies");
   $.u64(3, numDependencies, "cuGraphAddKernelNode", "numDependencies");
-  const $4 = $.pointer(4, nodeParams, $target51, "cuGraphAddKernelNode", "nodeParams");
+  const $4 = $.pointer(4, nodeParams, $target53, "cuGraphAddKernelNode", "nodeParams");
   ($calls[278] ?? $bindings.bind(278))($0, $2, $4);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -9829,7 +9831,7 @@ export { cuGraphAddKernelNode as cuGraphAddKernelNode_v2 };
  */
 export function cuGraphKernelNodeGetParams(hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_KERNEL_NODE_PARAMS>): CUresult {
   $.handle(0, hNode, "cuGraphKernelNodeGetParams", "hNode");
-  const $1 = $.pointer(1, nodeParams, $target52, "cuGraphKernelNodeGetParams", "nodeParams");
+  const $1 = $.pointer(1, nodeParams, $target54, "cuGraphKernelNodeGetParams", "nodeParams");
   ($calls[279] ?? $bindings.bind(279))($1);
   return $.i32Result();
 }
@@ -9844,7 +9846,7 @@ export { cuGraphKernelNodeGetParams as cuGraphKernelNodeGetParams_v2 };
  */
 export function cuGraphKernelNodeSetParams(hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_KERNEL_NODE_PARAMS>): CUresult {
   $.handle(0, hNode, "cuGraphKernelNodeSetParams", "hNode");
-  const $1 = $.pointer(1, nodeParams, $target51, "cuGraphKernelNodeSetParams", "nodeParams");
+  const $1 = $.pointer(1, nodeParams, $target53, "cuGraphKernelNodeSetParams", "nodeParams");
   ($calls[280] ?? $bindings.bind(280))($1);
   return $.i32Result();
 }
@@ -9859,9 +9861,9 @@ export { cuGraphKernelNodeSetParams as cuGraphKernelNodeSetParams_v2 };
 export function cuGraphAddMemcpyNode(phGraphNode: Pointer, hGraph: CUgraph | null, dependencies: Pointer, numDependencies: number | bigint, copyParams: Pointer<CUDA_MEMCPY3D>, ctx: CUcontext | null): CUresult {
   const $0 = $.out64(0, phGraphNode, $target3, "cuGraphAddMemcpyNode", "phGraphNode");
   $.handle(1, hGraph, "cuGraphAddMemcpyNode", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuGraphAddMemcpyNode", "dependencies");
+  const $2 = $.pointer(2, dependencies, $target43, "cuGraphAddMemcpyNode", "dependencies");
   $.u64(3, numDependencies, "cuGraphAddMemcpyNode", "numDependencies");
-  const $4 = $.pointer(4, copyParams, $target22, "cuGraphAddMemcpyNode", "copyParams");
+  const $4 = $.pointer(4, copyParams, $target24, "cuGraphAddMemcpyNode", "copyParams");
   $.handle(5, ctx, "cuGraphAddMemcpyNode", "ctx");
   ($calls[281] ?? $bindings.bind(281))($0, $2, $4);
   $.copyBack64(0, $0);
@@ -9876,7 +9878,7 @@ export function cuGraphAddMemcpyNode(phGraphNode: Pointer, hGraph: CUgraph | nul
  */
 export function cuGraphMemcpyNodeGetParams(hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_MEMCPY3D>): CUresult {
   $.handle(0, hNode, "cuGraphMemcpyNodeGetParams", "hNode");
-  const $1 = $.pointer(1, nodeParams, $target53, "cuGraphMemcpyNodeGetParams", "nodeParams");
+  const $1 = $.pointer(1, nodeParams, $target55, "cuGraphMemcpyNodeGetParams", "nodeParams");
   ($calls[282] ?? $bindings.bind(282))($1);
   return $.i32Result();
 }
@@ -9889,7 +9891,7 @@ export function cuGraphMemcpyNodeGetParams(hNode: CUgraphNode | null, nodeParams
  */
 export function cuGraphMemcpyNodeSetParams(hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_MEMCPY3D>): CUresult {
   $.handle(0, hNode, "cuGraphMemcpyNodeSetParams", "hNode");
-  const $1 = $.pointer(1, nodeParams, $target22, "cuGraphMemcpyNodeSetParams", "nodeParams");
+  const $1 = $.pointer(1, nodeParams, $target24, "cuGraphMemcpyNodeSetParams", "nodeParams");
   ($calls[283] ?? $bindings.bind(283))($1);
   return $.i32Result();
 }
@@ -9903,9 +9905,9 @@ export function cuGraphMemcpyNodeSetParams(hNode: CUgraphNode | null, nodeParams
 export function cuGraphAddMemsetNode(phGraphNode: Pointer, hGraph: CUgraph | null, dependencies: Pointer, numDependencies: number | bigint, memsetParams: Pointer<CUDA_MEMSET_NODE_PARAMS>, ctx: CUcontext | null): CUresult {
   const $0 = $.out64(0, phGraphNode, $target3, "cuGraphAddMemsetNode", "phGraphNode");
   $.handle(1, hGraph, "cuGraphAddMemsetNode", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuGraphAddMemsetNode", "dependencies");
+  const $2 = $.pointer(2, dependencies, $target43, "cuGraphAddMemsetNode", "dependencies");
   $.u64(3, numDependencies, "cuGraphAddMemsetNode", "numDependencies");
-  const $4 = $.pointer(4, memsetParams, $target54, "cuGraphAddMemsetNode", "memsetParams");
+  const $4 = $.pointer(4, memsetParams, $target56, "cuGraphAddMemsetNode", "memsetParams");
   $.handle(5, ctx, "cuGraphAddMemsetNode", "ctx");
   ($calls[284] ?? $bindings.bind(284))($0, $2, $4);
   $.copyBack64(0, $0);
@@ -9920,7 +9922,7 @@ export function cuGraphAddMemsetNode(phGraphNode: Pointer, hGraph: CUgraph | nul
  */
 export function cuGraphMemsetNodeGetParams(hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_MEMSET_NODE_PARAMS>): CUresult {
   $.handle(0, hNode, "cuGraphMemsetNodeGetParams", "hNode");
-  const $1 = $.pointer(1, nodeParams, $target55, "cuGraphMemsetNodeGetParams", "nodeParams");
+  const $1 = $.pointer(1, nodeParams, $target57, "cuGraphMemsetNodeGetParams", "nodeParams");
   ($calls[285] ?? $bindings.bind(285))($1);
   return $.i32Result();
 }
@@ -9933,7 +9935,7 @@ export function cuGraphMemsetNodeGetParams(hNode: CUgraphNode | null, nodeParams
  */
 export function cuGraphMemsetNodeSetParams(hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_MEMSET_NODE_PARAMS>): CUresult {
   $.handle(0, hNode, "cuGraphMemsetNodeSetParams", "hNode");
-  const $1 = $.pointer(1, nodeParams, $target54, "cuGraphMemsetNodeSetParams", "nodeParams");
+  const $1 = $.pointer(1, nodeParams, $target56, "cuGraphMemsetNodeSetParams", "nodeParams");
   ($calls[286] ?? $bindings.bind(286))($1);
   return $.i32Result();
 }
@@ -9947,9 +9949,9 @@ export function cuGraphMemsetNodeSetParams(hNode: CUgraphNode | null, nodeParams
 export function cuGraphAddHostNode(phGraphNode: Pointer, hGraph: CUgraph | null, dependencies: Pointer, numDependencies: number | bigint, nodeParams: Pointer<CUDA_HOST_NODE_PARAMS>): CUresult {
   const $0 = $.out64(0, phGraphNode, $target3, "cuGraphAddHostNode", "phGraphNode");
   $.handle(1, hGraph, "cuGraphAddHostNode", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuGraphAddHostNode", "dependencies");
+  const $2 = $.pointer(2, dependencies, $target43, "cuGraphAddHostNode", "dependencies");
   $.u64(3, numDependencies, "cuGraphAddHostNode", "numDependencies");
-  const $4 = $.pointer(4, nodeParams, $target56, "cuGraphAddHostNode", "nodeParams");
+  const $4 = $.pointer(4, nodeParams, $target58, "cuGraphAddHostNode", "nodeParams");
   ($calls[287] ?? $bindings.bind(287))($0, $2, $4);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -9963,7 +9965,7 @@ export function cuGraphAddHostNode(phGraphNode: Pointer, hGraph: CUgraph | null,
  */
 export function cuGraphHostNodeGetParams(hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_HOST_NODE_PARAMS>): CUresult {
   $.handle(0, hNode, "cuGraphHostNodeGetParams", "hNode");
-  const $1 = $.pointer(1, nodeParams, $target57, "cuGraphHostNodeGetParams", "nodeParams");
+  const $1 = $.pointer(1, nodeParams, $target59, "cuGraphHostNodeGetParams", "nodeParams");
   ($calls[288] ?? $bindings.bind(288))($1);
   return $.i32Result();
 }
@@ -9976,7 +9978,7 @@ export function cuGraphHostNodeGetParams(hNode: CUgraphNode | null, nodeParams: 
  */
 export function cuGraphHostNodeSetParams(hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_HOST_NODE_PARAMS>): CUresult {
   $.handle(0, hNode, "cuGraphHostNodeSetParams", "hNode");
-  const $1 = $.pointer(1, nodeParams, $target56, "cuGraphHostNodeSetParams", "nodeParams");
+  const $1 = $.pointer(1, nodeParams, $target58, "cuGraphHostNodeSetParams", "nodeParams");
   ($calls[289] ?? $bindings.bind(289))($1);
   return $.i32Result();
 }
@@ -9990,7 +9992,7 @@ export function cuGraphHostNodeSetParams(hNode: CUgraphNode | null, nodeParams: 
 export function cuGraphAddChildGraphNode(phGraphNode: Pointer, hGraph: CUgraph | null, dependencies: Pointer, numDependencies: number | bigint, childGraph: CUgraph | null): CUresult {
   const $0 = $.out64(0, phGraphNode, $target3, "cuGraphAddChildGraphNode", "phGraphNode");
   $.handle(1, hGraph, "cuGraphAddChildGraphNode", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuGraphAddChildGraphNode", "dependencies");
+  const $2 = $.pointer(2, dependencies, $target43, "cuGraphAddChildGraphNode", "dependencies");
   $.u64(3, numDependencies, "cuGraphAddChildGraphNode", "numDependencies");
   $.handle(4, childGraph, "cuGraphAddChildGraphNode", "childGraph");
   ($calls[290] ?? $bindings.bind(290))($0, $2);
@@ -10021,7 +10023,7 @@ export function cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode | null, phGraph
 export function cuGraphAddEmptyNode(phGraphNode: Pointer, hGraph: CUgraph | null, dependencies: Pointer, numDependencies: number | bigint): CUresult {
   const $0 = $.out64(0, phGraphNode, $target3, "cuGraphAddEmptyNode", "phGraphNode");
   $.handle(1, hGraph, "cuGraphAddEmptyNode", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuGraphAddEmptyNode", "dependencies");
+  const $2 = $.pointer(2, dependencies, $target43, "cuGraphAddEmptyNode", "dependencies");
   $.u64(3, numDependencies, "cuGraphAddEmptyNode", "numDependencies");
   ($calls[292] ?? $bindings.bind(292))($0, $2);
   $.copyBack64(0, $0);
@@ -10037,7 +10039,7 @@ export function cuGraphAddEmptyNode(phGraphNode: Pointer, hGraph: CUgraph | null
 export function cuGraphAddEventRecordNode(phGraphNode: Pointer, hGraph: CUgraph | null, dependencies: Pointer, numDependencies: number | bigint, event: CUevent | null): CUresult {
   const $0 = $.out64(0, phGraphNode, $target3, "cuGraphAddEventRecordNode", "phGraphNode");
   $.handle(1, hGraph, "cuGraphAddEventRecordNode", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuGraphAddEventRecordNode", "dependencies");
+  const $2 = $.pointer(2, dependencies, $target43, "cuGraphAddEventRecordNode", "dependencies");
   $.u64(3, numDependencies, "cuGraphAddEventRecordNode", "numDependencies");
   $.handle(4, event, "cuGraphAddEventRecordNode", "event");
   ($calls[293] ?? $bindings.bind(293))($0, $2);
@@ -10081,7 +10083,7 @@ export function cuGraphEventRecordNodeSetEvent(hNode: CUgraphNode | null, event:
 export function cuGraphAddEventWaitNode(phGraphNode: Pointer, hGraph: CUgraph | null, dependencies: Pointer, numDependencies: number | bigint, event: CUevent | null): CUresult {
   const $0 = $.out64(0, phGraphNode, $target3, "cuGraphAddEventWaitNode", "phGraphNode");
   $.handle(1, hGraph, "cuGraphAddEventWaitNode", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuGraphAddEventWaitNode", "dependencies");
+  const $2 = $.pointer(2, dependencies, $target43, "cuGraphAddEventWaitNode", "dependencies");
   $.u64(3, numDependencies, "cuGraphAddEventWaitNode", "numDependencies");
   $.handle(4, event, "cuGraphAddEventWaitNode", "event");
   ($calls[296] ?? $bindings.bind(296))($0, $2);
@@ -10125,9 +10127,9 @@ export function cuGraphEventWaitNodeSetEvent(hNode: CUgraphNode | null, event: C
 export function cuGraphAddExternalSemaphoresSignalNode(phGraphNode: Pointer, hGraph: CUgraph | null, dependencies: Pointer, numDependencies: number | bigint, nodeParams: Pointer<CUDA_EXT_SEM_SIGNAL_NODE_PARAMS>): CUresult {
   const $0 = $.out64(0, phGraphNode, $target3, "cuGraphAddExternalSemaphoresSignalNode", "phGraphNode");
   $.handle(1, hGraph, "cuGraphAddExternalSemaphoresSignalNode", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuGraphAddExternalSemaphoresSignalNode", "dependencies");
+  const $2 = $.pointer(2, dependencies, $target43, "cuGraphAddExternalSemaphoresSignalNode", "dependencies");
   $.u64(3, numDependencies, "cuGraphAddExternalSemaphoresSignalNode", "numDependencies");
-  const $4 = $.pointer(4, nodeParams, $target58, "cuGraphAddExternalSemaphoresSignalNode", "nodeParams");
+  const $4 = $.pointer(4, nodeParams, $target60, "cuGraphAddExternalSemaphoresSignalNode", "nodeParams");
   ($calls[299] ?? $bindings.bind(299))($0, $2, $4);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -10141,7 +10143,7 @@ export function cuGraphAddExternalSemaphoresSignalNode(phGraphNode: Pointer, hGr
  */
 export function cuGraphExternalSemaphoresSignalNodeGetParams(hNode: CUgraphNode | null, params_out: Pointer<CUDA_EXT_SEM_SIGNAL_NODE_PARAMS>): CUresult {
   $.handle(0, hNode, "cuGraphExternalSemaphoresSignalNodeGetParams", "hNode");
-  const $1 = $.pointer(1, params_out, $target59, "cuGraphExternalSemaphoresSignalNodeGetParams", "params_out");
+  const $1 = $.pointer(1, params_out, $target61, "cuGraphExternalSemaphoresSignalNodeGetParams", "params_out");
   ($calls[300] ?? $bindings.bind(300))($1);
   return $.i32Result();
 }
@@ -10154,7 +10156,7 @@ export function cuGraphExternalSemaphoresSignalNodeGetParams(hNode: CUgraphNode 
  */
 export function cuGraphExternalSemaphoresSignalNodeSetParams(hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_EXT_SEM_SIGNAL_NODE_PARAMS>): CUresult {
   $.handle(0, hNode, "cuGraphExternalSemaphoresSignalNodeSetParams", "hNode");
-  const $1 = $.pointer(1, nodeParams, $target58, "cuGraphExternalSemaphoresSignalNodeSetParams", "nodeParams");
+  const $1 = $.pointer(1, nodeParams, $target60, "cuGraphExternalSemaphoresSignalNodeSetParams", "nodeParams");
   ($calls[301] ?? $bindings.bind(301))($1);
   return $.i32Result();
 }
@@ -10168,9 +10170,9 @@ export function cuGraphExternalSemaphoresSignalNodeSetParams(hNode: CUgraphNode 
 export function cuGraphAddExternalSemaphoresWaitNode(phGraphNode: Pointer, hGraph: CUgraph | null, dependencies: Pointer, numDependencies: number | bigint, nodeParams: Pointer<CUDA_EXT_SEM_WAIT_NODE_PARAMS>): CUresult {
   const $0 = $.out64(0, phGraphNode, $target3, "cuGraphAddExternalSemaphoresWaitNode", "phGraphNode");
   $.handle(1, hGraph, "cuGraphAddExternalSemaphoresWaitNode", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuGraphAddExternalSemaphoresWaitNode", "dependencies");
+  const $2 = $.pointer(2, dependencies, $target43, "cuGraphAddExternalSemaphoresWaitNode", "dependencies");
   $.u64(3, numDependencies, "cuGraphAddExternalSemaphoresWaitNode", "numDependencies");
-  const $4 = $.pointer(4, nodeParams, $target60, "cuGraphAddExternalSemaphoresWaitNode", "nodeParams");
+  const $4 = $.pointer(4, nodeParams, $target62, "cuGraphAddExternalSemaphoresWaitNode", "nodeParams");
   ($calls[302] ?? $bindings.bind(302))($0, $2, $4);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -10184,7 +10186,7 @@ export function cuGraphAddExternalSemaphoresWaitNode(phGraphNode: Pointer, hGrap
  */
 export function cuGraphExternalSemaphoresWaitNodeGetParams(hNode: CUgraphNode | null, params_out: Pointer<CUDA_EXT_SEM_WAIT_NODE_PARAMS>): CUresult {
   $.handle(0, hNode, "cuGraphExternalSemaphoresWaitNodeGetParams", "hNode");
-  const $1 = $.pointer(1, params_out, $target61, "cuGraphExternalSemaphoresWaitNodeGetParams", "params_out");
+  const $1 = $.pointer(1, params_out, $target63, "cuGraphExternalSemaphoresWaitNodeGetParams", "params_out");
   ($calls[303] ?? $bindings.bind(303))($1);
   return $.i32Result();
 }
@@ -10197,7 +10199,7 @@ export function cuGraphExternalSemaphoresWaitNodeGetParams(hNode: CUgraphNode | 
  */
 export function cuGraphExternalSemaphoresWaitNodeSetParams(hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_EXT_SEM_WAIT_NODE_PARAMS>): CUresult {
   $.handle(0, hNode, "cuGraphExternalSemaphoresWaitNodeSetParams", "hNode");
-  const $1 = $.pointer(1, nodeParams, $target60, "cuGraphExternalSemaphoresWaitNodeSetParams", "nodeParams");
+  const $1 = $.pointer(1, nodeParams, $target62, "cuGraphExternalSemaphoresWaitNodeSetParams", "nodeParams");
   ($calls[304] ?? $bindings.bind(304))($1);
   return $.i32Result();
 }
@@ -10211,9 +10213,9 @@ export function cuGraphExternalSemaphoresWaitNodeSetParams(hNode: CUgraphNode | 
 export function cuGraphAddBatchMemOpNode(phGraphNode: Pointer, hGraph: CUgraph | null, dependencies: Pointer, numDependencies: number | bigint, nodeParams: Pointer<CUDA_BATCH_MEM_OP_NODE_PARAMS>): CUresult {
   const $0 = $.out64(0, phGraphNode, $target3, "cuGraphAddBatchMemOpNode", "phGraphNode");
   $.handle(1, hGraph, "cuGraphAddBatchMemOpNode", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuGraphAddBatchMemOpNode", "dependencies");
+  const $2 = $.pointer(2, dependencies, $target43, "cuGraphAddBatchMemOpNode", "dependencies");
   $.u64(3, numDependencies, "cuGraphAddBatchMemOpNode", "numDependencies");
-  const $4 = $.pointer(4, nodeParams, $target62, "cuGraphAddBatchMemOpNode", "nodeParams");
+  const $4 = $.pointer(4, nodeParams, $target64, "cuGraphAddBatchMemOpNode", "nodeParams");
   ($calls[305] ?? $bindings.bind(305))($0, $2, $4);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -10227,7 +10229,7 @@ export function cuGraphAddBatchMemOpNode(phGraphNode: Pointer, hGraph: CUgraph |
  */
 export function cuGraphBatchMemOpNodeGetParams(hNode: CUgraphNode | null, nodeParams_out: Pointer<CUDA_BATCH_MEM_OP_NODE_PARAMS>): CUresult {
   $.handle(0, hNode, "cuGraphBatchMemOpNodeGetParams", "hNode");
-  const $1 = $.pointer(1, nodeParams_out, $target63, "cuGraphBatchMemOpNodeGetParams", "nodeParams_out");
+  const $1 = $.pointer(1, nodeParams_out, $target65, "cuGraphBatchMemOpNodeGetParams", "nodeParams_out");
   ($calls[306] ?? $bindings.bind(306))($1);
   return $.i32Result();
 }
@@ -10240,7 +10242,7 @@ export function cuGraphBatchMemOpNodeGetParams(hNode: CUgraphNode | null, nodePa
  */
 export function cuGraphBatchMemOpNodeSetParams(hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_BATCH_MEM_OP_NODE_PARAMS>): CUresult {
   $.handle(0, hNode, "cuGraphBatchMemOpNodeSetParams", "hNode");
-  const $1 = $.pointer(1, nodeParams, $target62, "cuGraphBatchMemOpNodeSetParams", "nodeParams");
+  const $1 = $.pointer(1, nodeParams, $target64, "cuGraphBatchMemOpNodeSetParams", "nodeParams");
   ($calls[307] ?? $bindings.bind(307))($1);
   return $.i32Result();
 }
@@ -10254,7 +10256,7 @@ export function cuGraphBatchMemOpNodeSetParams(hNode: CUgraphNode | null, nodePa
 export function cuGraphExecBatchMemOpNodeSetParams(hGraphExec: CUgraphExec | null, hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_BATCH_MEM_OP_NODE_PARAMS>): CUresult {
   $.handle(0, hGraphExec, "cuGraphExecBatchMemOpNodeSetParams", "hGraphExec");
   $.handle(1, hNode, "cuGraphExecBatchMemOpNodeSetParams", "hNode");
-  const $2 = $.pointer(2, nodeParams, $target62, "cuGraphExecBatchMemOpNodeSetParams", "nodeParams");
+  const $2 = $.pointer(2, nodeParams, $target64, "cuGraphExecBatchMemOpNodeSetParams", "nodeParams");
   ($calls[308] ?? $bindings.bind(308))($2);
   return $.i32Result();
 }
@@ -10268,9 +10270,9 @@ export function cuGraphExecBatchMemOpNodeSetParams(hGraphExec: CUgraphExec | nul
 export function cuGraphAddMemAllocNode(phGraphNode: Pointer, hGraph: CUgraph | null, dependencies: Pointer, numDependencies: number | bigint, nodeParams: Pointer<CUDA_MEM_ALLOC_NODE_PARAMS>): CUresult {
   const $0 = $.out64(0, phGraphNode, $target3, "cuGraphAddMemAllocNode", "phGraphNode");
   $.handle(1, hGraph, "cuGraphAddMemAllocNode", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuGraphAddMemAllocNode", "dependencies");
+  const $2 = $.pointer(2, dependencies, $target43, "cuGraphAddMemAllocNode", "dependencies");
   $.u64(3, numDependencies, "cuGraphAddMemAllocNode", "numDependencies");
-  const $4 = $.pointer(4, nodeParams, $target64, "cuGraphAddMemAllocNode", "nodeParams");
+  const $4 = $.pointer(4, nodeParams, $target66, "cuGraphAddMemAllocNode", "nodeParams");
   ($calls[309] ?? $bindings.bind(309))($0, $2, $4);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -10284,7 +10286,7 @@ export function cuGraphAddMemAllocNode(phGraphNode: Pointer, hGraph: CUgraph | n
  */
 export function cuGraphMemAllocNodeGetParams(hNode: CUgraphNode | null, params_out: Pointer<CUDA_MEM_ALLOC_NODE_PARAMS>): CUresult {
   $.handle(0, hNode, "cuGraphMemAllocNodeGetParams", "hNode");
-  const $1 = $.pointer(1, params_out, $target64, "cuGraphMemAllocNodeGetParams", "params_out");
+  const $1 = $.pointer(1, params_out, $target66, "cuGraphMemAllocNodeGetParams", "params_out");
   ($calls[310] ?? $bindings.bind(310))($1);
   return $.i32Result();
 }
@@ -10298,7 +10300,7 @@ export function cuGraphMemAllocNodeGetParams(hNode: CUgraphNode | null, params_o
 export function cuGraphAddMemFreeNode(phGraphNode: Pointer, hGraph: CUgraph | null, dependencies: Pointer, numDependencies: number | bigint, dptr: CUdeviceptr | null): CUresult {
   const $0 = $.out64(0, phGraphNode, $target3, "cuGraphAddMemFreeNode", "phGraphNode");
   $.handle(1, hGraph, "cuGraphAddMemFreeNode", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuGraphAddMemFreeNode", "dependencies");
+  const $2 = $.pointer(2, dependencies, $target43, "cuGraphAddMemFreeNode", "dependencies");
   $.u64(3, numDependencies, "cuGraphAddMemFreeNode", "numDependencies");
   $.handle(4, dptr, "cuGraphAddMemFreeNode", "dptr");
   ($calls[311] ?? $bindings.bind(311))($0, $2);
@@ -10446,7 +10448,7 @@ export function cuGraphGetEdges(hGraph: CUgraph | null, from: Pointer, to: Point
   $.handle(0, hGraph, "cuGraphGetEdges", "hGraph");
   const $1 = $.out64(1, from, $target3, "cuGraphGetEdges", "from");
   const $2 = $.out64(2, to, $target3, "cuGraphGetEdges", "to");
-  const $3 = $.pointer(3, edgeData, $target65, "cuGraphGetEdges", "edgeData");
+  const $3 = $.pointer(3, edgeData, $target67, "cuGraphGetEdges", "edgeData");
   const $4 = $.out64(4, numEdges, $target3, "cuGraphGetEdges", "numEdges");
   ($calls[321] ?? $bindings.bind(321))($1, $2, $3, $4);
   $.copyBack64(1, $1);
@@ -10466,7 +10468,7 @@ export { cuGraphGetEdges as cuGraphGetEdges_v2 };
 export function cuGraphNodeGetDependencies(hNode: CUgraphNode | null, dependencies: Pointer, edgeData: Pointer<CUgraphEdgeData>, numDependencies: Pointer): CUresult {
   $.handle(0, hNode, "cuGraphNodeGetDependencies", "hNode");
   const $1 = $.out64(1, dependencies, $target3, "cuGraphNodeGetDependencies", "dependencies");
-  const $2 = $.pointer(2, edgeData, $target65, "cuGraphNodeGetDependencies", "edgeData");
+  const $2 = $.pointer(2, edgeData, $target67, "cuGraphNodeGetDependencies", "edgeData");
   const $3 = $.out64(3, numDependencies, $target3, "cuGraphNodeGetDependencies", "numDependencies");
   ($calls[322] ?? $bindings.bind(322))($1, $2, $3);
   $.copyBack64(1, $1);
@@ -10485,7 +10487,7 @@ export { cuGraphNodeGetDependencies as cuGraphNodeGetDependencies_v2 };
 export function cuGraphNodeGetDependentNodes(hNode: CUgraphNode | null, dependentNodes: Pointer, edgeData: Pointer<CUgraphEdgeData>, numDependentNodes: Pointer): CUresult {
   $.handle(0, hNode, "cuGraphNodeGetDependentNodes", "hNode");
   const $1 = $.out64(1, dependentNodes, $target3, "cuGraphNodeGetDependentNodes", "dependentNodes");
-  const $2 = $.pointer(2, edgeData, $target65, "cuGraphNodeGetDependentNodes", "edgeData");
+  const $2 = $.pointer(2, edgeData, $target67, "cuGraphNodeGetDependentNodes", "edgeData");
   const $3 = $.out64(3, numDependentNodes, $target3, "cuGraphNodeGetDependentNodes", "numDependentNodes");
   ($calls[323] ?? $bindings.bind(323))($1, $2, $3);
   $.copyBack64(1, $1);
@@ -10503,9 +10505,9 @@ export { cuGraphNodeGetDependentNodes as cuGraphNodeGetDependentNodes_v2 };
  */
 export function cuGraphAddDependencies(hGraph: CUgraph | null, from: Pointer, to: Pointer, edgeData: Pointer<CUgraphEdgeData>, numDependencies: number | bigint): CUresult {
   $.handle(0, hGraph, "cuGraphAddDependencies", "hGraph");
-  const $1 = $.pointer(1, from, $target41, "cuGraphAddDependencies", "from");
-  const $2 = $.pointer(2, to, $target41, "cuGraphAddDependencies", "to");
-  const $3 = $.pointer(3, edgeData, $target42, "cuGraphAddDependencies", "edgeData");
+  const $1 = $.pointer(1, from, $target43, "cuGraphAddDependencies", "from");
+  const $2 = $.pointer(2, to, $target43, "cuGraphAddDependencies", "to");
+  const $3 = $.pointer(3, edgeData, $target44, "cuGraphAddDependencies", "edgeData");
   $.u64(4, numDependencies, "cuGraphAddDependencies", "numDependencies");
   ($calls[324] ?? $bindings.bind(324))($1, $2, $3);
   return $.i32Result();
@@ -10521,9 +10523,9 @@ export { cuGraphAddDependencies as cuGraphAddDependencies_v2 };
  */
 export function cuGraphRemoveDependencies(hGraph: CUgraph | null, from: Pointer, to: Pointer, edgeData: Pointer<CUgraphEdgeData>, numDependencies: number | bigint): CUresult {
   $.handle(0, hGraph, "cuGraphRemoveDependencies", "hGraph");
-  const $1 = $.pointer(1, from, $target41, "cuGraphRemoveDependencies", "from");
-  const $2 = $.pointer(2, to, $target41, "cuGraphRemoveDependencies", "to");
-  const $3 = $.pointer(3, edgeData, $target42, "cuGraphRemoveDependencies", "edgeData");
+  const $1 = $.pointer(1, from, $target43, "cuGraphRemoveDependencies", "from");
+  const $2 = $.pointer(2, to, $target43, "cuGraphRemoveDependencies", "to");
+  const $3 = $.pointer(3, edgeData, $target44, "cuGraphRemoveDependencies", "edgeData");
   $.u64(4, numDependencies, "cuGraphRemoveDependencies", "numDependencies");
   ($calls[325] ?? $bindings.bind(325))($1, $2, $3);
   return $.i32Result();
@@ -10567,7 +10569,7 @@ export { cuGraphInstantiateWithFlags as cuGraphInstantiate };
 export function cuGraphInstantiateWithParams(phGraphExec: Pointer, hGraph: CUgraph | null, instantiateParams: Pointer<CUDA_GRAPH_INSTANTIATE_PARAMS>): CUresult {
   const $0 = $.out64(0, phGraphExec, $target3, "cuGraphInstantiateWithParams", "phGraphExec");
   $.handle(1, hGraph, "cuGraphInstantiateWithParams", "hGraph");
-  const $2 = $.pointer(2, instantiateParams, $target66, "cuGraphInstantiateWithParams", "instantiateParams");
+  const $2 = $.pointer(2, instantiateParams, $target68, "cuGraphInstantiateWithParams", "instantiateParams");
   ($calls[328] ?? $bindings.bind(328))($0, $2);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -10597,7 +10599,7 @@ export function cuGraphExecGetFlags(hGraphExec: CUgraphExec | null, flags: Point
 export function cuGraphExecKernelNodeSetParams(hGraphExec: CUgraphExec | null, hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_KERNEL_NODE_PARAMS>): CUresult {
   $.handle(0, hGraphExec, "cuGraphExecKernelNodeSetParams", "hGraphExec");
   $.handle(1, hNode, "cuGraphExecKernelNodeSetParams", "hNode");
-  const $2 = $.pointer(2, nodeParams, $target51, "cuGraphExecKernelNodeSetParams", "nodeParams");
+  const $2 = $.pointer(2, nodeParams, $target53, "cuGraphExecKernelNodeSetParams", "nodeParams");
   ($calls[330] ?? $bindings.bind(330))($2);
   return $.i32Result();
 }
@@ -10612,7 +10614,7 @@ export { cuGraphExecKernelNodeSetParams as cuGraphExecKernelNodeSetParams_v2 };
 export function cuGraphExecMemcpyNodeSetParams(hGraphExec: CUgraphExec | null, hNode: CUgraphNode | null, copyParams: Pointer<CUDA_MEMCPY3D>, ctx: CUcontext | null): CUresult {
   $.handle(0, hGraphExec, "cuGraphExecMemcpyNodeSetParams", "hGraphExec");
   $.handle(1, hNode, "cuGraphExecMemcpyNodeSetParams", "hNode");
-  const $2 = $.pointer(2, copyParams, $target22, "cuGraphExecMemcpyNodeSetParams", "copyParams");
+  const $2 = $.pointer(2, copyParams, $target24, "cuGraphExecMemcpyNodeSetParams", "copyParams");
   $.handle(3, ctx, "cuGraphExecMemcpyNodeSetParams", "ctx");
   ($calls[331] ?? $bindings.bind(331))($2);
   return $.i32Result();
@@ -10627,7 +10629,7 @@ export function cuGraphExecMemcpyNodeSetParams(hGraphExec: CUgraphExec | null, h
 export function cuGraphExecMemsetNodeSetParams(hGraphExec: CUgraphExec | null, hNode: CUgraphNode | null, memsetParams: Pointer<CUDA_MEMSET_NODE_PARAMS>, ctx: CUcontext | null): CUresult {
   $.handle(0, hGraphExec, "cuGraphExecMemsetNodeSetParams", "hGraphExec");
   $.handle(1, hNode, "cuGraphExecMemsetNodeSetParams", "hNode");
-  const $2 = $.pointer(2, memsetParams, $target54, "cuGraphExecMemsetNodeSetParams", "memsetParams");
+  const $2 = $.pointer(2, memsetParams, $target56, "cuGraphExecMemsetNodeSetParams", "memsetParams");
   $.handle(3, ctx, "cuGraphExecMemsetNodeSetParams", "ctx");
   ($calls[332] ?? $bindings.bind(332))($2);
   return $.i32Result();
@@ -10642,7 +10644,7 @@ export function cuGraphExecMemsetNodeSetParams(hGraphExec: CUgraphExec | null, h
 export function cuGraphExecHostNodeSetParams(hGraphExec: CUgraphExec | null, hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_HOST_NODE_PARAMS>): CUresult {
   $.handle(0, hGraphExec, "cuGraphExecHostNodeSetParams", "hGraphExec");
   $.handle(1, hNode, "cuGraphExecHostNodeSetParams", "hNode");
-  const $2 = $.pointer(2, nodeParams, $target56, "cuGraphExecHostNodeSetParams", "nodeParams");
+  const $2 = $.pointer(2, nodeParams, $target58, "cuGraphExecHostNodeSetParams", "nodeParams");
   ($calls[333] ?? $bindings.bind(333))($2);
   return $.i32Result();
 }
@@ -10698,7 +10700,7 @@ export function cuGraphExecEventWaitNodeSetEvent(hGraphExec: CUgraphExec | null,
 export function cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec: CUgraphExec | null, hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_EXT_SEM_SIGNAL_NODE_PARAMS>): CUresult {
   $.handle(0, hGraphExec, "cuGraphExecExternalSemaphoresSignalNodeSetParams", "hGraphExec");
   $.handle(1, hNode, "cuGraphExecExternalSemaphoresSignalNodeSetParams", "hNode");
-  const $2 = $.pointer(2, nodeParams, $target58, "cuGraphExecExternalSemaphoresSignalNodeSetParams", "nodeParams");
+  const $2 = $.pointer(2, nodeParams, $target60, "cuGraphExecExternalSemaphoresSignalNodeSetParams", "nodeParams");
   ($calls[337] ?? $bindings.bind(337))($2);
   return $.i32Result();
 }
@@ -10712,7 +10714,7 @@ export function cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec: CUg
 export function cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec: CUgraphExec | null, hNode: CUgraphNode | null, nodeParams: Pointer<CUDA_EXT_SEM_WAIT_NODE_PARAMS>): CUresult {
   $.handle(0, hGraphExec, "cuGraphExecExternalSemaphoresWaitNodeSetParams", "hGraphExec");
   $.handle(1, hNode, "cuGraphExecExternalSemaphoresWaitNodeSetParams", "hNode");
-  const $2 = $.pointer(2, nodeParams, $target60, "cuGraphExecExternalSemaphoresWaitNodeSetParams", "nodeParams");
+  const $2 = $.pointer(2, nodeParams, $target62, "cuGraphExecExternalSemaphoresWaitNodeSetParams", "nodeParams");
   ($calls[338] ?? $bindings.bind(338))($2);
   return $.i32Result();
 }
@@ -10806,7 +10808,7 @@ export function cuGraphDestroy(hGraph: CUgraph | null): CUresult {
 export function cuGraphExecUpdate(hGraphExec: CUgraphExec | null, hGraph: CUgraph | null, resultInfo: Pointer<CUgraphExecUpdateResultInfo>): CUresult {
   $.handle(0, hGraphExec, "cuGraphExecUpdate", "hGraphExec");
   $.handle(1, hGraph, "cuGraphExecUpdate", "hGraph");
-  const $2 = $.pointer(2, resultInfo, $target67, "cuGraphExecUpdate", "resultInfo");
+  const $2 = $.pointer(2, resultInfo, $target69, "cuGraphExecUpdate", "resultInfo");
   ($calls[345] ?? $bindings.bind(345))($2);
   return $.i32Result();
 }
@@ -10834,7 +10836,7 @@ export function cuGraphKernelNodeCopyAttributes(dst: CUgraphNode | null, src: CU
 export function cuGraphKernelNodeGetAttribute(hNode: CUgraphNode | null, attr: CUkernelNodeAttrID, value_out: Pointer<CUkernelNodeAttrValue>): CUresult {
   $.handle(0, hNode, "cuGraphKernelNodeGetAttribute", "hNode");
   $.i32(1, attr, "cuGraphKernelNodeGetAttribute", "attr");
-  const $2 = $.pointer(2, value_out, $target43, "cuGraphKernelNodeGetAttribute", "value_out");
+  const $2 = $.pointer(2, value_out, $target45, "cuGraphKernelNodeGetAttribute", "value_out");
   ($calls[347] ?? $bindings.bind(347))($2);
   return $.i32Result();
 }
@@ -10848,7 +10850,7 @@ export function cuGraphKernelNodeGetAttribute(hNode: CUgraphNode | null, attr: C
 export function cuGraphKernelNodeSetAttribute(hNode: CUgraphNode | null, attr: CUkernelNodeAttrID, value: Pointer<CUkernelNodeAttrValue>): CUresult {
   $.handle(0, hNode, "cuGraphKernelNodeSetAttribute", "hNode");
   $.i32(1, attr, "cuGraphKernelNodeSetAttribute", "attr");
-  const $2 = $.pointer(2, value, $target44, "cuGraphKernelNodeSetAttribute", "value");
+  const $2 = $.pointer(2, value, $target46, "cuGraphKernelNodeSetAttribute", "value");
   ($calls[348] ?? $bindings.bind(348))($2);
   return $.i32Result();
 }
@@ -10949,10 +10951,10 @@ export function cuGraphReleaseUserObject(graph: CUgraph | null, object: CUuserOb
 export function cuGraphAddNode(phGraphNode: Pointer, hGraph: CUgraph | null, dependencies: Pointer, dependencyData: Pointer<CUgraphEdgeData>, numDependencies: number | bigint, nodeParams: Pointer<CUgraphNodeParams>): CUresult {
   const $0 = $.out64(0, phGraphNode, $target3, "cuGraphAddNode", "phGraphNode");
   $.handle(1, hGraph, "cuGraphAddNode", "hGraph");
-  const $2 = $.pointer(2, dependencies, $target41, "cuGraphAddNode", "dependencies");
-  const $3 = $.pointer(3, dependencyData, $target42, "cuGraphAddNode", "dependencyData");
+  const $2 = $.pointer(2, dependencies, $target43, "cuGraphAddNode", "dependencies");
+  const $3 = $.pointer(3, dependencyData, $target44, "cuGraphAddNode", "dependencyData");
   $.u64(4, numDependencies, "cuGraphAddNode", "numDependencies");
-  const $5 = $.pointer(5, nodeParams, $target68, "cuGraphAddNode", "nodeParams");
+  const $5 = $.pointer(5, nodeParams, $target70, "cuGraphAddNode", "nodeParams");
   ($calls[355] ?? $bindings.bind(355))($0, $2, $3, $5);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -10967,7 +10969,7 @@ export { cuGraphAddNode as cuGraphAddNode_v2 };
  */
 export function cuGraphNodeSetParams(hNode: CUgraphNode | null, nodeParams: Pointer<CUgraphNodeParams>): CUresult {
   $.handle(0, hNode, "cuGraphNodeSetParams", "hNode");
-  const $1 = $.pointer(1, nodeParams, $target68, "cuGraphNodeSetParams", "nodeParams");
+  const $1 = $.pointer(1, nodeParams, $target70, "cuGraphNodeSetParams", "nodeParams");
   ($calls[356] ?? $bindings.bind(356))($1);
   return $.i32Result();
 }
@@ -10981,7 +10983,7 @@ export function cuGraphNodeSetParams(hNode: CUgraphNode | null, nodeParams: Poin
 export function cuGraphExecNodeSetParams(hGraphExec: CUgraphExec | null, hNode: CUgraphNode | null, nodeParams: Pointer<CUgraphNodeParams>): CUresult {
   $.handle(0, hGraphExec, "cuGraphExecNodeSetParams", "hGraphExec");
   $.handle(1, hNode, "cuGraphExecNodeSetParams", "hNode");
-  const $2 = $.pointer(2, nodeParams, $target68, "cuGraphExecNodeSetParams", "nodeParams");
+  const $2 = $.pointer(2, nodeParams, $target70, "cuGraphExecNodeSetParams", "nodeParams");
   ($calls[357] ?? $bindings.bind(357))($2);
   return $.i32Result();
 }
@@ -11100,7 +11102,7 @@ export function cuOccupancyAvailableDynamicSMemPerBlock(dynamicSmemSize: Pointer
 export function cuOccupancyMaxPotentialClusterSize(clusterSize: Pointer, func: CUfunction | null, config: Pointer<CUlaunchConfig>): CUresult {
   const $0 = $.out32(0, clusterSize, $target12, "cuOccupancyMaxPotentialClusterSize", "clusterSize");
   $.handle(1, func, "cuOccupancyMaxPotentialClusterSize", "func");
-  const $2 = $.pointer(2, config, $target49, "cuOccupancyMaxPotentialClusterSize", "config");
+  const $2 = $.pointer(2, config, $target51, "cuOccupancyMaxPotentialClusterSize", "config");
   ($calls[364] ?? $bindings.bind(364))($0, $2);
   $.copyBack32(0, $0);
   return $.i32Result();
@@ -11115,7 +11117,7 @@ export function cuOccupancyMaxPotentialClusterSize(clusterSize: Pointer, func: C
 export function cuOccupancyMaxActiveClusters(numClusters: Pointer, func: CUfunction | null, config: Pointer<CUlaunchConfig>): CUresult {
   const $0 = $.out32(0, numClusters, $target12, "cuOccupancyMaxActiveClusters", "numClusters");
   $.handle(1, func, "cuOccupancyMaxActiveClusters", "func");
-  const $2 = $.pointer(2, config, $target49, "cuOccupancyMaxActiveClusters", "config");
+  const $2 = $.pointer(2, config, $target51, "cuOccupancyMaxActiveClusters", "config");
   ($calls[365] ?? $bindings.bind(365))($0, $2);
   $.copyBack32(0, $0);
   return $.i32Result();
@@ -11180,7 +11182,7 @@ export { cuTexRefSetAddress as cuTexRefSetAddress_v2 };
  */
 export function cuTexRefSetAddress2D(hTexRef: CUtexref | null, desc: Pointer<CUDA_ARRAY_DESCRIPTOR>, dptr: CUdeviceptr | null, Pitch: number | bigint): CUresult {
   $.handle(0, hTexRef, "cuTexRefSetAddress2D", "hTexRef");
-  const $1 = $.pointer(1, desc, $target26, "cuTexRefSetAddress2D", "desc");
+  const $1 = $.pointer(1, desc, $target28, "cuTexRefSetAddress2D", "desc");
   $.handle(2, dptr, "cuTexRefSetAddress2D", "dptr");
   $.u64(3, Pitch, "cuTexRefSetAddress2D", "Pitch");
   ($calls[369] ?? $bindings.bind(369))($1);
@@ -11565,9 +11567,9 @@ export function cuSurfRefGetArray(phArray: Pointer, hSurfRef: CUsurfref | null):
  */
 export function cuTexObjectCreate(pTexObject: Pointer, pResDesc: Pointer<CUDA_RESOURCE_DESC>, pTexDesc: Pointer<CUDA_TEXTURE_DESC>, pResViewDesc: Pointer<CUDA_RESOURCE_VIEW_DESC>): CUresult {
   const $0 = $.out64(0, pTexObject, $target3, "cuTexObjectCreate", "pTexObject");
-  const $1 = $.pointer(1, pResDesc, $target69, "cuTexObjectCreate", "pResDesc");
-  const $2 = $.pointer(2, pTexDesc, $target70, "cuTexObjectCreate", "pTexDesc");
-  const $3 = $.pointer(3, pResViewDesc, $target71, "cuTexObjectCreate", "pResViewDesc");
+  const $1 = $.pointer(1, pResDesc, $target71, "cuTexObjectCreate", "pResDesc");
+  const $2 = $.pointer(2, pTexDesc, $target72, "cuTexObjectCreate", "pTexDesc");
+  const $3 = $.pointer(3, pResViewDesc, $target73, "cuTexObjectCreate", "pResViewDesc");
   ($calls[395] ?? $bindings.bind(395))($0, $1, $2, $3);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -11592,7 +11594,7 @@ export function cuTexObjectDestroy(texObject: CUtexObject | null): CUresult {
  * @since CUDA 5.0
  */
 export function cuTexObjectGetResourceDesc(pResDesc: Pointer<CUDA_RESOURCE_DESC>, texObject: CUtexObject | null): CUresult {
-  const $0 = $.pointer(0, pResDesc, $target72, "cuTexObjectGetResourceDesc", "pResDesc");
+  const $0 = $.pointer(0, pResDesc, $target74, "cuTexObjectGetResourceDesc", "pResDesc");
   $.handle(1, texObject, "cuTexObjectGetResourceDesc", "texObject");
   ($calls[397] ?? $bindings.bind(397))($0);
   return $.i32Result();
@@ -11605,7 +11607,7 @@ export function cuTexObjectGetResourceDesc(pResDesc: Pointer<CUDA_RESOURCE_DESC>
  * @since CUDA 5.0
  */
 export function cuTexObjectGetTextureDesc(pTexDesc: Pointer<CUDA_TEXTURE_DESC>, texObject: CUtexObject | null): CUresult {
-  const $0 = $.pointer(0, pTexDesc, $target73, "cuTexObjectGetTextureDesc", "pTexDesc");
+  const $0 = $.pointer(0, pTexDesc, $target75, "cuTexObjectGetTextureDesc", "pTexDesc");
   $.handle(1, texObject, "cuTexObjectGetTextureDesc", "texObject");
   ($calls[398] ?? $bindings.bind(398))($0);
   return $.i32Result();
@@ -11618,7 +11620,7 @@ export function cuTexObjectGetTextureDesc(pTexDesc: Pointer<CUDA_TEXTURE_DESC>, 
  * @since CUDA 5.0
  */
 export function cuTexObjectGetResourceViewDesc(pResViewDesc: Pointer<CUDA_RESOURCE_VIEW_DESC>, texObject: CUtexObject | null): CUresult {
-  const $0 = $.pointer(0, pResViewDesc, $target74, "cuTexObjectGetResourceViewDesc", "pResViewDesc");
+  const $0 = $.pointer(0, pResViewDesc, $target76, "cuTexObjectGetResourceViewDesc", "pResViewDesc");
   $.handle(1, texObject, "cuTexObjectGetResourceViewDesc", "texObject");
   ($calls[399] ?? $bindings.bind(399))($0);
   return $.i32Result();
@@ -11632,7 +11634,7 @@ export function cuTexObjectGetResourceViewDesc(pResViewDesc: Pointer<CUDA_RESOUR
  */
 export function cuSurfObjectCreate(pSurfObject: Pointer, pResDesc: Pointer<CUDA_RESOURCE_DESC>): CUresult {
   const $0 = $.out64(0, pSurfObject, $target3, "cuSurfObjectCreate", "pSurfObject");
-  const $1 = $.pointer(1, pResDesc, $target69, "cuSurfObjectCreate", "pResDesc");
+  const $1 = $.pointer(1, pResDesc, $target71, "cuSurfObjectCreate", "pResDesc");
   ($calls[400] ?? $bindings.bind(400))($0, $1);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -11657,7 +11659,7 @@ export function cuSurfObjectDestroy(surfObject: CUsurfObject | null): CUresult {
  * @since CUDA 5.0
  */
 export function cuSurfObjectGetResourceDesc(pResDesc: Pointer<CUDA_RESOURCE_DESC>, surfObject: CUsurfObject | null): CUresult {
-  const $0 = $.pointer(0, pResDesc, $target72, "cuSurfObjectGetResourceDesc", "pResDesc");
+  const $0 = $.pointer(0, pResDesc, $target74, "cuSurfObjectGetResourceDesc", "pResDesc");
   $.handle(1, surfObject, "cuSurfObjectGetResourceDesc", "surfObject");
   ($calls[402] ?? $bindings.bind(402))($0);
   return $.i32Result();
@@ -11670,12 +11672,12 @@ export function cuSurfObjectGetResourceDesc(pResDesc: Pointer<CUDA_RESOURCE_DESC
  * @since CUDA 12.0
  */
 export function cuTensorMapEncodeTiled(tensorMap: Pointer<CUtensorMap>, tensorDataType: CUtensorMapDataType, tensorRank: cuuint32_t, globalAddress: Pointer, globalDim: Pointer, globalStrides: Pointer, boxDim: Pointer, elementStrides: Pointer, interleave: CUtensorMapInterleave, swizzle: CUtensorMapSwizzle, l2Promotion: CUtensorMapL2promotion, oobFill: CUtensorMapFloatOOBfill): CUresult {
-  const $0 = $.pointer(0, tensorMap, $target75, "cuTensorMapEncodeTiled", "tensorMap");
+  const $0 = $.pointer(0, tensorMap, $target77, "cuTensorMapEncodeTiled", "tensorMap");
   $.i32(1, tensorDataType, "cuTensorMapEncodeTiled", "tensorDataType");
   $.u32(2, tensorRank, "cuTensorMapEncodeTiled", "tensorRank");
   const $3 = $.pointer(3, globalAddress, $target1, "cuTensorMapEncodeTiled", "globalAddress");
-  const $4 = $.pointer(4, globalDim, $target41, "cuTensorMapEncodeTiled", "globalDim");
-  const $5 = $.pointer(5, globalStrides, $target41, "cuTensorMapEncodeTiled", "globalStrides");
+  const $4 = $.pointer(4, globalDim, $target43, "cuTensorMapEncodeTiled", "globalDim");
+  const $5 = $.pointer(5, globalStrides, $target43, "cuTensorMapEncodeTiled", "globalStrides");
   const $6 = $.pointer(6, boxDim, $target15, "cuTensorMapEncodeTiled", "boxDim");
   const $7 = $.pointer(7, elementStrides, $target15, "cuTensorMapEncodeTiled", "elementStrides");
   $.i32(8, interleave, "cuTensorMapEncodeTiled", "interleave");
@@ -11693,12 +11695,12 @@ export function cuTensorMapEncodeTiled(tensorMap: Pointer<CUtensorMap>, tensorDa
  * @since CUDA 12.0
  */
 export function cuTensorMapEncodeIm2col(tensorMap: Pointer<CUtensorMap>, tensorDataType: CUtensorMapDataType, tensorRank: cuuint32_t, globalAddress: Pointer, globalDim: Pointer, globalStrides: Pointer, pixelBoxLowerCorner: Pointer, pixelBoxUpperCorner: Pointer, channelsPerPixel: cuuint32_t, pixelsPerColumn: cuuint32_t, elementStrides: Pointer, interleave: CUtensorMapInterleave, swizzle: CUtensorMapSwizzle, l2Promotion: CUtensorMapL2promotion, oobFill: CUtensorMapFloatOOBfill): CUresult {
-  const $0 = $.pointer(0, tensorMap, $target75, "cuTensorMapEncodeIm2col", "tensorMap");
+  const $0 = $.pointer(0, tensorMap, $target77, "cuTensorMapEncodeIm2col", "tensorMap");
   $.i32(1, tensorDataType, "cuTensorMapEncodeIm2col", "tensorDataType");
   $.u32(2, tensorRank, "cuTensorMapEncodeIm2col", "tensorRank");
   const $3 = $.pointer(3, globalAddress, $target1, "cuTensorMapEncodeIm2col", "globalAddress");
-  const $4 = $.pointer(4, globalDim, $target41, "cuTensorMapEncodeIm2col", "globalDim");
-  const $5 = $.pointer(5, globalStrides, $target41, "cuTensorMapEncodeIm2col", "globalStrides");
+  const $4 = $.pointer(4, globalDim, $target43, "cuTensorMapEncodeIm2col", "globalDim");
+  const $5 = $.pointer(5, globalStrides, $target43, "cuTensorMapEncodeIm2col", "globalStrides");
   const $6 = $.pointer(6, pixelBoxLowerCorner, $target15, "cuTensorMapEncodeIm2col", "pixelBoxLowerCorner");
   const $7 = $.pointer(7, pixelBoxUpperCorner, $target15, "cuTensorMapEncodeIm2col", "pixelBoxUpperCorner");
   $.u32(8, channelsPerPixel, "cuTensorMapEncodeIm2col", "channelsPerPixel");
@@ -11719,12 +11721,12 @@ export function cuTensorMapEncodeIm2col(tensorMap: Pointer<CUtensorMap>, tensorD
  * @since CUDA 12.8
  */
 export function cuTensorMapEncodeIm2colWide(tensorMap: Pointer<CUtensorMap>, tensorDataType: CUtensorMapDataType, tensorRank: cuuint32_t, globalAddress: Pointer, globalDim: Pointer, globalStrides: Pointer, pixelBoxLowerCornerWidth: number, pixelBoxUpperCornerWidth: number, channelsPerPixel: cuuint32_t, pixelsPerColumn: cuuint32_t, elementStrides: Pointer, interleave: CUtensorMapInterleave, mode: CUtensorMapIm2ColWideMode, swizzle: CUtensorMapSwizzle, l2Promotion: CUtensorMapL2promotion, oobFill: CUtensorMapFloatOOBfill): CUresult {
-  const $0 = $.pointer(0, tensorMap, $target75, "cuTensorMapEncodeIm2colWide", "tensorMap");
+  const $0 = $.pointer(0, tensorMap, $target77, "cuTensorMapEncodeIm2colWide", "tensorMap");
   $.i32(1, tensorDataType, "cuTensorMapEncodeIm2colWide", "tensorDataType");
   $.u32(2, tensorRank, "cuTensorMapEncodeIm2colWide", "tensorRank");
   const $3 = $.pointer(3, globalAddress, $target1, "cuTensorMapEncodeIm2colWide", "globalAddress");
-  const $4 = $.pointer(4, globalDim, $target41, "cuTensorMapEncodeIm2colWide", "globalDim");
-  const $5 = $.pointer(5, globalStrides, $target41, "cuTensorMapEncodeIm2colWide", "globalStrides");
+  const $4 = $.pointer(4, globalDim, $target43, "cuTensorMapEncodeIm2colWide", "globalDim");
+  const $5 = $.pointer(5, globalStrides, $target43, "cuTensorMapEncodeIm2colWide", "globalStrides");
   $.i32(6, pixelBoxLowerCornerWidth, "cuTensorMapEncodeIm2colWide", "pixelBoxLowerCornerWidth");
   $.i32(7, pixelBoxUpperCornerWidth, "cuTensorMapEncodeIm2colWide", "pixelBoxUpperCornerWidth");
   $.u32(8, channelsPerPixel, "cuTensorMapEncodeIm2colWide", "channelsPerPixel");
@@ -11746,7 +11748,7 @@ export function cuTensorMapEncodeIm2colWide(tensorMap: Pointer<CUtensorMap>, ten
  * @since CUDA 12.0
  */
 export function cuTensorMapReplaceAddress(tensorMap: Pointer<CUtensorMap>, globalAddress: Pointer): CUresult {
-  const $0 = $.pointer(0, tensorMap, $target75, "cuTensorMapReplaceAddress", "tensorMap");
+  const $0 = $.pointer(0, tensorMap, $target77, "cuTensorMapReplaceAddress", "tensorMap");
   const $1 = $.pointer(1, globalAddress, $target1, "cuTensorMapReplaceAddress", "globalAddress");
   ($calls[406] ?? $bindings.bind(406))($0, $1);
   return $.i32Result();
@@ -12018,7 +12020,7 @@ export function cuCoredumpSetAttributeGlobal(attrib: CUcoredumpSettings, value: 
  */
 export function cuGetExportTable(ppExportTable: Pointer, pExportTableId: Pointer<CUuuid>): CUresult {
   const $0 = $.out64(0, ppExportTable, $target3, "cuGetExportTable", "ppExportTable");
-  const $1 = $.pointer(1, pExportTableId, $target76, "cuGetExportTable", "pExportTableId");
+  const $1 = $.pointer(1, pExportTableId, $target78, "cuGetExportTable", "pExportTableId");
   ($calls[424] ?? $bindings.bind(424))($0, $1);
   $.copyBack64(0, $0);
   return $.i32Result();
@@ -12074,7 +12076,7 @@ export function cuCtxFromGreenCtx(pContext: Pointer, hCtx: CUgreenCtx | null): C
  */
 export function cuDeviceGetDevResource(device: CUdevice, resource: Pointer<CUdevResource>, type: CUdevResourceType): CUresult {
   $.i32(0, device, "cuDeviceGetDevResource", "device");
-  const $1 = $.pointer(1, resource, $target77, "cuDeviceGetDevResource", "resource");
+  const $1 = $.pointer(1, resource, $target79, "cuDeviceGetDevResource", "resource");
   $.i32(2, type, "cuDeviceGetDevResource", "type");
   ($calls[428] ?? $bindings.bind(428))($1);
   return $.i32Result();
@@ -12088,7 +12090,7 @@ export function cuDeviceGetDevResource(device: CUdevice, resource: Pointer<CUdev
  */
 export function cuCtxGetDevResource(hCtx: CUcontext | null, resource: Pointer<CUdevResource>, type: CUdevResourceType): CUresult {
   $.handle(0, hCtx, "cuCtxGetDevResource", "hCtx");
-  const $1 = $.pointer(1, resource, $target77, "cuCtxGetDevResource", "resource");
+  const $1 = $.pointer(1, resource, $target79, "cuCtxGetDevResource", "resource");
   $.i32(2, type, "cuCtxGetDevResource", "type");
   ($calls[429] ?? $bindings.bind(429))($1);
   return $.i32Result();
@@ -12102,7 +12104,7 @@ export function cuCtxGetDevResource(hCtx: CUcontext | null, resource: Pointer<CU
  */
 export function cuGreenCtxGetDevResource(hCtx: CUgreenCtx | null, resource: Pointer<CUdevResource>, type: CUdevResourceType): CUresult {
   $.handle(0, hCtx, "cuGreenCtxGetDevResource", "hCtx");
-  const $1 = $.pointer(1, resource, $target77, "cuGreenCtxGetDevResource", "resource");
+  const $1 = $.pointer(1, resource, $target79, "cuGreenCtxGetDevResource", "resource");
   $.i32(2, type, "cuGreenCtxGetDevResource", "type");
   ($calls[430] ?? $bindings.bind(430))($1);
   return $.i32Result();
@@ -12115,10 +12117,10 @@ export function cuGreenCtxGetDevResource(hCtx: CUgreenCtx | null, resource: Poin
  * @since CUDA 12.4
  */
 export function cuDevSmResourceSplitByCount(result: Pointer<CUdevResource>, nbGroups: Pointer, input: Pointer<CUdevResource>, remaining: Pointer<CUdevResource>, useFlags: number, minCount: number): CUresult {
-  const $0 = $.pointer(0, result, $target77, "cuDevSmResourceSplitByCount", "result");
+  const $0 = $.pointer(0, result, $target79, "cuDevSmResourceSplitByCount", "result");
   const $1 = $.out32(1, nbGroups, $target12, "cuDevSmResourceSplitByCount", "nbGroups");
-  const $2 = $.pointer(2, input, $target78, "cuDevSmResourceSplitByCount", "input");
-  const $3 = $.pointer(3, remaining, $target77, "cuDevSmResourceSplitByCount", "remaining");
+  const $2 = $.pointer(2, input, $target80, "cuDevSmResourceSplitByCount", "input");
+  const $3 = $.pointer(3, remaining, $target79, "cuDevSmResourceSplitByCount", "remaining");
   $.u32(4, useFlags, "cuDevSmResourceSplitByCount", "useFlags");
   $.u32(5, minCount, "cuDevSmResourceSplitByCount", "minCount");
   ($calls[431] ?? $bindings.bind(431))($0, $1, $2, $3);
@@ -12134,7 +12136,7 @@ export function cuDevSmResourceSplitByCount(result: Pointer<CUdevResource>, nbGr
  */
 export function cuDevResourceGenerateDesc(phDesc: Pointer, resources: Pointer<CUdevResource>, nbResources: number): CUresult {
   const $0 = $.out64(0, phDesc, $target3, "cuDevResourceGenerateDesc", "phDesc");
-  const $1 = $.pointer(1, resources, $target77, "cuDevResourceGenerateDesc", "resources");
+  const $1 = $.pointer(1, resources, $target79, "cuDevResourceGenerateDesc", "resources");
   $.u32(2, nbResources, "cuDevResourceGenerateDesc", "nbResources");
   ($calls[432] ?? $bindings.bind(432))($0, $1);
   $.copyBack64(0, $0);
@@ -12320,7 +12322,7 @@ export function cuCheckpointProcessGetState(pid: number, state: Pointer): CUresu
  */
 export function cuCheckpointProcessLock(pid: number, args: Pointer<CUcheckpointLockArgs>): CUresult {
   $.i32(0, pid, "cuCheckpointProcessLock", "pid");
-  const $1 = $.pointer(1, args, $target79, "cuCheckpointProcessLock", "args");
+  const $1 = $.pointer(1, args, $target81, "cuCheckpointProcessLock", "args");
   ($calls[445] ?? $bindings.bind(445))($1);
   return $.i32Result();
 }
@@ -12333,7 +12335,7 @@ export function cuCheckpointProcessLock(pid: number, args: Pointer<CUcheckpointL
  */
 export function cuCheckpointProcessCheckpoint(pid: number, args: Pointer<CUcheckpointCheckpointArgs>): CUresult {
   $.i32(0, pid, "cuCheckpointProcessCheckpoint", "pid");
-  const $1 = $.pointer(1, args, $target80, "cuCheckpointProcessCheckpoint", "args");
+  const $1 = $.pointer(1, args, $target82, "cuCheckpointProcessCheckpoint", "args");
   ($calls[446] ?? $bindings.bind(446))($1);
   return $.i32Result();
 }
@@ -12346,7 +12348,7 @@ export function cuCheckpointProcessCheckpoint(pid: number, args: Pointer<CUcheck
  */
 export function cuCheckpointProcessRestore(pid: number, args: Pointer<CUcheckpointRestoreArgs>): CUresult {
   $.i32(0, pid, "cuCheckpointProcessRestore", "pid");
-  const $1 = $.pointer(1, args, $target81, "cuCheckpointProcessRestore", "args");
+  const $1 = $.pointer(1, args, $target83, "cuCheckpointProcessRestore", "args");
   ($calls[447] ?? $bindings.bind(447))($1);
   return $.i32Result();
 }
@@ -12359,7 +12361,7 @@ export function cuCheckpointProcessRestore(pid: number, args: Pointer<CUcheckpoi
  */
 export function cuCheckpointProcessUnlock(pid: number, args: Pointer<CUcheckpointUnlockArgs>): CUresult {
   $.i32(0, pid, "cuCheckpointProcessUnlock", "pid");
-  const $1 = $.pointer(1, args, $target82, "cuCheckpointProcessUnlock", "args");
+  const $1 = $.pointer(1, args, $target84, "cuCheckpointProcessUnlock", "args");
   ($calls[448] ?? $bindings.bind(448))($1);
   return $.i32Result();
 }

@@ -66,7 +66,8 @@ const $target60: $.Target = { size: 8, constant: false, accepts: "bytes", struct
 const $target61: $.Target = { size: 32, constant: false, accepts: "bytes", struct: "cudaGraphInstantiateParams" };
 const $target62: $.Target = { size: 24, constant: false, accepts: "bytes", struct: "cudaGraphExecUpdateResultInfo" };
 const $target63: $.Target = { size: 256, constant: false, accepts: "bytes", struct: "cudaGraphNodeParams" };
-const $target64: $.Target = { size: 16, constant: true, accepts: "bytes", struct: "CUuuid" };
+const $target64: $.Target = { size: 0, constant: true, accepts: "image", struct: undefined };
+const $target65: $.Target = { size: 16, constant: true, accepts: "bytes", struct: "CUuuid" };
 
 export type cudaRoundMode = EnumValue<"cudaRoundMode">;
 export const cudaRoundMode = $.enumeration("cudaRoundMode", {
@@ -8741,11 +8742,11 @@ export function cudaGetDriverEntryPointByVersion(symbol: string | Pointer, funcP
  * ```
  * @since CUDA 13 or earlier
  */
-export function cudaLibraryLoadData(library: Pointer, code: Pointer, jitOptions: Pointer, jitOptionsValues: readonly Pointer[] | Pointer, numJitOptions: number, libraryOptions: Pointer, libraryOptionValues: readonly Pointer[] | Pointer, numLibraryOptions: number): cudaError_t {
+export function cudaLibraryLoadData(library: Pointer, code: string | Pointer, jitOptions: Pointer, jitOptionsValues: readonly Pointer[] | Pointer, numJitOptions: number, libraryOptions: Pointer, libraryOptionValues: readonly Pointer[] | Pointer, numLibraryOptions: number): cudaError_t {
   jitOptionsValues = $.snapshot(jitOptionsValues);
   libraryOptionValues = $.snapshot(libraryOptionValues);
   const $0 = $.out64(0, library, $target4, "cudaLibraryLoadData", "library");
-  const $1 = $.pointer(1, code, $target2, "cudaLibraryLoadData", "code");
+  const $1 = $.pointer(1, code, $target64, "cudaLibraryLoadData", "code");
   const $2 = $.out32(2, jitOptions, $target9, "cudaLibraryLoadData", "jitOptions");
   const $3 = $.pointer(3, jitOptionsValues, $target3, "cudaLibraryLoadData", "jitOptionsValues");
   $.u32(4, numJitOptions, "cudaLibraryLoadData", "numJitOptions");
@@ -8911,7 +8912,7 @@ export function cudaKernelSetAttributeForDevice(kernel: cudaKernel_t | null, att
  */
 export function cudaGetExportTable(ppExportTable: Pointer, pExportTableId: Pointer<cudaUUID_t>): cudaError_t {
   const $0 = $.out64(0, ppExportTable, $target4, "cudaGetExportTable", "ppExportTable");
-  const $1 = $.pointer(1, pExportTableId, $target64, "cudaGetExportTable", "pExportTableId");
+  const $1 = $.pointer(1, pExportTableId, $target65, "cudaGetExportTable", "pExportTableId");
   ($calls[307] ?? $bindings.bind(307))($0, $1);
   $.copyBack64(0, $0);
   return $.i32Result();

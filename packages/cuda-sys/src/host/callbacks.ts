@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 // JavaScript functions as C function pointers.
 import type { Parcel } from "../addon.js";
 import { type Codec, codecs, referenceCodec } from "../memory/codecs.js";

@@ -15,13 +15,15 @@ export interface Target {
   /** Of one element; 0 for `void`. */
   size: number;
   constant: boolean;
-  /** `text` also takes a string, and the last two an array. */
-  accepts: "bytes" | "text" | "strings" | "pointers";
+  /** `text` and `image` also take a string, and the last two an array. Only `text` has to hold a zero byte. */
+  accepts: "bytes" | "text" | "image" | "strings" | "pointers";
   struct: string | undefined;
 }
 
 const anything: Target = { size: 0, constant: true, accepts: "bytes", struct: undefined };
 const text: Target = { ...anything, accepts: "text" };
+
+const contents = Symbol("bytes");
 
 /** The base of structs and arrays of them. Its state is private, since a C field may have any name. */
 export class Memory {
@@ -32,6 +34,8 @@ export class Memory {
   constructor(bytes: Uint8Array, type: string) {
     this.#bytes = bytes;
     this.#type = type;
+    // Deep equality sees own properties alone, and an own accessor for each field would make structs slow to build.
+    (this as { [contents]?: Uint8Array })[contents] = bytes;
   }
 
   static is(value: unknown): value is Memory {
@@ -106,7 +110,13 @@ function encodeText(value: string, owner: string, name: string): Uint8Array {
 }
 
 function rejectPointer(value: unknown, { accepts, struct }: Target, owner: string, name: string): never {
-  const first = { bytes: "", text: "a string, ", strings: "an array of strings, ", pointers: "an array of pointers, " };
+  const first = {
+    bytes: "",
+    text: "a string, ",
+    image: "a string of PTX, ",
+    strings: "an array of strings, ",
+    pointers: "an array of pointers, ",
+  };
   const what = `${first[accepts]}a ${struct ?? "struct"}, a typed array or other buffer, a bigint address or null`;
   throw new TypeError(expected(what, List.elementsOf(value) ?? value, owner, name));
 }
@@ -129,7 +139,9 @@ function checkBuffer(value: unknown, target: Target, owner: string, name: string
 /** Checks any pointer but an address or null. An array must have gone through `snapshot`. */
 export function checkPointer(value: unknown, target: Target, owner: string, name: string): TypedArray {
   if (ArrayBuffer.isView(value)) return checkBuffer(value, target, owner, name);
-  if (typeof value === "string" && target.accepts === "text") return encodeText(value, owner, name);
+  if (typeof value === "string" && (target.accepts === "text" || target.accepts === "image")) {
+    return encodeText(value, owner, name);
+  }
   if (Memory.is(value)) {
     if (target.struct && target.struct !== Memory.typeOf(value)) rejectPointer(value, target, owner, name);
     const bytes = Memory.bytesOf(value);

@@ -4,13 +4,15 @@ import type { Codec } from "./codecs.js";
 import { type Bytes, bytesFrom, Memory } from "./pointer.js";
 import { copyStruct } from "./references.js";
 import { checkHandle, checkInteger, expected, show } from "./scalars.js";
-import { isDetached } from "./typed-arrays.js";
+import { isDetached, type TypedArray } from "./typed-arrays.js";
 
 declare const description: unique symbol;
 
 /** An instance of the C struct or union `Name`. */
 export interface Struct<Name extends string = string, Fields = unknown> {
   readonly [description]: { name: Name; fields: Fields };
+  /** A plain copy of the fields, with 64-bit values and addresses as decimal strings. */
+  toJSON(): Record<string, unknown>;
 }
 
 /** What `new T(fields)` takes. Fields left out are zero. */
@@ -22,6 +24,7 @@ export interface StructArray<T extends Struct = Struct> extends Iterable<T> {
   readonly length: number;
   /** A live view of one element. A negative index counts from the end; one out of range throws. */
   at(index: number): T;
+  toJSON(): Record<string, unknown>[];
 }
 
 export interface StructClass<T extends Struct> {
@@ -63,6 +66,17 @@ function printed(name: string, memory: Memory, depth: number, contents: () => st
   return depth < 0 ? `[${name}]` : `${name} ${contents()}`;
 }
 
+function jsonOf(value: unknown): unknown {
+  if (typeof value === "bigint") return String(value);
+  if (ArrayBuffer.isView(value)) return Array.from<unknown, unknown>(value as TypedArray, jsonOf);
+  return Memory.is(value) ? (value as unknown as Struct).toJSON() : value;
+}
+
+function checkAttached(memory: Memory): void {
+  if (!isDetached(Memory.bytesOf(memory))) return;
+  throw new TypeError(`${Memory.typeOf(memory)}.toJSON: its buffer is detached, so it has no fields to read.`);
+}
+
 class ArrayOfStructs extends Memory {
   readonly length: number;
   readonly #type: Constructor;
@@ -84,6 +98,11 @@ class ArrayOfStructs extends Memory {
 
   *[Symbol.iterator](): Iterator<Memory> {
     for (let index = 0; index < this.length; index++) yield this.at(index);
+  }
+
+  toJSON(): unknown[] {
+    checkAttached(this);
+    return Array.from(this, jsonOf);
   }
 
   [inspect](depth: number, options: object, format: Inspect): string {
@@ -141,6 +160,10 @@ export function struct<T extends Struct>(
     throw new TypeError(`${name} has no field ${show(field)}. It has ${[...layout().keys()].join(", ")}.`);
   }
 
+  function fieldsOf(instance: Memory): [string, unknown][] {
+    return [...layout()].map(([field, [offset, codec]]) => [field, codec.read(instance, offset)]);
+  }
+
   function initialize(instance: Memory, fields: unknown): void {
     // By name, since two libraries may each have a class for one C type.
     if (Memory.is(fields) && Memory.typeOf(fields) === name && !(fields instanceof ArrayOfStructs)) {
@@ -186,9 +209,13 @@ export function struct<T extends Struct>(
       return new Instance(over, viewBytes(source, byteOffset, size, alignment, `${name}.view`));
     }
 
+    toJSON(): Record<string, unknown> {
+      checkAttached(this);
+      return Object.fromEntries(fieldsOf(this).map(([field, value]) => [field, jsonOf(value)]));
+    }
+
     [inspect](depth: number, options: object, format: Inspect): string {
-      const fields = () => [...layout()].map(([field, [offset, codec]]) => [field, codec.read(this, offset)]);
-      return printed(name, this, depth, () => format(Object.fromEntries(fields()), { ...options, depth }));
+      return printed(name, this, depth, () => format(Object.fromEntries(fieldsOf(this)), { ...options, depth }));
     }
   }
   return Object.defineProperty(Instance, "name", { value: name }) as unknown as StructClass<T>;

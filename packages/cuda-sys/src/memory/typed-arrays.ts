@@ -1,7 +1,19 @@
 // Facts about buffers, read with the engine's own getters: a subclass or an own property cannot lie to those,
 // and they run no code of the user's.
 
-export type TypedArray = Exclude<NodeJS.ArrayBufferView, DataView>;
+// Spelled out, so that the published declarations need none of Node's.
+export type TypedArray =
+  | Int8Array
+  | Uint8Array
+  | Uint8ClampedArray
+  | Int16Array
+  | Uint16Array
+  | Int32Array
+  | Uint32Array
+  | BigInt64Array
+  | BigUint64Array
+  | Float32Array
+  | Float64Array;
 
 const prototype = Object.getPrototypeOf(Uint8Array.prototype);
 const getter = (from: object, key: PropertyKey) => Object.getOwnPropertyDescriptor(from, key)?.get as () => never;

@@ -46,7 +46,7 @@ function wrapper(model: Model, targets: Targets, entry: CFunction, index: number
   const views: string[] = [];
   const after: string[] = [];
   for (const [slot, parameter] of entry.parameters.entries()) {
-    const type = model.resolve(parameter.type);
+    const type = model.resolveParameter(entry.name, parameter);
     const name = reservedWords.test(parameter.name) ? `${parameter.name}_` : parameter.name;
     const where = `"${entry.name}", "${parameter.name}"`;
     declared.push(`${name}: ${inputType(model, type, parameter.name)}`);

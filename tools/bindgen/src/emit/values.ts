@@ -43,7 +43,7 @@ export function inputType(model: Model, type: Resolved, name: string): string {
     case "pointer": {
       const list = model.listOf(type, name);
       if (list) return `readonly ${list === "strings" ? "(string | Pointer)" : "Pointer"}[] | Pointer`;
-      if (isText(type)) return "string | Pointer";
+      if (isText(type) || type.image) return "string | Pointer";
       return type.to.kind === "record" ? `Pointer<${type.to.name}>` : "Pointer";
     }
     default:
@@ -63,7 +63,8 @@ export class Targets {
   /** The constant for a pointer, or for a record that is passed by value. */
   of(type: Resolved, name: string): string {
     const to = type.kind === "pointer" ? type.to : type;
-    const accepts = this.#model.listOf(type, name) ?? (isText(type) ? "text" : "bytes");
+    const isImage = type.kind === "pointer" && type.image;
+    const accepts = this.#model.listOf(type, name) ?? (isText(type) ? "text" : isImage ? "image" : "bytes");
     const struct = to.kind === "record" ? `"${this.#model.names(to.record.name)[0]}"` : "undefined";
     const constant = type.kind === "pointer" && type.constant;
     const text = `{ size: ${sizeOf(to)}, constant: ${constant}, accepts: "${accepts}", struct: ${struct} }`;
