@@ -7,6 +7,11 @@
 // At teardown Node detaches and finalizes every external buffer, whether or not an alias lives on, and does so
 // before any cleanup hook. So each view lies between two guards, external buffers that are never collected.
 // In whichever direction the runtime goes through them, a guard's finalizer comes first and tells of the teardown.
+//
+// Other runtimes run these finalizers inside the collector or on its threads, where Node-API must not be called.
+#include <atomic>
+#include <thread>
+
 #include "arguments.h"
 #include "environment.h"
 
@@ -22,15 +27,20 @@ struct Lease {
   napi_ref guards[2] = {};
   char guard_bytes[2] = {};
   // Whether the release list counts this view.
-  bool open = false;
-  bool tearing_down = false;
+  std::atomic<bool> open{false};
+  // Whether JavaScript is done with the lease, after which its guards are collected like anything else.
+  std::atomic<bool> closed{false};
+  std::atomic<bool> tearing_down{false};
+  const std::thread::id thread = std::this_thread::get_id();
+
+  bool on_own_thread() const { return std::this_thread::get_id() == thread; }
 
   void SetOpen(bool now) {
-    if (open != now) environment.releases->CountViews(release_id, now ? 1 : -1);
-    open = now;
+    if (open.exchange(now) != now) environment.releases->CountViews(release_id, now ? 1 : -1);
   }
 
-  void DeleteReferences(napi_env env) {
+  void Close(napi_env env) {
+    closed = true;
     for (napi_ref* reference : {&buffer, &guards[0], &guards[1]}) {
       if (*reference) napi_delete_reference(env, *reference);
       *reference = nullptr;
@@ -51,18 +61,18 @@ void FinalizeGuard(napi_env env, void*, void* hint) {
   SharedLease lease = TakeLease(hint);
   lease->tearing_down = true;
   napi_handle_scope scope;
-  if (!lease->buffer || napi_open_handle_scope(env, &scope) != napi_ok) return;
+  if (lease->closed || !lease->on_own_thread() || napi_open_handle_scope(env, &scope) != napi_ok) return;
   napi_value buffer = nullptr;
   napi_get_reference_value(env, lease->buffer, &buffer);
   if (IsAttached(env, buffer)) lease->SetOpen(false);
   napi_close_handle_scope(env, scope);
+  lease->Close(env);
 }
 
-void FinalizeView(napi_env env, void*, void* hint) {
+void FinalizeView(napi_env, void*, void* hint) {
   SharedLease lease = TakeLease(hint);
-  lease->DeleteReferences(env);
   if (lease->tearing_down || !lease->open) return;
-  lease->SetOpen(false);
+  if (lease->on_own_thread()) lease->SetOpen(false);
   lease->environment.mailbox->Post(lease->ticket, 0);
 }
 
@@ -86,34 +96,51 @@ Napi::Value CreateView(const Napi::CallbackInfo& info) {
   Napi::Env env = info.Env();
   void* address = reinterpret_cast<void*>(AddressArgument(info[0]));
   size_t length = CountArgument(info[1]);
-  auto lease = std::make_shared<Lease>(Lease{Environment::Of(env), CountArgument(info[2]), CountArgument(info[3])});
+  SharedLease lease(new Lease{Environment::Of(env), CountArgument(info[2]), CountArgument(info[3])});
+  auto result = Napi::Array::New(env, 2);
+  if (lease->ticket == 0) {
+    napi_value unwatched = CreateBuffer(env, address, length, FinalizeView, lease);
+    if (!unwatched) return env.Undefined();
+    result[0u] = Napi::Value(env, unwatched);
+    return result;
+  }
   napi_value buffer = CreateGuard(env, lease, 0) ? CreateBuffer(env, address, length, FinalizeView, lease) : nullptr;
   if (!buffer || !CreateGuard(env, lease, 1) || napi_create_reference(env, buffer, 0, &lease->buffer) != napi_ok) {
-    lease->DeleteReferences(env);
+    lease->Close(env);
     return env.Undefined();
   }
   lease->SetOpen(true);
-  auto result = Napi::Array::New(env, 2);
   result[0u] = Napi::Value(env, buffer);
-  result[1u] = Napi::External<Lease>::New(env, lease.get());
+  result[1u] =
+      Napi::External<SharedLease>::New(env, new SharedLease(lease), [](Napi::Env, SharedLease* held) { delete held; });
   return result;
 }
 
-// (buffer, lease) -> whether the memory is now out of reach. An attached buffer proves that its lease lives.
+Lease& LeaseArgument(const Napi::Value& value) { return **value.As<Napi::External<SharedLease>>().Data(); }
+
+// (buffer, lease) -> whether the memory is now out of reach
 Napi::Value RevokeView(const Napi::CallbackInfo& info) {
   if (!IsAttached(info.Env(), info[0])) return Napi::Boolean::New(info.Env(), false);
-  Lease* lease = info[1].As<Napi::External<Lease>>().Data();
-  lease->SetOpen(false);
-  // Some runtimes finalize inside the detach call, so the lease is not touched after one that succeeds.
+  Lease& lease = LeaseArgument(info[1]);
+  // First, since some runtimes finalize inside the detach call.
+  lease.SetOpen(false);
   bool detached = napi_detach_arraybuffer(info.Env(), info[0]) == napi_ok;
-  if (!detached) lease->SetOpen(true);
+  if (!detached) lease.SetOpen(true);
   return Napi::Boolean::New(info.Env(), detached);
+}
+
+// (lease), once the memory is out of reach
+void CloseView(const Napi::CallbackInfo& info) {
+  Lease& lease = LeaseArgument(info[0]);
+  lease.SetOpen(false);
+  lease.Close(info.Env());
 }
 
 }  // namespace
 
 void InitViews(Napi::Env env, Napi::Object exports) {
   exports["createView"] = Napi::Function::New(env, CreateView, "createView");
+  exports["closeView"] = Napi::Function::New(env, CloseView, "closeView");
   exports["revokeView"] = Napi::Function::New(env, RevokeView, "revokeView");
 }
 

@@ -26,6 +26,7 @@ interface NativeHost {
   drainReleases(): void;
   createView(address: bigint, bytes: number, releaseId: number, ticket: number): [ArrayBuffer, object] | undefined;
   revokeView(buffer: ArrayBuffer, lease: object): boolean;
+  closeView(lease: object): void;
   openEngine(calls: BigUint64Array, context: bigint, lanes: number): number;
   moveSlice(engine: number, kind: number, address: bigint, bytes: Uint8Array, microseconds: number): number;
   readFileSlice(

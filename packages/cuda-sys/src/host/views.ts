@@ -33,8 +33,11 @@ export class ExternalView {
    * does not run at a Worker's end. The view holds its buffer weakly: read `buffer` in the same tick.
    */
   constructor(address: bigint, byteLength: number, release: PendingRelease | undefined, unreachable: () => void) {
-    this.#ticket = expect(unreachable);
-    this.#unreachable = unreachable;
+    this.#unreachable = () => {
+      nativeHost().closeView(this.#lease);
+      unreachable();
+    };
+    this.#ticket = expect(this.#unreachable);
     try {
       const [buffer, lease] = create(address, byteLength, release?.id ?? 0, this.#ticket);
       this.#buffer = new WeakRef(buffer);
