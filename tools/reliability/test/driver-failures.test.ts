@@ -13,7 +13,7 @@ import { outside, SCENARIOS, type Scenario, type Step } from "./failure-scenario
 /** When one of these fails, the driver keeps the object, and a second try could release another's. */
 const RELEASES = /Destroy$|^cuMem(Free|FreeHost|Release|Unmap|AddressFree)$|Unload$|CtxRelease$|CloseMemHandle$/;
 /** A wait asks as often as it has time for. */
-const MOST_POLLS = 12;
+const MOST_POLLS = 40;
 const traced = new Set<string>();
 
 beforeEach((context) => needsSimulator(context, "calls that fail on request"));
@@ -87,11 +87,13 @@ async function callsOf(scenario: Scenario): Promise<[name: string, nth: number][
   expect(await play(scenario)).toEqual([]);
   trim();
   const counts = new Map<string, number>();
-  return trace.stop().flatMap((name) => {
-    const nth = (counts.get(name) ?? 0) + 1;
-    counts.set(name, nth);
+  let polls = 0;
+  return trace.stop().flatMap((name, i, names): [string, number][] => {
     traced.add(name);
-    return /Query$/.test(name) && nth > MOST_POLLS ? [] : [[name, nth] as [string, number]];
+    const polling = /Query$/.test(name === "cuCtxSetCurrent" ? names[i + 1] : name);
+    if (polling && ++polls > MOST_POLLS && counts.has(name)) return [];
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+    return [[name, counts.get(name) as number]];
   });
 }
 
