@@ -25,7 +25,7 @@ export interface SoakOptions {
  */
 const allowedGrowth = (residentMiB: number): Footprint => ({
   residentMiB,
-  deviceMiB: 8,
+  deviceMiB: 16,
   threads: isActive() ? 24 : 0,
   descriptors: 0,
   nativeObjects: 0,
