@@ -118,7 +118,7 @@ test("a kernel reaches another device's memory only after enablePeerAccess", asy
      const later = b.createPool().alloc(4);
      for (const memory of [pooled, plain, later]) set.launch({ threads: 1 }, memory);
      console.log([pooled, plain, later].map((memory) => download(memory, "i32")[0]).join());`,
-    { env: { CUDA_SIM: "devices=2" } },
+    { env: { CUDA_SIM: "devices=2", NODE_NO_WARNINGS: "1" } },
   );
   expect(stderr).toBe("");
   expect(stdout.split("\n")).toEqual([

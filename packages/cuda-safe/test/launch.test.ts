@@ -127,7 +127,8 @@ describe("shapes", () => {
       return read(out);
     };
     expect(shapeOf({ grid: [4, 3], block: [16, 2, 2] })).toEqual([4, 3, 1, 16, 2, 2]);
-    expect(shapeOf({ threads: 3 })).toEqual([1, 1, 1, 32, 1, 1]);
+    expect(shapeOf({ threads: 3 })).toEqual([1, 1, 1, 3, 1, 1]);
+    expect(shapeOf({ threads: [3, 20] })).toEqual([1, 2, 1, 3, 16, 1]);
     expect(shapeOf({ threads: 257 })).toEqual([2, 1, 1, 256, 1, 1]);
     expect(shapeOf({ threads: [33, 16] })).toEqual([3, 1, 1, 16, 16, 1]);
     expect(shapeOf({ threads: [9, 8, 5] })).toEqual([2, 1, 2, 8, 8, 4]);

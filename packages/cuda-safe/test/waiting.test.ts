@@ -159,9 +159,9 @@ test("a pending wait keeps the process alive; an idle stream and an aborted wait
     const context = Context.default();
     const flag = context.allocPinned(4);
     const view = flag.viewSync("i32").fill(0);
-    context.compileSync("__global__ void hold(volatile int* flag) { while (!*flag) __nanosleep(10000); }")
-      .kernel("hold").launch({ grid: 1, block: 1 }, flag);
-    globalThis.idle = context.createStream();
+    const module = context.compileSync("__global__ void hold(volatile int* flag) { while (!*flag) __nanosleep(10000); }");
+    module.kernel("hold").launch({ grid: 1, block: 1 }, flag);
+    globalThis.kept = [flag, module, context.createStream()];
     process.on("exit", () => { console.log("exit"); view[0] = 1; });
     ${wait}`;
   const outcomes = await Promise.all([

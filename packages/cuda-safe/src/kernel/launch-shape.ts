@@ -111,10 +111,10 @@ export class LaunchShapes {
     throw new RangeError(`${this.#name}: the grid [${grid}] must be a multiple of the cluster [${cluster}].`);
   }
 
-  /** About 256 threads in whole warps, and no more than the kernel allows. */
-  #blockFor([x, y, z]: Triple): Triple {
-    const block: Triple =
-      z > 1 ? [8, 8, 4] : y > 1 ? [16, 16, 1] : [x >= 256 ? 256 : Math.max(32, (x + 31) & ~31), 1, 1];
+  /** About 256 threads, but no more than were asked for or than the kernel allows. */
+  #blockFor(threads: Triple): Triple {
+    const usual = threads[2] > 1 ? [8, 8, 4] : threads[1] > 1 ? [16, 16, 1] : [256, 1, 1];
+    const block = usual.map((size, axis) => Math.max(1, Math.min(size, threads[axis]))) as Triple;
     while (block[0] * block[1] * block[2] > this.#mostThreads) block[block[2] > 1 ? 2 : block[1] > 1 ? 1 : 0] >>= 1;
     return block;
   }
