@@ -77,7 +77,7 @@ test.for([
 });
 
 test("a driver with no device", async () => {
-  const { report, check, commands } = await doctor({ env: { CUDA_SIM: "devices=0", CUDA_VISIBLE_DEVICES: "" } });
+  const { report, check, commands } = await doctor({ env: { CUDA_SIM: "devices=0", CUDA_VISIBLE_DEVICES: "-1" } });
   expect([report.usable, check("driver").status, check("device").status]).toEqual([false, "ok", "failed"]);
   expect(check("device").summary).toContain("CUDA_ERROR_NO_DEVICE");
   expect(commands("device").slice(0, 2)).toEqual(["unset CUDA_VISIBLE_DEVICES", "nvidia-smi"]);
