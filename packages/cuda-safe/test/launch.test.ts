@@ -96,6 +96,22 @@ describe("arguments", () => {
     expect(() => launch(null, typed("i32"), null)).toThrow(/`const float4\*`/);
   });
 
+  test("that repeat are still checked, and told from those that look alike", async ({ context }) => {
+    using module = await context.compile("__global__ void store(float* out, float value) { *out = value; }");
+    const out = context.alloc(8);
+    const launch = (target, value) => module.kernel("store").launch(one, target, value);
+    launch(out, 0);
+    launch(out.slice(4), -0);
+    expect([...download(out, "f32")]).toEqual([0, -0]);
+    launch(out, 1);
+    expect(() => launch({ [memoryOf]: out, type: "i32" }, 1)).toThrow(/Pass an f32 buffer/);
+    expect(() => launch(out.slice(1), 1)).toThrow(/aligned/);
+    launch(out, 2);
+    expect(download(out, "f32")[0]).toBe(2);
+    out.dispose();
+    expect(() => launch(out, 2)).toThrow(DisposedError);
+  });
+
   test("cannot dispose each other through a getter", ({ context, kernels }) => {
     const out = context.alloc(4);
     using input = context.alloc(4);

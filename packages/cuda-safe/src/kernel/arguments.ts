@@ -3,7 +3,8 @@ import { addressOf } from "cuda-sys/host";
 import type { ParameterType } from "../compiler/parameter-type.js";
 import type { Claim } from "../core/resource.js";
 import type { TrackedHandle, Use } from "../core/tracked.js";
-import { findMemory, type MemoryLike } from "../memory/memory-like.js";
+import { Memory } from "../memory/memory.js";
+import { findMemory, type MemoryLike, memoryOf } from "../memory/memory-like.js";
 import { ArrayAccessor } from "../texture.js";
 import { describe } from "../values/describe.js";
 import { elementSize } from "../values/element-type.js";
@@ -117,15 +118,45 @@ function sizeOf(type: ParameterType): number | undefined {
   return type.kind === "pointer" ? 8 : type.size;
 }
 
-class OperandUse implements Use {
+const NOTHING = Symbol();
+
+/** One parameter, and the use of the resource in its argument. A loop repeats most arguments, which are then in place. */
+class Parameter implements Use {
   writes = false;
   claim: Claim<TrackedHandle> | undefined = undefined;
+  /** The number that was packed last; or the element type of the memory, whose serial is below. */
+  #packed: unknown = NOTHING;
+  #serial = 0;
 
   constructor(
     public handle: TrackedHandle,
-    readonly parameter: number,
+    readonly index: number,
     readonly writable: boolean,
+    private readonly packer: Packer,
   ) {}
+
+  take(value: unknown): void {
+    if (typeof value === "number") {
+      if (this.#serial === 0 && Object.is(value, this.#packed)) return;
+    } else if (this.#serial !== 0 && typeof value === "object" && value !== null) {
+      const memory = (value as MemoryLike)[memoryOf];
+      if (memory?.serial === this.#serial && (value as MemoryLike).type === this.#packed) {
+        this.claim = memory.claim;
+        return;
+      }
+    }
+    this.#packAnew(value);
+  }
+
+  #packAnew(value: unknown): void {
+    this.#packed = NOTHING;
+    this.#serial = 0;
+    this.claim = this.packer(value);
+    if (typeof value === "number") this.#packed = value;
+    if (!(this.claim?.resource instanceof Memory)) return;
+    this.#packed = (value as MemoryLike).type;
+    this.#serial = this.claim.resource.serial;
+  }
 }
 
 export class ArgumentBlock {
@@ -133,10 +164,10 @@ export class ArgumentBlock {
   readonly table: bigint;
   readonly signature: string;
   readonly #name: string;
-  readonly #packers: Packer[];
+  readonly #parameters: Parameter[];
   readonly #module: TrackedHandle;
   /** One for each parameter that can take a resource, and then the module. A launch allocates nothing. */
-  readonly #uses: OperandUse[];
+  readonly #uses: Parameter[];
   /** Keeps the table alive when there are no parameters. */
   readonly #storage: BigUint64Array;
   #packs = 0;
@@ -160,7 +191,7 @@ export class ArgumentBlock {
     this.#storage = new BigUint64Array(new ArrayBuffer(8 * words.reduce((sum, count) => sum + count + 1, 1)));
     this.table = addressOf(this.#storage);
     let offset = 8 * sizes.length;
-    this.#packers = types.map((type, i) => {
+    this.#parameters = types.map((type, i) => {
       if ((sizeOf(type) ?? sizes[i]) !== sizes[i]) {
         throw new TypeError(
           `${name}: parameter ${i + 1} is declared \`${type.text}\` of ${sizeOf(type)} bytes, but has ${sizes[i]} in the image.`,
@@ -169,14 +200,16 @@ export class ArgumentBlock {
       const view = new DataView(this.#storage.buffer, offset, sizes[i]);
       this.#storage[i] = this.table + BigInt(offset);
       offset += 8 * words[i];
-      return packerFor(type, { view, what: `${name}: argument ${i + 1}${names?.[i] ? ` (${names[i]})` : ""}` });
+      const what = `${name}: argument ${i + 1}${names?.[i] ? ` (${names[i]})` : ""}`;
+      return new Parameter(module, i, type.kind === "pointer" && !type.readOnly, packerFor(type, { view, what }));
     });
     this.#module = module;
-    this.#uses = types.flatMap((type, i) => {
-      if (type.kind === "pointer") return new OperandUse(module, i, !type.readOnly);
-      return type.kind === "scalar" && type.type === "u64" ? new OperandUse(module, i, false) : [];
-    });
-    this.#uses.push(new OperandUse(module, -1, false));
+    const takesResource = (type: ParameterType) =>
+      type.kind === "pointer" || (type.kind === "scalar" && type.type === "u64");
+    this.#uses = [
+      ...this.#parameters.filter((_, i) => takesResource(types[i])),
+      new Parameter(module, -1, false, () => undefined),
+    ];
   }
 
   /** Packs `values`, and returns what the launch uses. Both hold until the next call. */
@@ -190,18 +223,15 @@ export class ArgumentBlock {
   }
 
   #pack(values: readonly unknown[]): readonly Use[] {
-    const packers = this.#packers;
-    if (values.length !== packers.length) {
+    const parameters = this.#parameters;
+    if (values.length !== parameters.length) {
       throw new TypeError(
-        `${this.signature} takes ${packers.length} arguments after the launch's options, but got ${values.length}.`,
+        `${this.signature} takes ${parameters.length} arguments after the launch's options, but got ${values.length}.`,
       );
     }
     const pack = ++this.#packs;
     const uses = this.#uses;
-    for (let i = 0, next = 0; i < packers.length; i++) {
-      const claim = packers[i](values[i]);
-      if (uses[next].parameter === i) uses[next++].claim = claim;
-    }
+    for (let i = 0; i < parameters.length; i++) parameters[i].take(values[i]);
     // Reading an argument can run the caller's getters, so what they could change is checked afterwards.
     if (pack !== this.#packs)
       throw new TypeError(`${this.#name}: it was launched again while its arguments were being read.`);
@@ -209,7 +239,7 @@ export class ArgumentBlock {
     return uses;
   }
 
-  #settle(use: OperandUse): void {
+  #settle(use: Parameter): void {
     const { claim } = use;
     // A claim would keep its resource from being collected.
     use.claim = undefined;
@@ -218,7 +248,8 @@ export class ArgumentBlock {
       use.writes = false;
       return;
     }
-    const handle = claim.dead ? claim.live(`${this.#name}: argument ${use.parameter + 1}`) : claim.handle;
+    const handle = claim.dead ? claim.live(`${this.#name}: argument ${use.index + 1}`) : claim.handle;
+    if (handle === use.handle && !handle.accessCanChange) return;
     handle.checkUsable(this.#name, this.#module.driver, use.writable);
     use.handle = handle;
     use.writes = use.writable || handle.exclusive;

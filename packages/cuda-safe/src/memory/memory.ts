@@ -10,6 +10,8 @@ import { memoryOf } from "./memory-like.js";
 
 type MemoryClass<T> = new (...args: ConstructorParameters<typeof Memory>) => T;
 
+let lastSerial = 0;
+
 /** A range of untyped bytes that the GPU can reach: `DeviceMemory`, `PinnedMemory` or `ManagedMemory`. */
 export abstract class Memory extends Resource<Allocation> {
   readonly #context: Context;
@@ -19,6 +21,8 @@ export abstract class Memory extends Resource<Allocation> {
   readonly offset: number;
   /** @internal Its address, without the check that it is live. */
   readonly start: bigint;
+  /** @internal Tells it from all others without keeping it alive. */
+  readonly serial: number = ++lastSerial;
 
   /** @internal */
   constructor(

@@ -22,7 +22,8 @@ export type ElementType = keyof Arrays;
 export type ArrayOf<T extends ElementType> = Arrays[T];
 
 /** An array that this library made, which therefore has no `SharedArrayBuffer` under it. */
-export type NewArrayOf<T extends ElementType> = ArrayOf<T> & { readonly buffer: ArrayBuffer };
+export type NewArrayOf<T extends ElementType> = { [Type in ElementType]: ReturnType<Arrays[Type]["slice"]> }[T] &
+  ArrayOf<T>;
 
 /** The JavaScript values that one element of `T` is given as. */
 export type ScalarOf<T extends ElementType> = T extends "i64" | "u64" ? number | bigint : number;
