@@ -6,6 +6,11 @@
 #include <cstdlib>
 #include <thread>
 
+#ifdef __GLIBC__
+#include <sys/syscall.h>
+#include <unistd.h>
+#endif
+
 namespace cuda_sys {
 namespace {
 
@@ -18,6 +23,28 @@ bool CloseLibraries() {
   for (int i = 0; i < 50 && calls_in_progress > 0; i++) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   return calls_in_progress == 0;
 }
+
+#ifdef __GLIBC__
+// A thread that is still inside (compiling, or freeing behind a long kernel) would run into destroyed
+// statics. The remaining handlers are then skipped, with the exit code kept.
+void InstallHandler() {
+  on_exit(
+      [](int code, void*) {
+        if (CloseLibraries()) return;
+        std::fflush(nullptr);
+        std::_Exit(code);
+      },
+      nullptr);
+}
+
+// A library that is starting up goes on adding handlers, which would run before ours. exit() destroys its
+// thread's thread-locals before it runs any handler, so that is the last moment to get ahead of them.
+struct FirstAtExit {
+  ~FirstAtExit() {
+    if (!CloseLibraries()) InstallHandler();
+  }
+};
+#endif
 
 }  // namespace
 
@@ -32,15 +59,11 @@ LibraryCall::~LibraryCall() { calls_in_progress--; }
 
 void ArmExitGuard() {
 #ifdef __GLIBC__
-  // A thread that is still inside (compiling, or freeing behind a long kernel) would run into destroyed
-  // statics. The remaining handlers are then skipped, with the exit code kept.
-  on_exit(
-      [](int code, void*) {
-        if (CloseLibraries()) return;
-        std::fflush(nullptr);
-        std::_Exit(code);
-      },
-      nullptr);
+  InstallHandler();
+  // On any other thread, a thread-local is destroyed when only that thread ends.
+  if (syscall(SYS_gettid) == getpid()) {
+    [[maybe_unused]] static thread_local FirstAtExit first;
+  }
 #else
   std::atexit([] { CloseLibraries(); });
 #endif
