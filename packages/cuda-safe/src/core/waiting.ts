@@ -3,6 +3,7 @@ import { setMaxListeners } from "node:events";
 import { type EventWait, waitForEvent } from "cuda-sys/host";
 import { refuseInCapture } from "./capture.js";
 import type { Mark, Timeline } from "./timeline.js";
+import type { Usage } from "./usage.js";
 
 const SPIN_MS = 0.03;
 const POLL_MS = 0.3;
@@ -103,4 +104,10 @@ export function synchronizeStreams(timelines: readonly Timeline[]): void {
     for (const transfer of timeline.transfers) transfer.finishNow();
     timeline.synchronize();
   }
+}
+
+/** Blocks until every use of an allocation so far, by the host or the GPU, has finished. */
+export function synchronizeUses(usage: Usage<Timeline>): void {
+  usage.finishTransfers(true);
+  for (const [timeline, position] of usage.conflicts(true)) timeline.pending(position)?.synchronize();
 }

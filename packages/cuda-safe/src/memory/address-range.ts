@@ -16,6 +16,7 @@ import type { Native } from "../core/native.js";
 import { finishReleases } from "../core/reclaim.js";
 import { Resource } from "../core/resource.js";
 import { TrackedHandle } from "../core/tracked.js";
+import { synchronizeUses } from "../core/waiting.js";
 import { checkDevice, type Device } from "../device.js";
 import { MemoryAccess } from "../enums.js";
 import { check } from "../errors.js";
@@ -79,8 +80,7 @@ export class MappedMemory extends DeviceMemory {
     MemoryAccess.parse(access);
     const mapped = this.live("setAccess") as Mapped;
     refuseInCapture("Changing access");
-    mapped.usage.finishTransfers(true);
-    for (const [timeline, position] of mapped.usage.conflicts(true)) timeline.pending(position)?.synchronize();
+    synchronizeUses(mapped.usage);
     for (const mapping of mapped.mappings) mapping.setAccess(device, access);
   }
 }

@@ -3,7 +3,7 @@ import { promised, refuseInCapture } from "../core/capture.js";
 import { DriverContext } from "../core/driver-context.js";
 import { fragileViews } from "../core/submit.js";
 import { timelines } from "../core/timeline.js";
-import { awaitMark, awaitStreams, synchronizeStreams } from "../core/waiting.js";
+import { awaitMark, awaitStreams, synchronizeStreams, synchronizeUses } from "../core/waiting.js";
 import { check } from "../errors.js";
 import {
   type ArrayOf,
@@ -45,9 +45,7 @@ export abstract class HostMemory extends Memory {
   viewSync(): Uint8Array;
   viewSync<T extends ElementType>(type: T): ArrayOf<T>;
   viewSync(type: ElementType = "u8"): ArrayOf<ElementType> {
-    const { usage } = this.#checkView(type);
-    usage.finishTransfers(true);
-    for (const [timeline, position] of usage.conflicts(true)) timeline.pending(position)?.synchronize();
+    synchronizeUses(this.#checkView(type).usage);
     return this.#expose(type);
   }
 
