@@ -19,10 +19,16 @@ export interface RunOptions {
   timeoutMs?: number;
 }
 
+/** Node 24 can hang at exit without these, whatever the program (docs/safety.md, promise 8). */
+const EXIT_FLAGS =
+  Number.parseInt(process.versions.node, 10) >= 24
+    ? ["--no-concurrent-sparkplug", "--no-concurrent-recompilation"]
+    : [];
+
 /** Runs Node with `args` in the repository's root, on the suite's backend, with `gc()` exposed. */
 export function runNode(args: string[], options: RunOptions = {}): Promise<Outcome> {
   const disabled = [process.env.CUDA_SYS_DISABLE, options.env?.CUDA_SYS_DISABLE, ...(options.disable ?? [])];
-  const child = spawn(process.execPath, ["--expose-gc", ...args], {
+  const child = spawn(process.execPath, ["--expose-gc", ...EXIT_FLAGS, ...args], {
     cwd: repositoryRoot,
     env: { ...process.env, ...options.env, CUDA_SYS_DISABLE: disabled.filter(Boolean).join(",") },
     stdio: ["ignore", "pipe", "pipe"],

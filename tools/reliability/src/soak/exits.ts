@@ -16,7 +16,8 @@ const PLANNED_REPORT = new RegExp(
 function tryExit(route: Route, seed: number): Promise<string | undefined> {
   return new Promise((resolve) => {
     const options = { timeout: HUNG_AFTER_MS, killSignal: "SIGKILL" } as const;
-    const child = execFile(process.execPath, [PROGRAM, route, String(seed)], options, (_, stdout, stderr) => {
+    const args = [...process.execArgv, PROGRAM, route, String(seed)];
+    const child = execFile(process.execPath, args, options, (_, stdout, stderr) => {
       const noise = stdout + (EXIT_CODES[route] === 1 ? stderr.replace(PLANNED_REPORT, "") : stderr);
       const end = child.killed ? "hung" : `ended with ${child.signalCode ?? child.exitCode}`;
       const clean = child.exitCode === EXIT_CODES[route] && noise === "";
