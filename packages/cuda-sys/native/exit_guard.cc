@@ -7,6 +7,7 @@
 #include <thread>
 
 #ifdef __GLIBC__
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #endif
@@ -16,6 +17,13 @@ namespace {
 
 std::atomic<bool> exiting{false};
 std::atomic<int> calls_in_progress{0};
+
+void EnterLibraries() {
+  calls_in_progress++;
+  if (!exiting) return;
+  calls_in_progress--;
+  for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+}
 
 // Returns whether every thread left the libraries in time.
 bool CloseLibraries() {
@@ -44,18 +52,28 @@ struct FirstAtExit {
     if (!CloseLibraries()) InstallHandler();
   }
 };
+
+pthread_key_t thread_end;
+
+// Keys are destroyed after thread-locals and in no fixed order, but one that is set again gets a later round.
+void LeaveAtThreadEnd(void* round) {
+  if (round == &thread_end && pthread_setspecific(thread_end, &calls_in_progress) == 0) return;
+  calls_in_progress--;
+}
 #endif
 
 }  // namespace
 
-LibraryCall::LibraryCall() {
-  calls_in_progress++;
-  if (!exiting) return;
-  calls_in_progress--;
-  for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
-}
+LibraryCall::LibraryCall() { EnterLibraries(); }
 
 LibraryCall::~LibraryCall() { calls_in_progress--; }
+
+void GuardThreadEnd() {
+#ifdef __GLIBC__
+  static const bool has_key = pthread_key_create(&thread_end, LeaveAtThreadEnd) == 0;
+  if (has_key && pthread_setspecific(thread_end, &thread_end) == 0) EnterLibraries();
+#endif
+}
 
 void ArmExitGuard() {
 #ifdef __GLIBC__

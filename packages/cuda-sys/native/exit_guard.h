@@ -1,6 +1,9 @@
 // Keeps our threads out of the CUDA libraries while the process's exit handlers take those libraries apart.
 #pragma once
 
+#include <thread>
+#include <utility>
+
 namespace cuda_sys {
 
 // Held by a thread of ours around each call into a CUDA library. Once the process is exiting, the
@@ -12,6 +15,19 @@ class LibraryCall {
   LibraryCall(const LibraryCall&) = delete;
   LibraryCall& operator=(const LibraryCall&) = delete;
 };
+
+// Libraries run destructors for each thread that called them, as it ends. This makes the rest of the calling
+// thread's life one more call.
+void GuardThreadEnd();
+
+// Starts a detached thread that may call the libraries.
+template <class Work>
+void StartLibraryThread(Work work) {
+  std::thread([work = std::move(work)]() mutable {
+    work();
+    GuardThreadEnd();
+  }).detach();
+}
 
 // Installs the exit handler again. Handlers run last to first and libraries add theirs lazily, so this is
 // called whenever an exit may be near.

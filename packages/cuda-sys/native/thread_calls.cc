@@ -1,6 +1,4 @@
 // Runs one C call on a thread of its own, on a private copy of everything that its arguments point to.
-#include <thread>
-
 #include "addon.h"
 #include "exit_guard.h"
 #include "host/host.h"
@@ -62,9 +60,8 @@ void StartCall(const Napi::CallbackInfo& info, const std::shared_ptr<Inbox>& inb
   if (get_context && get_context(&call.context) != 0) call.context = nullptr;
   call.set_context = PointerFrom<int (*)(void*)>(info[6]);
   // Calls block for any length of time, so a bounded pool could make one wait for another.
-  std::thread([call = std::move(call), inbox, delay = DelayTeardown(info.Env())]() mutable {
-    call.Run(*inbox);
-  }).detach();
+  StartLibraryThread(
+      [call = std::move(call), inbox, delay = DelayTeardown(info.Env())]() mutable { call.Run(*inbox); });
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "event_waiter.h"
 
 #include <algorithm>
-#include <thread>
 
 #include "../exit_guard.h"
 
@@ -10,7 +9,7 @@ namespace cuda_sys {
 using namespace std::chrono_literals;
 
 void EventWaiter::Start(const WaitCalls& calls, std::shared_ptr<void> teardown_delay) {
-  std::thread([self = shared_from_this(), calls, delay = std::move(teardown_delay)] { self->Run(calls); }).detach();
+  StartLibraryThread([self = shared_from_this(), calls, delay = std::move(teardown_delay)] { self->Run(calls); });
 }
 
 void EventWaiter::Add(Handle context, Handle event, uint64_t ticket) {

@@ -119,7 +119,7 @@ void ReleaseList::Push(const Job& job) {
 
 void ReleaseList::StartThread() {
   if (started_) return;
-  std::thread([self = shared_from_this()] { self->Work(); }).detach();
+  StartLibraryThread([self = shared_from_this()] { self->Work(); });
   started_ = true;
 }
 

@@ -2,7 +2,6 @@
 // memory and threads do not grow with the number of Workers.
 #include <map>
 #include <system_error>
-#include <thread>
 
 #include "../exit_guard.h"
 #include "arguments.h"
@@ -91,14 +90,14 @@ Napi::Value ReadFileSlice(Info info) {
   uint64_t ticket = CountArgument(info[6]);
   if (ticket == 0) return RunHere(info, slice);
   try {
-    std::thread([engine = EngineArgument(info), slice, ticket, mailbox = Environment::Of(info.Env()).mailbox,
-                 delay = DelayTeardown(info.Env())]() mutable {
+    StartLibraryThread([engine = EngineArgument(info), slice, ticket, mailbox = Environment::Of(info.Env()).mailbox,
+                        delay = DelayTeardown(info.Env())]() mutable {
       LibraryCall call;
       SliceResult result = engine->Run(slice);
       // Before the answer, so that an engine closed after it is destroyed on the release thread.
       engine.reset();
       mailbox->Post(ticket, Encode(result));
-    }).detach();
+    });
   } catch (const std::system_error& error) {
     throw Napi::Error::New(info.Env(), std::string("cannot start a thread to read the file: ") + error.what());
   }
