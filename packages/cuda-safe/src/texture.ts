@@ -69,13 +69,13 @@ function describeTexture(array: CudaArray | MipmappedArray, options: TextureOpti
 
   const { format } = array;
   const asFloat = ReadMode.parse(readMode) === "normalizedFloat";
-  if (asFloat && !/^[iu](8|16)$/.test(format))
+  const canNormalize = /^[iu](8|16)$/.test(format);
+  if (asFloat && !canNormalize)
     throw new TypeError(`${DOING}: "normalizedFloat" is for 8-bit and 16-bit integers, not ${format}.`);
   const asInteger = format[0] !== "f" && !asFloat;
   if (asInteger && (filter === "linear" || mipmapFilter === "linear")) {
-    throw new TypeError(
-      `${DOING}: linear filtering gives floats, so a ${format} array needs { readMode: "normalizedFloat" }.`,
-    );
+    const fix = canNormalize ? 'needs { readMode: "normalizedFloat" }' : 'cannot have it. Use an "f32" array';
+    throw new TypeError(`${DOING}: linear filtering gives floats, so a ${format} array ${fix}.`);
   }
   if (
     !Array.isArray(borderColor) ||

@@ -134,7 +134,7 @@ describe("textures and surfaces", () => {
 
   test("refuses settings that the hardware would ignore or fault on", ({ context }) => {
     using array = context.createArray({ width: 4, height: 4, format: "u32", surface: false });
-    expect(() => context.createTexture(array, { filter: "linear" })).toThrow(/linear filtering gives floats/);
+    expect(() => context.createTexture(array, { filter: "linear" })).toThrow(/gives floats.*Use an "f32" array/);
     expect(() => context.createTexture(array, { readMode: "normalizedFloat" })).toThrow(/8-bit and 16-bit/);
     expect(() => context.createTexture(array, { addressMode: "wrap", normalizedCoordinates: false })).toThrow(
       /need normalizedCoordinates/,

@@ -67,6 +67,21 @@ test("a header that appears under __has_include is noticed", async () => {
   expect(signatures(await compile(text, { includePaths }))).toEqual(["k()"]);
 });
 
+test.for([
+  ["the source's folder", (link) => ({ name: join(link, "k.cu") })],
+  ["includePaths", (link) => ({ includePaths: [link] })],
+  ["a flag with spaces around it", (link) => ({ flags: [` -I${link} `] })],
+])("an edit is noticed in the parent of a linked folder, given as %s", async ([, options], context) => {
+  context.skip(process.platform === "win32", "needs symbolic links");
+  const folder = folderWith({ "real/kernels/k.cu": "", "real/common.h": "typedef int T;" });
+  symlinkSync("real/kernels", join(folder, "link"));
+  const text = '#include "../common.h"\n__global__ void k(T) {}';
+  const run = async () => signatures(await compile(text, options(join(folder, "link"))));
+  expect(await run()).toEqual(["k(int)"]);
+  writeFileSync(join(folder, "real/common.h"), "typedef char T;");
+  expect(await run()).toEqual(["k(char)"]);
+});
+
 test("headers that include themselves through a link are read once", async (context) => {
   context.skip(process.platform === "win32", "needs symbolic links");
   const folder = folderWith({ "a.h": '#if 0\n#include "x/a.h"\n#include "y/a.h"\n#endif' });

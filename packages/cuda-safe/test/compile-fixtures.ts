@@ -37,3 +37,16 @@ export function useScratchFolders(): (files?: Record<string, string | Uint8Array
 export function signatures({ kernels }: Program): string[] {
   return kernels.map(({ name, parameters }) => `${name}(${parameters?.map(({ text }) => text).join(", ")})`).sort();
 }
+
+const STANDARD_HEADERS = "cstdint stdint.h cstddef climits float.h cmath cstdio cassert string.h cuda.h";
+
+/** Compiles without a word if the stand-ins for the standard headers are right. */
+export const STANDARD_HEADER_CHECKS = `${STANDARD_HEADERS.replace(/\S+ ?/g, (name) => `#include <${name.trim()}>\n`)}
+  #if LONG_MAX < INT_MAX || ULONG_MAX < UINT_MAX || CUDA_VERSION < 12000
+  #error
+  #endif
+  struct Pair { char a; int b; };
+  static_assert(sizeof(std::int16_t) == 2 && INT8_MIN == -128 && UINT64_MAX == ~0ULL && INT_MAX == 0x7fffffff, "");
+  static_assert(FLT_MAX == 0x1.fffffep127f && FLT_MIN == 0x1p-126f && DBL_EPSILON == 0x1p-52 && INFINITY > FLT_MAX, "");
+  static_assert(UINT64_C(1) << 63 > 0 && LONG_MAX == (long)(~0UL >> 1) && offsetof(Pair, b) == 4 && 4 * M_PI_4 == M_PI, "");
+  __global__ void k(float* x, std::size_t n) { assert(n); std::printf("%f", std::exp(*x) + std::sqrtf(*x) + NAN); }`;

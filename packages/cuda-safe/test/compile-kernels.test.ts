@@ -7,7 +7,7 @@ import {
   resolveKernel,
 } from "../dist/compiler/compile.js";
 import { CompileError } from "../dist/compiler/compile-error.js";
-import { signatures, target, useScratchFolders } from "./compile-fixtures.js";
+import { STANDARD_HEADER_CHECKS, signatures, target, useScratchFolders } from "./compile-fixtures.js";
 
 const folderWith = useScratchFolders();
 const compile = (source: string, options?: CompileOptions) => compileProgram(source, options, target);
@@ -165,6 +165,21 @@ test("defines keep their values, and nothing passes through a shell", async () =
   expect(signatures(await compile(source, { defines }))).toEqual(["k()"]);
 });
 
+test("defines that no integer literal holds keep their values", async () => {
+  const defines = { FAR: 1e20, BELOW: -1e19, MOST: 2n ** 64n - 1n, LEAST: -(2n ** 63n), EMPTY: "" };
+  const source =
+    'static_assert(FAR == 1e20 && BELOW == -1e19 && MOST == ~0ULL && LEAST < 0 && ~LEAST == MOST / 2 EMPTY, "");';
+  expect((await compile(source, { defines })).log).toBe("");
+});
+
+test("a define beyond 64 bits is refused", async () => {
+  await expect(compile("", { defines: { A: 2n ** 64n } })).rejects.toThrow(/defines.A .* does not fit in 64 bits/);
+});
+
+test("the stand-ins for standard headers have the right values", async () => {
+  expect((await compile(STANDARD_HEADER_CHECKS)).log).toBe("");
+});
+
 test("an error has its file, line and excerpt, and shows nothing but the user's code", async () => {
   const error = await failure('\nextern "C" __global__ void k(int* p) {\n  *p = missing;\n}', { name: "mine.cu" });
   expect(error.diagnostics.find(({ severity }) => severity === "error")).toMatchObject({
@@ -213,6 +228,7 @@ test.each([
   ["", { defines: { "a b": 1 } }, /a macro's name/],
   ["", { defines: { A: {} } }, /defines.A must be a string, number/],
   ["", { defines: { A: Number.NaN } }, /defines.A is NaN/],
+  ["", { defines: { A: "1\n2" } }, /defines.A must be one line/],
   ["", { headers: new Map() }, /headers must be a plain object/],
   ["", { headers: { "a.h": "\0" } }, /headers\["a.h"\] has a NUL/],
   ["", { flags: ["-D\0"] }, /flags\[0\] has a NUL/],

@@ -4,7 +4,7 @@ import { onSimulator, runScript } from "../../../tools/testing/src/index.js";
 import { parseDeclaredType } from "../dist/compiler/parameter-type.js";
 import { ELEMENT_TYPES } from "../dist/values/element-type.js";
 import { struct } from "../dist/values/struct.js";
-import { fetchedNvrtc, target, useScratchFolders } from "./compile-fixtures.js";
+import { fetchedNvrtc, STANDARD_HEADER_CHECKS, target, useScratchFolders } from "./compile-fixtures.js";
 
 useScratchFolders();
 
@@ -71,12 +71,20 @@ describe.each(["13.0", "12.9"])("NVRTC %s", (version) => {
   });
 
   test("the stand-ins for standard headers have the right values", async (context) => {
-    const names = ["cstdint", "stdint.h", "cstddef", "climits", "float.h", "cmath", "stdio.h", "cassert"];
-    const source = `${names.map((name) => `#include <${name}>`).join("\n")}
-      static_assert(sizeof(std::int16_t) == 2 && INT8_MIN == -128 && UINT64_MAX == ~0ULL && INT_MAX == 0x7fffffff, "");
-      static_assert(FLT_MAX == 0x1.fffffep127f && FLT_MIN == 0x1p-126f && DBL_EPSILON == 0x1p-52 && INFINITY > FLT_MAX, "");
-      __global__ void k(float* x, std::size_t n) { assert(n); printf("%f", std::exp(*x) + NAN + M_PI); }`;
-    expect(await run(context, `return (await compile(${JSON.stringify(source)})).log;`)).toBe("");
+    expect(await run(context, `return (await compile(${JSON.stringify(STANDARD_HEADER_CHECKS)})).log;`)).toBe("");
+  });
+
+  test("defines may have names that the built-in header uses, and NDEBUG still reaches that", async (context) => {
+    const source = "__global__ void k(T* x) { *x = width + size + value; assert(undeclared); }";
+    const body = `const defines = { T: "float", width: 1, size: 2, value: 3, NDEBUG: true };
+      return (await compile(${JSON.stringify(source)}, { defines })).kernels[0].parameters;`;
+    expect(await run(context, body)).toMatchObject([{ text: "float*" }]);
+  });
+
+  test("overloads that take an enum are told apart", async (context) => {
+    const source = "enum E : short { e }; __global__ void k(E, float*) {} __global__ void k(E, int*) {}";
+    const body = `return (await compile(${JSON.stringify(source)})).kernels.map((k) => k.parameters[0].type);`;
+    expect(await run(context, body)).toEqual(["i16", "i16"]);
   });
 
   test("a driver that could not load the result is named, with both versions", async (context) => {

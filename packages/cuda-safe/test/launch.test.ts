@@ -248,6 +248,32 @@ describe("modules", () => {
     expect(() => compiled.kernel("plain", ["f32", "i32*"])).toThrow(/declared `float`, but is `int`/);
   });
 
+  test("refuse a declaration that would hide a kernel's writes from the ordering", async ({ context }) => {
+    using module = await context.compile("__global__ void k(int* out, const int* in) {}");
+    expect(() => module.kernel("k", ["const i32*", "const i32*"])).toThrow(/declared `const int\*`, but is `int\*`/);
+    expect(module.kernel("k", ["i32*", "i32*"]).signature).toBe("k(int* out, int* in)");
+  });
+
+  test("serve enums and qualified variables, from source and from an image", async ({ context }) => {
+    using compiled = await context.compile(`
+      enum Mode { first, second };
+      namespace a { namespace b { __device__ int table[3]; } }
+      __global__ void both(Mode mode, int* out) { *out = mode + a::b::table[0]; }
+      __global__ void both(Mode mode, float* out) { *out = mode; }`);
+    using out = context.alloc(4);
+    compiled.kernel("both(Mode, int*)").launch(one, 1, out);
+    expect(read(out)).toEqual([1]);
+    using module = context.loadModule(compiled.image);
+    expect(module.global("a::b::table").byteLength).toBe(12);
+    expect(() => module.kernel("both(Mode, int*)").launch(one, 1, out)).toThrow(/If it is an enum, declare the types/);
+  });
+
+  test("list only so many names in an error, and none of the toolkit's", async ({ context }) => {
+    const variables = Array.from({ length: 30 }, (_, i) => `__device__ int v${i};`).join("");
+    using module = await context.compile(`namespace cuda { __device__ int theirs; } ${variables}`);
+    expect(() => module.global("w")).toThrow(/The module has (v\d+, ){19}v\d+ and 10 more\./);
+  });
+
   test("say what they have", async ({ context }) => {
     const module = await context.compile(SOURCE);
     const kernel = module.kernel("plain");

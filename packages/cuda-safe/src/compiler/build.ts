@@ -18,14 +18,18 @@ export function missingHeader(log: string): string | undefined {
   return /(?:cannot|could not) open source file "([^"]+)"/.exec(log)?.[1];
 }
 
-/** Standard headers are added to `input` only once they prove missing, so they never hide a real one. */
+/** The toolkit has a `cuda.h`, but it declares host functions, which NVRTC refuses. */
+const refusedHeader = (log: string) =>
+  /[/\\](cuda\.h)\(\d+\): error: A function without execution space/.exec(log)?.[1];
+
+/** Stand-ins are added to `input` only once a header proves missing or useless, so they never hide a real one. */
 function* run(input: Input, questions: Question[]): Steps<Output> {
   const probe = questions.length > 0 ? buildProbe(questions) : undefined;
   const source = input.source + (probe?.suffix ?? "");
   const expressions = probe ? [...input.expressions, probe.expression] : input.expressions;
   for (;;) {
     const output = yield* runNvrtc({ ...input, source, expressions });
-    const name = output.compiled ? undefined : missingHeader(output.log);
+    const name = output.compiled ? undefined : (missingHeader(output.log) ?? refusedHeader(output.log));
     const text = name && standardHeader(name);
     if (!text || input.headers.some((header) => header[0] === name)) return output;
     input.headers.push([name, text]);
@@ -73,8 +77,12 @@ function guess(scan: Scan, listed: string[]): Map<string, Question> {
 }
 
 /** The ways to name a kernel that is known to exist, likeliest first. Each round is tried if the last gave nothing. */
-function rounds({ name, symbol }: ProgramKernel, scan: Scan): Question[][] {
-  if (isMangled(symbol)) return [[{ expression: name === symbol ? (parseSymbolName(symbol) ?? name) : name }]];
+function rounds({ name, symbol, parameters }: ProgramKernel, scan: Scan): Question[][] {
+  if (isMangled(symbol)) {
+    const expression = name === symbol ? (parseSymbolName(symbol) ?? name) : name;
+    const overload = parameters && `(void (*)(${parameters.map(({ text }) => text).join(", ")}))${expression}`;
+    return [[{ expression }], overload ? [{ expression: overload }] : []];
+  }
   const declarations = declarationsOf(symbol, scan).filter(({ externC }) => externC);
   const named = (scope: string[]) => ["", ...scope.filter(Boolean), symbol].join("::");
   const scopes = new Set(scan.scopes.map(named));

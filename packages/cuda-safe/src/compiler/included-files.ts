@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import type { Request } from "./options.js";
 import { quietly } from "./quietly.js";
 import { decodeText } from "./source-file.js";
@@ -31,6 +31,9 @@ export function stamp(path: string): string {
   return `${path}:${found?.size}:${found?.mtimeMs}`;
 }
 
+/** Unlike `resolve`, leaves `..` to the system, for which it is the parent of a link's target. */
+const under = (folder: string, path: string): string => (isAbsolute(path) ? path : folder + sep + path);
+
 /** NVRTC takes a flag's value in the same string or in the next. */
 function flagValues(flags: string[], pattern: RegExp): string[] {
   return flags.flatMap((flag, i) => {
@@ -43,7 +46,7 @@ function shadowsIn(folders: string[], toolkit: readonly string[]): string[] {
   const names = (folder: string) => quietly(() => readdirSync(folder)) ?? [];
   const reserved = new Set(toolkit.flatMap(names));
   return folders.flatMap((folder) =>
-    names(folder).flatMap((name) => (reserved.has(name) ? stamp(join(folder, name)) : [])),
+    names(folder).flatMap((name) => (reserved.has(name) ? stamp(under(folder, name)) : [])),
   );
 }
 
@@ -56,7 +59,7 @@ interface Includer {
 type Locate = (spelling: string, from: Includer) => string | undefined;
 
 const headerName = /^(?:"[^"\n]+"|<[^>\n]+>)/;
-const plainInclude = /^([ \t]*#[ \t]*include[ \t]*)("[^"\n]+"|<[^>\n]+>)/gm;
+const plainInclude = /((?:^|\*\/)[ \t]*#[ \t]*include[ \t]*(?:\/\*.*?\*\/[ \t]*)?)("[^"\n]+"|<[^>\n]+>)/gm;
 
 /** NVRTC finds an in-memory header by its name as written, so every `#include` is led to the file's one full path. */
 function convert(roots: Includer[], files: Map<string, Includer>, locate: Locate): [string, string][] {
@@ -82,16 +85,17 @@ function convert(roots: Includer[], files: Map<string, Includer>, locate: Locate
  * the compiler reads, so the answer holds in any search order, and changes when a new file shadows an old one.
  */
 export function findIncludedFiles(request: Request, toolkit: readonly string[]): IncludedFiles {
-  const given = [...request.includePaths, ...flagValues(request.flags, folderFlag).map((path) => resolve(path))];
-  const searched = given.filter((folder) => !toolkit.includes(folder));
-  const home = resolve(dirname(request.name));
+  const here = resolve();
+  const given = [...request.includePaths, ...flagValues(request.flags, folderFlag).map((path) => under(here, path))];
+  const searched = given.filter((folder) => !toolkit.includes(resolve(folder)));
+  const home = under(here, dirname(request.name));
   const roots: Includer[] = [
     { text: request.source, folder: home },
-    ...request.headers.map(([name, text]) => ({ text, folder: resolve(dirname(name)) })),
-    ...flagValues(request.flags, fileFlag).map((name) => ({ text: `#include "${name}"`, folder: resolve() })),
+    ...request.headers.map(([name, text]) => ({ text, folder: under(here, dirname(name)) })),
+    ...flagValues(request.flags, fileFlag).map((name) => ({ text: `#include "${name}"`, folder: here })),
   ];
   const candidates = (spelling: string, { folder }: Includer) =>
-    [...(spelling[0] === '"' ? [folder] : []), ...searched, home].map((base) => resolve(base, spelling.slice(1, -1)));
+    [...(spelling[0] === '"' ? [folder] : []), ...searched, home].map((base) => under(base, spelling.slice(1, -1)));
 
   const pending = [...roots];
   const files = new Map<string, Includer>();

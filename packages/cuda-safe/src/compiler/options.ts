@@ -30,13 +30,14 @@ export interface Request {
   headers: [name: string, text: string][];
   /** Absolute. */
   includePaths: string[];
-  /** The defines too, but not the architecture. */
+  /** Without the architecture. The defines are among these and the headers. */
   flags: string[];
   architecture: string | undefined;
   cache: boolean;
 }
 
 const KEYS = ["kernels", "defines", "headers", "includePaths", "flags", "architecture", "name", "cache"];
+const DEFINES_HEADER = "cuda_safe_defines.h";
 const architectureFlag = /^(?:-arch|--gpu-architecture)[= ]\s*(.*)/;
 
 function refuse(what: string, wanted: string, value: unknown): never {
@@ -68,19 +69,47 @@ function entries(what: string, value: unknown): [string, unknown][] {
   return Object.entries(value as object);
 }
 
-function define([name, value]: [string, unknown]): string[] {
-  if (!/^[A-Za-z_]\w*(\([\w ,.]*\))?$/.test(name)) refuse("each key of defines", "a macro's name", name);
-  if (value === undefined) return [];
-  const what = `defines.${name}`;
-  if (typeof value === "number" && !Number.isFinite(value)) {
-    throw new RangeError(`compile: ${what} is ${value}, which C has no literal for. Pass an expression as a string.`);
+/** `value` as C spells it. An integer literal that is too large would wrap, mostly without a warning. */
+function literal(what: string, value: unknown): string {
+  switch (typeof value) {
+    case "string":
+      return /[\r\n]/.test(value) ? refuse(what, "one line of text", value) : text(what, value);
+    case "boolean":
+      return String(Number(value));
+    case "number":
+      if (Number.isFinite(value))
+        return Math.abs(value) > Number.MAX_SAFE_INTEGER ? value.toExponential() : String(value);
+      throw new RangeError(`compile: ${what} is ${value}, which C has no literal for. Pass an expression as a string.`);
+    case "bigint":
+      if (value === -(2n ** 63n)) return `(${value + 1n} - 1)`;
+      if (value === BigInt.asIntN(64, value)) return String(value);
+      if (value === BigInt.asUintN(64, value)) return `${value}U`;
+      throw new RangeError(`compile: ${what} is ${value}, which does not fit in 64 bits.`);
+    default:
+      return refuse(what, "a string, number, bigint or boolean", value);
   }
-  if (!["string", "number", "bigint", "boolean"].includes(typeof value)) {
-    refuse(what, "a string, number, bigint or boolean", value);
+}
+
+/**
+ * NVRTC applies `--define-macro` to its built-in header too, which a name such as `T` or `size` breaks. So only the
+ * macros that may be meant for that header go that way, and the rest in a header that follows it.
+ */
+function passDefines(defines: unknown): Pick<Request, "flags" | "headers"> {
+  const flags: string[] = [];
+  let lines = "";
+  for (const [name, value] of entries("defines", defines)) {
+    if (!/^[A-Za-z_]\w*(\([\w ,.]*\))?$/.test(name)) refuse("each key of defines", "a macro's name", name);
+    if (value === undefined) continue;
+    const body = literal(`defines.${name}`, value);
+    if (/^(NDEBUG$|_[_A-Z]|CUDA_)/.test(name)) flags.push(`--define-macro=${name}=${body}`);
+    else lines += `#define ${name} ${body}\n\n`;
   }
-  const body = text(what, String(typeof value === "boolean" ? Number(value) : value));
-  if (body.includes("\n")) refuse(what, "one line of text", value);
-  return [`--define-macro=${name}=${body}`];
+  if (lines === "") return { flags, headers: [] };
+  return { flags: [...flags, `--pre-include=${DEFINES_HEADER}`], headers: [[DEFINES_HEADER, lines]] };
+}
+
+function header([name, value]: [string, unknown]): [string, string] {
+  return [line("each key of headers", name), text(`headers["${name}"]`, value)];
 }
 
 function folder(what: string, value: unknown): string {
@@ -107,17 +136,15 @@ export function parseRequest(source: unknown, options: CompileOptions | undefine
   }
   const { kernels, defines, headers, includePaths, flags, architecture, name, cache = true } = options ?? {};
   if (typeof cache !== "boolean") refuse("cache", "true or false", cache);
-  const given = list("flags", flags);
+  const given = list("flags", flags).map((flag) => flag.trim());
+  const macros = passDefines(defines);
   return {
     source: text("the source", source),
     name: name === undefined ? "kernel.cu" : line("name", name),
     kernels: [...new Set(list("kernels", kernels))],
-    headers: entries("headers", headers).map(([key, value]) => [
-      line("each key of headers", key),
-      text(`headers["${key}"]`, value),
-    ]),
+    headers: [...entries("headers", headers).map(header), ...macros.headers],
     includePaths: list("includePaths", includePaths, folder),
-    flags: [...entries("defines", defines).flatMap(define), ...given.filter((flag) => !architectureFlag.test(flag))],
+    flags: [...macros.flags, ...given.filter((flag) => !architectureFlag.test(flag))],
     architecture: architectureOf(architecture, given),
     cache,
   };

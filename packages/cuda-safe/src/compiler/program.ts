@@ -50,9 +50,18 @@ export function resolveKernel(program: Program, name: string): ProgramKernel | u
   throw new TypeError(`The kernel "${name}" is overloaded. Ask for one of ${[...new Set(choices)].join(", ")}.`);
 }
 
-/** The symbol of the variable `name`. An unknown name is returned as it is, for the driver to judge. */
+/** The symbol of a variable in a namespace, such as `_ZN2ns5tableE` for `ns::table`. */
+function mangleVariable(name: string): string | undefined {
+  if (!/^(\w+::)+\w+$/.test(name)) return undefined;
+  return `_ZN${name
+    .split("::")
+    .map((part) => part.length + part)
+    .join("")}E`;
+}
+
+/** The symbol of the variable `name`. A ready image lists none, so an unknown name is left for the driver to judge. */
 export function resolveGlobal(program: Program, name: string): string {
   const wanted = normalized(name);
   const matches = (global: ProgramGlobal) => spellings(global).some((spelling) => normalized(spelling) === wanted);
-  return program.globals.find(matches)?.symbol ?? name;
+  return program.globals.find(matches)?.symbol ?? mangleVariable(wanted) ?? name;
 }

@@ -3,7 +3,7 @@
 
 const define = (macros: Record<string, string | number>) =>
   Object.entries(macros)
-    .map(([name, value]) => `#ifndef ${name}\n#define ${name} (${value})\n#endif\n`)
+    .map(([name, value]) => `#ifndef ${name.split("(")[0]}\n#define ${name} (${value})\n#endif\n`)
     .join("");
 
 const integers = { 8: "char", 16: "short", 32: "int", 64: "long long" };
@@ -18,12 +18,20 @@ function limits(signed: string, unsigned: string, bits: number): Record<string, 
   };
 }
 
+function constantMacros(bits: number): string {
+  const suffixes = { INT: bits === 64 ? "##LL" : "", UINT: bits < 32 ? "" : bits === 64 ? "##ULL" : "##U" };
+  return define(
+    Object.fromEntries(Object.entries(suffixes).map(([stem, suffix]) => [`${stem}${bits}_C(value)`, `value${suffix}`])),
+  );
+}
+
 function stdint(): string {
   const widths = Object.entries(integers).map(
     ([bits, type]) =>
       `typedef signed ${type} int${bits}_t;\ntypedef unsigned ${type} uint${bits}_t;\n` +
       `namespace std { using ::int${bits}_t; using ::uint${bits}_t; }\n` +
-      define(limits(`INT${bits}`, `UINT${bits}`, Number(bits))),
+      define(limits(`INT${bits}`, `UINT${bits}`, Number(bits))) +
+      constantMacros(Number(bits)),
   );
   return `${widths.join("")}typedef int64_t intptr_t;
 typedef uint64_t uintptr_t;
@@ -31,15 +39,24 @@ namespace std { using ::intptr_t; using ::uintptr_t; }
 ${define({ SIZE_MAX: "~(size_t)0" })}`;
 }
 
+/** Each also has a form that ends in `f`. */
 const MATH_FUNCTIONS =
-  "abs acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs floor fma " +
-  "fmax fmin fmod hypot isfinite isinf isnan lgamma log log10 log1p log2 pow rint round signbit sin sinh sqrt tan " +
+  "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs floor fma " +
+  "fmax fmin fmod hypot ldexp lgamma llrint llround log log10 log1p log2 lrint lround modf nearbyint pow remainder rint " +
+  "round sin sinh sqrt tan " +
   "tanh tgamma trunc";
+
+const MATH_NAMES = `abs isfinite isinf isnan signbit ${MATH_FUNCTIONS.replace(/\w+/g, "$& $&f")}`;
 
 const headers: Record<string, () => string> = {
   stdint,
-  stddef: () => "namespace std { using ::size_t; using ::ptrdiff_t; }\n",
-  stdio: () => "",
+  stddef: () =>
+    // NVRTC's front end has a built-in of its own for this.
+    `#ifdef __EDG__\n${define({ "offsetof(type, member)": "(size_t)__INTADDR__(&((type*)0)->member)" })}#endif\n` +
+    `${define({ "offsetof(type, member)": "__builtin_offsetof(type, member)" })}` +
+    "namespace std { using ::size_t; using ::ptrdiff_t; }\n",
+  string: () => "namespace std { using ::memcpy; using ::memset; }\n",
+  stdio: () => "namespace std { using ::printf; using ::size_t; }\n",
   stdlib: () => "",
   assert: () => "",
   limits: () =>
@@ -50,7 +67,7 @@ const headers: Record<string, () => string> = {
       ...limits("INT", "UINT", 32),
       ...limits("LLONG", "ULLONG", 64),
       LONG_MIN: "-LONG_MAX - 1",
-      LONG_MAX: "(long)(~0UL >> 1)",
+      LONG_MAX: process.platform === "win32" ? "2147483647L" : "9223372036854775807L",
       ULONG_MAX: "~0UL",
     }),
   float: () =>
@@ -66,18 +83,27 @@ const headers: Record<string, () => string> = {
     `${define({
       INFINITY: "__builtin_bit_cast(float, 0x7f800000)",
       NAN: "__builtin_bit_cast(float, 0x7fc00000)",
+      HUGE_VALF: "INFINITY",
+      HUGE_VAL: "(double)INFINITY",
       M_PI: Math.PI,
       M_PI_2: Math.PI / 2,
+      M_PI_4: Math.PI / 4,
+      M_1_PI: 1 / Math.PI,
+      M_2_PI: 2 / Math.PI,
+      M_2_SQRTPI: 2 / Math.sqrt(Math.PI),
       M_E: Math.E,
+      M_LN10: Math.LN10,
+      M_LOG10E: Math.LOG10E,
       M_LN2: Math.LN2,
       M_LOG2E: Math.LOG2E,
       M_SQRT2: Math.SQRT2,
       M_SQRT1_2: Math.SQRT1_2,
-    })}namespace std { ${MATH_FUNCTIONS.replace(/\w+/g, "using ::$&;")} }\n`,
+    })}namespace std { ${MATH_NAMES.replace(/\w+/g, "using ::$&;")} }\n`,
 };
 
-/** The text to use for `<stdint.h>`, `<cstdint>` and the like, or undefined for any other header. */
+/** The text to use for `<stdint.h>`, `<cstdint>`, `<cuda.h>` and the like, or undefined for any other header. */
 export function standardHeader(name: string): string | undefined {
+  if (name === "cuda.h") return define({ CUDA_VERSION: "__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10" });
   const stem = Object.keys(headers).find((known) => name === `${known}.h` || name === `c${known}`);
   return stem && `#pragma once\n${headers[stem]()}`;
 }

@@ -83,8 +83,11 @@ function structPacker({ text }: Of<"opaque">, { view, what }: Slot): Packer {
   const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
   return (value) => {
     if (!(value instanceof PackedStruct)) {
+      // A ready image has only the name of a type, which does not tell an enum from a struct.
+      const ifEnum =
+        typeof value === "number" ? ' If it is an enum, declare the types, as in kernel(name, ["i32"]).' : "";
       throw new TypeError(
-        `${what} is \`${text}\`, but got ${describe(value)}. Describe it with struct(), and pass what pack() returns.`,
+        `${what} is \`${text}\`, but got ${describe(value)}. Describe it with struct(), and pass what pack() returns.${ifEnum}`,
       );
     }
     const packed = value.bytes;

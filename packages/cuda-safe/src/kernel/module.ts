@@ -38,6 +38,15 @@ function checkName(doing: string, name: unknown): void {
     throw new TypeError(`${doing}: expected a name, but got ${describe(name)}.`);
 }
 
+const MOST_LISTED = 20;
+/** What the toolkit's headers define, which can be a thousand variables. */
+const toolkitName = /^(__|(cuda|cub|thrust|cooperative_groups)::)/;
+
+function listNames(names: string[]): string {
+  const more = names.length > MOST_LISTED ? ` and ${names.length - MOST_LISTED} more` : "";
+  return `The module has ${names.slice(0, MOST_LISTED).join(", ")}${more}.`;
+}
+
 function kernelsOfImage(raw: bigint): ProgramKernel[] {
   const doing = "list a module's kernels";
   const count = new Uint32Array(1);
@@ -58,8 +67,12 @@ function checkDeclaration(name: string, declared: ParameterType[], known: Parame
   const gist = (type: ParameterType) => (type.kind === "pointer" ? "*" : type.kind === "opaque" ? "" : type.type);
   const element = (type: ParameterType) => (type.kind === "pointer" && !type.eitherSign ? type.element : null);
   const differ = (a: unknown, b: unknown) => Boolean(a) && Boolean(b) && a !== b;
+  const hidesWrites = (type: ParameterType, real: ParameterType) =>
+    type.kind === "pointer" && real.kind === "pointer" && type.readOnly && !real.readOnly;
   const index = declared.findIndex(
-    (type, i) => known[i] && (differ(gist(type), gist(known[i])) || differ(element(type), element(known[i]))),
+    (type, i) =>
+      known[i] &&
+      (differ(gist(type), gist(known[i])) || differ(element(type), element(known[i])) || hidesWrites(type, known[i])),
   );
   if (index < 0) return;
   throw new TypeError(
@@ -161,9 +174,8 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
     const [address, bytes] = [new BigUint64Array(1), new BigUint64Array(1)];
     module.driver.enter();
     const status = cuModuleGetGlobal(address, bytes, module.raw, resolveGlobal(this.#program, name));
-    const names = this.#program.globals.map((global) => global.name);
-    const detail =
-      status === CUresult.CUDA_ERROR_NOT_FOUND && names.length > 0 ? `The module has ${names.join(", ")}.` : undefined;
+    const names = this.#program.globals.map((global) => global.name).filter((known) => !toolkitName.test(known));
+    const detail = status === CUresult.CUDA_ERROR_NOT_FOUND && names.length > 0 ? listNames(names) : undefined;
     if (status !== 0) throw new CudaError(status, cuModuleGetGlobal.name, `find the variable "${name}"`, detail);
     return new DeviceMemory(this.#context, undefined, new Variable(module, address[0], Number(bytes[0])), this);
   }
@@ -175,8 +187,7 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
     }
     const found = resolveKernel(this.#program, name);
     if (!found) {
-      const has =
-        this.kernelNames.length > 0 ? `The module has ${this.kernelNames.join(", ")}.` : "The module has no kernels.";
+      const has = this.kernelNames.length > 0 ? listNames(this.kernelNames) : "The module has no kernels.";
       const detail = `${has} An instance of a template must be listed in compile's \`kernels\` option.`;
       throw new CudaError(CUresult.CUDA_ERROR_NOT_FOUND, cuModuleGetFunction.name, `find the kernel "${name}"`, detail);
     }
