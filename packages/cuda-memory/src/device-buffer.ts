@@ -43,6 +43,13 @@ export class PitchedBuffer<T extends ElementType = ElementType> extends DeviceBu
     this.pitch = pitch;
   }
 
+  /** The same rows as another type. A last element that is partly padding counts in the `width`. */
+  override reinterpret<Other extends ElementType>(type: Other): PitchedBuffer<Other> {
+    const { memory } = super.reinterpret(type);
+    const scale = elementSize(this.type) / elementSize(type);
+    return new PitchedBuffer(memory, type, Math.ceil(this.width * scale), this.height, this.pitch * scale);
+  }
+
   /** @internal */
   protected override summary(): object {
     return { width: this.width, height: this.height, pitch: this.pitch, ...super.summary() };

@@ -86,6 +86,14 @@ function resolve(doing: Doing, role: string, place: Placed3D): [Region, Typed] {
   ];
 }
 
+/** A pitched buffer's padding is copied only by those who name the pitch. */
+function checkWidth(doing: Doing, role: string, { data, pitch, x = 0 }: Placed3D, widthBytes: number): void {
+  if (!(data instanceof PitchedBuffer) || pitch !== undefined) return;
+  const width = widthBytes / elementSize(data.type);
+  if (x + width <= data.width) return;
+  throw new RangeError(`${doing}: the ${role} is ${data.width} elements wide, too narrow for ${width} from x = ${x}.`);
+}
+
 function inBytes(doing: Doing, to: Side3D, from: Side3D, options?: Copy3DOptions): [Region, Region, Memcpy3DOptions] {
   const { width, height, depth, ...transfer } = checkOptions(doing, options, SIZE[doing]);
   const places = [placeOf(doing, "source", from), placeOf(doing, "target", to)];
@@ -105,6 +113,8 @@ function inBytes(doing: Doing, to: Side3D, from: Side3D, options?: Copy3DOptions
     height: size("height", height),
     depth: doing === "copy3D" ? size("depth", depth) : 1,
   };
+  checkWidth(doing, "source", places[0], box.widthBytes);
+  checkWidth(doing, "target", places[1], box.widthBytes);
   return [target, source, { ...box, ...transfer }];
 }
 

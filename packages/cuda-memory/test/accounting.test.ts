@@ -1,5 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { Context, CudaError, DeviceBuffer, memoryStats, trim } from "cuda-memory";
+import { failCall, liveObjects } from "cuda-sim";
+import { CUresult } from "cuda-sys/driver";
 import { needsSimulator, onSimulator } from "cuda-testing";
 import { expect, test } from "vitest";
 import { classOf, KINDS, temporaryPath } from "./fixtures.js";
@@ -101,4 +103,26 @@ test("a buffer that cannot be filled is freed", async (context) => {
     await expect((async () => make())(), String(make)).rejects.toThrow(call);
     expect(Context.default().liveResources()).toEqual([]);
   }
+});
+
+test.for(["pinned", "managed"] as const)("disposed %s memory does not pile up behind copies", async (kind, context) => {
+  needsSimulator(context, "a count of native objects");
+  const values = new Uint8Array(8 * MIB);
+  const copies = [];
+  let most = 0;
+  for (let round = 0; round < 40; round++) {
+    using buffer = classOf(context, kind).allocUnsafe("u8", values.length);
+    copies.push(buffer.write(values));
+    most = Math.max(most, liveObjects()[`${kind}Memory`]);
+  }
+  await Promise.all(copies);
+  expect(most).toBeLessThan(10);
+});
+
+test("a lack of staging memory is named as that", async (context) => {
+  needsSimulator(context, "a failing call");
+  using buffer = DeviceBuffer.alloc("u8", MIB);
+  trim();
+  using _failure = failCall("cuMemHostAlloc", { code: CUresult.CUDA_ERROR_OUT_OF_MEMORY });
+  await expect(buffer.toArray()).rejects.toThrow(/pin staging memory to copy from the GPU: cuMemHostAlloc/);
 });

@@ -131,6 +131,17 @@ describe("with concurrent access", () => {
 describe("without concurrent access", () => {
   beforeEach((context) => context.skip(concurrent, "the device has concurrent managed access"));
 
+  test("tasks that view at the same time each get a view that is whole", async () => {
+    using module = await compile(TWICE);
+    const tasks = [1, 2, 3].map(async (value) => {
+      using managed = ManagedBuffer.allocUnsafe("f32", 2);
+      (await managed.view()).fill(value);
+      module.kernel("twice").launch({ threads: 2 }, managed);
+      return [...(await managed.view())].join();
+    });
+    expect(await Promise.all(tasks)).toEqual(["2,2", "4,4", "6,6"]);
+  });
+
   test("any GPU work, however unrelated, leaves a view empty instead of dangerous", async () => {
     using module = await compile(TWICE);
     using stream = Context.default().createStream();

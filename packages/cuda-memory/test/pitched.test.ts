@@ -194,3 +194,34 @@ test("a bad box is refused before a byte moves", async () => {
   await expect(copy2D(data, array, box)).rejects.toThrow(DisposedError);
   expect(await data.toArray()).toEqual(new Float32Array(12));
 });
+
+test("a pitched buffer keeps its rows as another type", async () => {
+  using image = DeviceBuffer.allocPitched("i16", 3, 2);
+  await copy2D(image, Int16Array.of(1, 2, 3, 4, 5, 6));
+  const [same, wider] = [new Uint16Array(6), new Uint32Array(4)];
+  await copy2D(same, image.reinterpret("u16"));
+  await copy2D(wider, image.reinterpret("u32"));
+  expect([[...same], [...wider]]).toEqual([
+    [1, 2, 3, 4, 5, 6],
+    [0x20001, 3, 0x50004, 6],
+  ]);
+});
+
+test("a pitched buffer's padding is copied only when the pitch is named", () => {
+  using image = DeviceBuffer.allocPitched("f32", 3, 2);
+  const [row, size] = [Float32Array.of(1, 1), { width: 2, height: 1 }];
+  expect(() => copy2DSync({ data: image, x: 2 }, row, size)).toThrow(/target is 3 elements wide, too narrow for 2/);
+  expect(() => copy2DSync(row, { data: image, x: 2 }, size)).toThrow(/source is 3 elements wide/);
+  copy2DSync(row, { data: image, x: 2, pitch: image.pitch }, size);
+  expect([...row]).toEqual([0, 0]);
+});
+
+test("rectangles side by side need no scratch memory, so they can be captured", async () => {
+  using data = await DeviceBuffer.from(Int32Array.of(1, 2, 0, 0, 3, 4, 0, 0));
+  const capture = (x: number) =>
+    data.stream.capture(() => copy2DSync({ data, pitch: 4, x }, { data, pitch: 4 }, { width: 2, height: 2 }));
+  expect(() => capture(1)).toThrow(/overlap/);
+  using graph = capture(2);
+  graph.launch();
+  expect([...(await data.toArray())]).toEqual([1, 2, 1, 2, 3, 4, 3, 4]);
+});

@@ -17,6 +17,29 @@ describe.each(["pinned", "managed"] as const)("views of %s memory", (kind) => {
     expectBytes(await buffer.toArray(), expected);
   });
 
+  test("are ordered as their buffer in a copy with an array or another view", async (context) => {
+    using source = classOf(context, kind).alloc("u32", 4);
+    using target = classOf(context, kind).alloc("u32", 4);
+    using stream = Context.default().createStream();
+    using latch = await createLatch(Context.default());
+    const [from, to, array] = [await source.view(), await target.view(), new Uint32Array(4)];
+    latch.hold(stream);
+    source.fill(7, { stream });
+    const copies = [copy(array, from), copy(to, from), copy(from, Uint32Array.of(5, 5, 5, 5))];
+    latch.release();
+    await Promise.all(copies);
+    expect([array[0], (await target.view())[0], (await source.view())[0]]).toEqual([7, 7, 5]);
+  });
+
+  test("let timers run in a loop that only takes them", async (context) => {
+    using buffer = classOf(context, kind).alloc("u8", 1);
+    await buffer.view();
+    let [fired, rounds] = [false, 0];
+    setTimeout(() => (fired = true));
+    while (!fired && ++rounds < 1e6) await buffer.view();
+    expect(fired).toBe(true);
+  });
+
   test("wait for the GPU's work and for copies that were not awaited", async (context) => {
     using buffer = classOf(context, kind).alloc("u32", 2 ** 21);
     using stream = Context.default().createStream();

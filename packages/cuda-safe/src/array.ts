@@ -69,7 +69,8 @@ export class ArrayHandle extends TrackedHandle {
     super.checkUsable(doing, driver, writes);
   }
 
-  override disowned(): void {
+  override disowned(collected: boolean): void {
+    super.disowned(collected);
     countBytes("device", -this.bytes);
   }
 }

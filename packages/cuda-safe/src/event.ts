@@ -1,12 +1,13 @@
 import { hasFunction } from "cuda-sys";
 import { type CUevent, CUresult, cuEventElapsedTime, cuEventElapsedTime_v1 } from "cuda-sys/driver";
 import type { Context } from "./context.js";
+import { abortable } from "./core/aborting.js";
 import { type Capture, promised, refuseInCapture } from "./core/capture.js";
 import { borrowedDeed, contextOrDefault } from "./core/home.js";
 import { type Deed, Resource } from "./core/resource.js";
 import { Mark } from "./core/timeline.js";
 import type { PendingTransfer } from "./core/usage.js";
-import { abortable, awaitMark } from "./core/waiting.js";
+import { awaitMark } from "./core/waiting.js";
 import { CudaError, check } from "./errors.js";
 import { checkOptions, checkRawHandle, checkSignal } from "./values/checks.js";
 import { describe } from "./values/describe.js";

@@ -204,3 +204,25 @@ test("an aborted wait leaves a borrowed event alone", async ({ context, skip }) 
   await pause();
   expect(trace.stop()).not.toContain("cuEventQuery");
 });
+
+test("any number of waits and copies share one listener on a signal, and leave none", async ({ context, latch }) => {
+  using stream = context.createStream();
+  using memory = context.alloc(4);
+  const start = (signal, event) =>
+    Array.from({ length: 12 }, () => [
+      stream.finished({ signal }),
+      context.finished({ signal }),
+      event.finished({ signal }),
+      downloadAsync(memory, "i32", { stream, signal }),
+    ]).flat();
+  latch.hold(stream);
+  using event = stream.record();
+  const [kept, aborted] = [new AbortController(), new AbortController()];
+  const [finishing, failing] = [kept, aborted].map(({ signal }) => Promise.allSettled(start(signal, event)));
+  expect(getEventListeners(kept.signal, "abort")).toHaveLength(1);
+  aborted.abort();
+  expect(new Set((await failing).map(({ status }) => status))).toEqual(new Set(["rejected"]));
+  latch.release();
+  expect(new Set((await finishing).map(({ status }) => status))).toEqual(new Set(["fulfilled"]));
+  for (const { signal } of [kept, aborted]) expect(getEventListeners(signal, "abort")).toEqual([]);
+});

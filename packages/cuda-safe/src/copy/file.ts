@@ -10,14 +10,13 @@ import type { MemoryKind } from "../core/statistics.js";
 import { revokeFragileViews } from "../core/submit.js";
 import { giveWayToTransfers } from "../core/transfer.js";
 import { awaitGpu } from "../core/waiting.js";
-import { check } from "../errors.js";
 import { type AllocateOptions, allocate, type MemoryOfKind } from "../memory/by-kind.js";
 import type { Memory } from "../memory/memory.js";
 import { checkFunction, checkInteger, checkOptions, checkSignal } from "../values/checks.js";
 import { describe } from "../values/describe.js";
 import { type ElementType, elementSize, parseElementType } from "../values/element-type.js";
 import { memcpyAsync } from "./memcpy.js";
-import { drainEngine } from "./movers.js";
+import { checkMove, drainEngine } from "./movers.js";
 
 export interface FileOptions extends AllocateOptions {
   /** Where to start in the file, in bytes, as in `fs.read`. */
@@ -30,6 +29,7 @@ export interface FileOptions extends AllocateOptions {
 }
 
 const PART_BYTES = 32 << 20;
+const DRAIN_MICROSECONDS = 1000;
 const OPTIONS = ["position", "length", "onProgress", "signal", "context", "stream", "pooled", "oversubscribe"];
 /** Opening a pipe that has no writer would otherwise block. */
 const READ_ONLY = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
@@ -39,6 +39,8 @@ class FileLoad<K extends MemoryKind> {
   #memory?: MemoryOfKind<K>;
   #done = 0;
   #holdsEngine = false;
+  /** Whether a part may still be on the bus. */
+  #unsettled = false;
 
   constructor(
     private readonly kind: K,
@@ -89,6 +91,7 @@ class FileLoad<K extends MemoryKind> {
     this.#options.signal?.throwIfAborted();
     if (this.#done === memory.byteLength) return undefined;
     revokeFragileViews();
+    this.#unsettled = true;
     const kind = this.kind === "pinned" ? "writePinned" : "upload";
     const position = (this.#options.position ?? 0) + this.#done;
     return [
@@ -100,8 +103,9 @@ class FileLoad<K extends MemoryKind> {
     ];
   }
 
-  took({ status, bytes }: SliceResult): void {
-    check(status, cuMemcpyHtoDAsync, `copy ${this.path} to the GPU`);
+  took({ status, bytes, settled }: SliceResult): void {
+    checkMove(status, cuMemcpyHtoDAsync, `copy ${this.path} to the GPU`);
+    this.#unsettled = !settled;
     this.#done += bytes;
     this.#options.onProgress?.(this.#done, (this.#memory as Memory).byteLength);
   }
@@ -113,12 +117,14 @@ class FileLoad<K extends MemoryKind> {
     return memory;
   }
 
-  /** Frees what was allocated, and returns the error to throw. */
+  /** After a failure: whether nothing is on the bus any more, having waited that long, or with 0 for as long as needed. */
+  drain(microseconds: number): boolean {
+    return !this.#unsettled || drainEngine((this.#memory as Memory).held.driver, microseconds);
+  }
+
+  /** Once drained, frees what was allocated, and returns the error to throw. */
   abandon(error: unknown): unknown {
-    if (this.#memory) {
-      drainEngine(this.#memory.held.driver, 0);
-      this.finish().dispose();
-    }
+    if (this.#memory) this.finish().dispose();
     if (!(error instanceof FileReadError)) return error;
     const cause = error.code === "EOF" ? "it became shorter while it was being read" : error.code;
     return Object.assign(new Error(`fromFile: cannot read ${this.path}: ${cause}.`), { code: error.code });
@@ -163,6 +169,7 @@ export function memoryFromFile<K extends MemoryKind>(
       }
       return load.finish();
     } catch (error) {
+      while (!load.drain(DRAIN_MICROSECONDS)) await new Promise((resolve) => setTimeout(resolve, 1));
       throw load.abandon(error);
     } finally {
       await file.close();
@@ -186,6 +193,7 @@ export function memoryFromFileSync<K extends MemoryKind>(
     for (let part = load.next(fd); part; part = load.next(fd)) load.took(driver.engine.readFileSync(...part));
     return load.finish();
   } catch (error) {
+    load.drain(0);
     throw load.abandon(error);
   } finally {
     closeSync(fd);

@@ -114,7 +114,7 @@ function copyRows(target: LinearPlace, source: LinearPlace, box: Box): void {
 }
 
 /** Whether the two boxes may share a byte. */
-function mayOverlap(target: Place, source: Place): boolean {
+function mayOverlap(target: Place, source: Place, box: Box): boolean {
   if ("array" in target || "array" in source) {
     return "array" in target && "array" in source && target.array.raw === source.array.raw;
   }
@@ -123,7 +123,10 @@ function mayOverlap(target: Place, source: Place): boolean {
     return to instanceof HostBytes && from instanceof HostBytes && to.buffer === from.buffer;
   }
   const distance = Number(to.start - from.start) + target.offset - source.offset;
-  return distance < source.span && -distance < target.span;
+  const columnsApart = Math.abs(distance) % target.pitch;
+  const sideBySide =
+    target.pitch === source.pitch && Math.min(columnsApart, target.pitch - columnsApart) >= box.widthBytes;
+  return !sideBySide && distance < source.span && -distance < target.span;
 }
 
 function planBox(to: unknown, from: unknown, options: Memcpy3DOptions): CopyPlan {
@@ -142,7 +145,7 @@ function planBox(to: unknown, from: unknown, options: Memcpy3DOptions): CopyPlan
   if (!leader || bytesIn(box) === 0) checkUnusedStream(DOING, named);
   if (bytesIn(box) === 0) return undefined;
 
-  const overlap = mayOverlap(target, source);
+  const overlap = mayOverlap(target, source, box);
   if (!leader) {
     const between = overlap ? hostScratch(box) : undefined;
     if (between) copyRows(between, source as LinearPlace, box);

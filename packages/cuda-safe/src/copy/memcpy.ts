@@ -148,12 +148,12 @@ function planCopy(to: unknown, from: unknown, options: MemcpyOptions | undefined
       `memcpy: ${bytes} bytes do not fit in a target of ${target.byteLength}. Pass { bytes } or a slice.`,
     );
   }
+  target = throughView(target);
+  source = throughView(source);
   if (target instanceof HostBytes && source instanceof HostBytes) {
     checkUnusedStream(doing, stream);
     return copyWithinHost(doing, target, source, bytes);
   }
-  target = throughView(target);
-  source = throughView(source);
   if (target instanceof HostBytes)
     return planWithArray(doing, "download", source as Memory, target, bytes, { stream, signal });
   if (source instanceof HostBytes) return planWithArray(doing, "upload", target, source, bytes, { stream, signal });

@@ -1,5 +1,12 @@
 // The ways in which the host moves bytes, a step at a time.
-import { cuEventQuery, cuMemcpyDtoHAsync, cuMemcpyHtoDAsync, cuStreamSynchronize } from "cuda-sys/driver";
+import {
+  CUresult,
+  cuEventQuery,
+  cuMemcpyDtoHAsync,
+  cuMemcpyHtoDAsync,
+  cuMemHostAlloc,
+  cuStreamSynchronize,
+} from "cuda-sys/driver";
 import type { SliceKind } from "cuda-sys/host";
 import type { DriverContext } from "../core/driver-context.js";
 import type { Mover } from "../core/transfer.js";
@@ -9,6 +16,12 @@ import type { HostBytes } from "./host-bytes.js";
 
 /** Node 20 has no `Uint8Array` above 4 GiB. */
 const WINDOW_BYTES = 2 ** 30;
+
+/** The engine gives only a status. What needs memory in it is not the copy, but its staging. */
+export function checkMove(status: number, copy: { name: string }, doing: string): void {
+  if (status === CUresult.CUDA_ERROR_OUT_OF_MEMORY) check(status, cuMemHostAlloc, `pin staging memory to ${doing}`);
+  check(status, copy, doing);
+}
 
 /** Between an ordinary array and memory of any kind, through the transfer engine. */
 export class EngineMover implements Mover {
@@ -35,8 +48,8 @@ export class EngineMover implements Mover {
     const window = this.host.window(this.doing, this.#done, Math.min(this.bytes - this.#done, WINDOW_BYTES));
     const address = this.#done === 0 ? this.memory.start : this.memory.start + BigInt(this.#done);
     const { status, bytes, settled } = engine.move(this.#kind, address, window, microseconds);
-    if (this.direction === "upload") check(status, cuMemcpyHtoDAsync, "copy to the GPU");
-    else check(status, cuMemcpyDtoHAsync, "copy from the GPU");
+    if (this.direction === "upload") checkMove(status, cuMemcpyHtoDAsync, "copy to the GPU");
+    else checkMove(status, cuMemcpyDtoHAsync, "copy from the GPU");
     this.#done += bytes;
     if (settled && this.#done === this.bytes) return "done";
     return bytes > 0 ? "more" : "stalled";

@@ -26,7 +26,7 @@ let queuedBytes = 0;
 
 /** Memory that nothing holds any more, but that has not been released yet. */
 export const unreleased = {
-  /** Waiting for the GPU work that uses it. */
+  /** Waiting for the GPU work or the host transfers that use it. */
   inUse: 0,
 
   /** Waiting for the release thread. */

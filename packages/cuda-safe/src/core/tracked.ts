@@ -39,6 +39,12 @@ export class TrackedHandle extends Handle {
     );
   }
 
+  override disowned(_collected: boolean): void {
+    if (this.usage.transfers === undefined) return;
+    this.usage.disposedBytes += this.releasedBytes;
+    unreleased.inUse += this.releasedBytes;
+  }
+
   protected free(): boolean {
     // Taken once: a shared usage may go on being used through another handle.
     if (!this.#lastUses) unreleased.inUse += this.releasedBytes;

@@ -1,14 +1,15 @@
 // A copy that the host carries out, in program order with the GPU's work and in steps between which the event
 // loop runs. Native threads touch a JavaScript array only inside one step.
-import { setMaxListeners } from "node:events";
+import { listenForAbort, stopListening } from "./aborting.js";
 import { refuseInCapture } from "./capture.js";
 import type { DriverContext } from "./driver-context.js";
+import { unreleased } from "./statistics.js";
 import type { StreamHandle } from "./stream-handle.js";
 import { refuseInEnqueue, revokeFragileViews } from "./submit.js";
 import type { Mark } from "./timeline.js";
 import type { Use } from "./tracked.js";
 import type { PendingTransfer } from "./usage.js";
-import { awaitMark, mayFinishInline } from "./waiting.js";
+import { awaitMark, mayFinishInline, nextTurn } from "./waiting.js";
 
 const STEP_MICROSECONDS = 1500;
 const STALLED_MS = 10;
@@ -52,7 +53,7 @@ function stall(transfer: Transfer): void {
 /** For a long user of the engine, between its parts: resolves when the waiting transfers have had a turn. */
 export async function giveWayToTransfers(): Promise<void> {
   resumeStalled();
-  if (runnable.size > 0) await new Promise((resolve) => setImmediate(resolve));
+  if (runnable.size > 0) await nextTurn();
 }
 
 /** Transfers take turns, and together get about one step's time in each turn of the event loop. */
@@ -121,11 +122,10 @@ class Transfer implements PendingTransfer {
     });
     plan.stream.retain().timeline.transfers.add(this);
     plan.mover.driver.transfers++;
-    plan.signal?.addEventListener("abort", this.#abort);
+    listenForAbort(plan.signal, this.#abort);
     if (marks.length > 0) {
       this.#blocked = true;
       this.#waits = plan.signal && new AbortController();
-      if (this.#waits) setMaxListeners(0, this.#waits.signal);
       Promise.all(marks.map((mark) => awaitMark(mark, this.#waits?.signal))).then(
         () => this.#unblock(),
         (error) => this.fail(error),
@@ -192,12 +192,17 @@ class Transfer implements PendingTransfer {
   #finish(): void {
     const { stream, uses, mover, signal } = this.#plan;
     this.#finished = true;
-    signal?.removeEventListener("abort", this.#abort);
+    stopListening(signal, this.#abort);
     stream.timeline.transfers.delete(this);
     mover.driver.transfers--;
     for (const queue of this.#queues) queue.shift();
     for (const queue of this.#queues) if (queue.length > 0) (queue[0] as Transfer).#wake();
-    for (const { handle } of uses) if (handle.usage.transfers?.length === 0) handle.usage.transfers = undefined;
+    for (const { usage } of uses.map((use) => use.handle)) {
+      if (usage.transfers?.length !== 0) continue;
+      usage.transfers = undefined;
+      unreleased.inUse -= usage.disposedBytes;
+      usage.disposedBytes = 0;
+    }
     for (const handle of [...this.#marks, ...uses.map((use) => use.handle), stream]) handle.release();
     if (this.#failure) this.#reject(this.#failure.error);
     else this.#resolve();

@@ -27,6 +27,8 @@ export interface Ordered {
 export class Usage<L extends Line> {
   /** In program order. Only the first runs. */
   transfers: PendingTransfer[] | undefined = undefined;
+  /** The memory that was disposed and that those transfers still hold. */
+  disposedBytes = 0;
   #writer: L | undefined = undefined;
   #writtenAt = 0;
   #reader: L | undefined = undefined;

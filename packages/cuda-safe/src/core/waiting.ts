@@ -1,6 +1,6 @@
 // The waiting rule: spin for microseconds, then poll between turns of the event loop, then sleep on a thread.
-import { setMaxListeners } from "node:events";
 import { type EventWait, waitForEvent } from "cuda-sys/host";
+import { abortable, listenForAbort, stopListening } from "./aborting.js";
 import { refuseInCapture } from "./capture.js";
 import type { Mark, Timeline } from "./timeline.js";
 import type { Usage } from "./usage.js";
@@ -29,14 +29,9 @@ export function mayFinishInline(now: number): boolean {
   return true;
 }
 
-/** Settles as `promise` does, or rejects when `signal` aborts. */
-export function abortable(promise: Promise<unknown>, signal: AbortSignal | undefined): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal?.reason);
-    if (signal?.aborted) abort();
-    signal?.addEventListener("abort", abort, { once: true });
-    promise.then(() => resolve(), reject).finally(() => signal?.removeEventListener("abort", abort));
-  });
+/** Resolves in a turn of the event loop of its own, so the caller resumes with nothing else in between. */
+export function nextTurn(): Promise<void> {
+  return new Promise((resolve) => setImmediate(resolve));
 }
 
 /** Resolves once `mark` is passed. An aborted wait rejects, and no longer keeps the process alive. */
@@ -60,12 +55,12 @@ export function awaitMark(mark: Mark, signal?: AbortSignal, copyBytes = 0): Prom
       } catch (error) {
         reject(error);
       }
-      signal?.removeEventListener("abort", stopKeepingAlive);
+      stopListening(signal, stopKeepingAlive);
       mark.release();
     };
     setImmediate(step);
   });
-  signal?.addEventListener("abort", stopKeepingAlive, { once: true });
+  listenForAbort(signal, stopKeepingAlive);
   return signal ? abortable(passed, signal) : passed;
 }
 
@@ -79,7 +74,7 @@ export function awaitGpu(timeline: Timeline, signal?: AbortSignal, copyBytes = 0
     } while (performance.now() - start < SPIN_MS);
   }
   const mark = timeline.pending(position);
-  return mark ? awaitMark(mark, signal, copyBytes) : new Promise((resolve) => setImmediate(resolve));
+  return mark ? awaitMark(mark, signal, copyBytes) : nextTurn();
 }
 
 /** Resolves once everything that is on these streams now has finished. */
@@ -87,12 +82,9 @@ export function awaitStreams(timelines: readonly Timeline[], signal: AbortSignal
   refuseInCapture("Waiting");
   signal?.throwIfAborted();
   if (timelines.length === 1 && timelines[0].transfers.size === 0) return awaitGpu(timelines[0], signal);
-  // A signal of our own, so that many streams do not mean many listeners on the caller's.
-  const shared = signal && AbortSignal.any([signal]);
-  if (shared) setMaxListeners(0, shared);
   // Async, so that a failure on one stream does not leave the waits on the others unheard.
   const waits = timelines.map(async (timeline) => {
-    await Promise.all([awaitGpu(timeline, shared), ...Array.from(timeline.transfers, (transfer) => transfer.over)]);
+    await Promise.all([awaitGpu(timeline, signal), ...Array.from(timeline.transfers, (transfer) => transfer.over)]);
   });
   return abortable(Promise.all(waits), signal);
 }

@@ -55,6 +55,7 @@ export class Allocation extends TrackedHandle {
   }
 
   override disowned(collected: boolean): void {
+    super.disowned(collected);
     if (this.#counted) countBytes(this.kind, -this.bytes);
 
     // A view that is still in use keeps a dropped buffer's memory; only dispose takes it away.

@@ -3,7 +3,14 @@ import { promised, refuseInCapture } from "../core/capture.js";
 import { DriverContext } from "../core/driver-context.js";
 import { fragileViews } from "../core/submit.js";
 import { timelines } from "../core/timeline.js";
-import { awaitMark, awaitStreams, synchronizeStreams, synchronizeUses } from "../core/waiting.js";
+import {
+  awaitMark,
+  awaitStreams,
+  mayFinishInline,
+  nextTurn,
+  synchronizeStreams,
+  synchronizeUses,
+} from "../core/waiting.js";
 import { check } from "../errors.js";
 import {
   type ArrayOf,
@@ -26,6 +33,18 @@ function synchronizeEverything(): void {
   for (const driver of DriverContext.all()) {
     driver.enter();
     check(cuCtxSynchronize(), cuCtxSynchronize, "wait for the GPU");
+  }
+}
+
+/** After this many waits that other tasks followed with more work, a view blocks for that work instead. */
+const MOST_WAITS = 64;
+
+/** Ends in a turn of its own, or another task's launch could take the view away before its caller has it. */
+async function afterAllWork(): Promise<void> {
+  for (let waits = 0; waits < MOST_WAITS; waits++) {
+    await awaitStreams([...timelines], undefined);
+    await nextTurn();
+    if ([...timelines].every((timeline) => timeline.transfers.size === 0 && timeline.query())) return;
   }
 }
 
@@ -60,13 +79,14 @@ export abstract class HostMemory extends Memory {
   }
 
   async #afterWork(allocation: Allocation): Promise<void> {
-    if (isFragile(allocation)) return awaitStreams([...timelines], undefined);
+    if (isFragile(allocation)) return afterAllWork();
     const { usage } = allocation;
     const waits = usage.conflicts(true).map(async ([timeline, position]) => {
       const mark = timeline.pending(position);
       if (mark) await awaitMark(mark);
     });
     await Promise.all([...waits, usage.transfers?.at(-1)?.over]);
+    if (!mayFinishInline(performance.now())) await nextTurn();
   }
 
   #expose(type: ElementType): ArrayOf<ElementType> {
