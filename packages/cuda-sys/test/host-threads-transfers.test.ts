@@ -40,6 +40,20 @@ function fetch(engine: TransferEngine, kind: SliceKind, address: bigint, bytes: 
 }
 
 describe("a TransferEngine", () => {
+  // Some distances between the two sides are copied in steps on some processors.
+  test("moves the same bytes wherever in a page the array starts", ({ rig: { engine, device } }) => {
+    const source = CONTENTS.subarray(0, 5001);
+    const room = Buffer.alloc(4096 + source.length + 1);
+    for (let start = 0; start < 4096; start += 8) {
+      const array = room.fill(0).subarray(start, start + source.length);
+      array.set(source);
+      engine.move("upload", device, array, 0);
+      expect(engine.settle(0)).toBe(0);
+      engine.move("download", device, array.fill(0), 0);
+      expect([array.equals(source), room[start + source.length]]).toEqual([true, 0]);
+    }
+  });
+
   test.for([0, 1, 128 << 10, (256 << 10) + 1, BYTES])("moves %i bytes in every way", (bytes, { rig }) => {
     const { engine, device, pinned } = rig;
     const source = randomBytes(bytes);

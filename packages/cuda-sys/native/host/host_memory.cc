@@ -1,6 +1,8 @@
 #include "host_memory.h"
 
+#include <algorithm>
 #include <cerrno>
+#include <cstring>
 
 #ifdef _WIN32
 #include <uv.h>
@@ -32,7 +34,27 @@ constexpr uintptr_t kHugePage = 2 << 20;
   return (reinterpret_cast<uintptr_t>(address) + kHugePage - 1) & ~(kHugePage - 1);
 }
 
+// On AMD's cores `rep movsb`, which memcpy uses from about 2 KiB up, is some 20 times slower when the target is a
+// few bytes further into its page than the source. A large typed array starts 16 bytes into one, and a chunk at 0.
+bool StallsStringMove([[maybe_unused]] const uint8_t* target, [[maybe_unused]] const uint8_t* source) {
+#if defined(__x86_64__) && defined(__GNUC__)
+  uintptr_t ahead = (reinterpret_cast<uintptr_t>(target) - reinterpret_cast<uintptr_t>(source)) % 4096;
+  return ahead > 0 && ahead < 32 && __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
+}
+
 }  // namespace
+
+void CopyBytes(uint8_t* target, const uint8_t* source, size_t bytes) {
+  // From the size of their L2 cache up, which is at most this, memcpy takes another way by itself.
+  constexpr size_t kBeyondStringMove = 1 << 20;
+  const size_t step = bytes < kBeyondStringMove && StallsStringMove(target, source) ? 2048 : bytes;
+  for (size_t done = 0; done < bytes; done += step) {
+    std::memcpy(target + done, source + done, std::min(step, bytes - done));
+  }
+}
 
 void PreferHugePages([[maybe_unused]] uint8_t* memory, [[maybe_unused]] size_t bytes) {
 #ifdef __linux__

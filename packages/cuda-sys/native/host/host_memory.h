@@ -6,6 +6,9 @@
 
 namespace cuda_sys {
 
+// memcpy, without its slow case.
+void CopyBytes(uint8_t* target, const uint8_t* source, size_t bytes);
+
 // Asks for huge pages under memory that is about to be written for the first time.
 void PreferHugePages(uint8_t* memory, size_t bytes);
 

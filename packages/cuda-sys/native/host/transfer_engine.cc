@@ -1,7 +1,5 @@
 #include "transfer_engine.h"
 
-#include <cstring>
-
 #include "host_memory.h"
 
 namespace cuda_sys {
@@ -21,7 +19,7 @@ bool Fill(uint8_t* target, const Slice& slice, const Piece& piece, Progress& pro
   if (slice.file >= 0) {
     return progress.CheckFile(ReadExactly(slice.file, target, piece.bytes, slice.file_position + piece.offset));
   }
-  std::memcpy(target, slice.host + piece.offset, piece.bytes);
+  CopyBytes(target, slice.host + piece.offset, piece.bytes);
   return true;
 }
 
@@ -29,7 +27,7 @@ void CopyPinned(const Slice& slice, Progress& progress) {
   while (auto piece = progress.Claim()) {
     uint8_t* pinned = reinterpret_cast<uint8_t*>(slice.address) + piece->offset;
     if (slice.kind == Slice::kReadPinned) {
-      std::memcpy(slice.host + piece->offset, pinned, piece->bytes);
+      CopyBytes(slice.host + piece->offset, pinned, piece->bytes);
     } else {
       Fill(pinned, slice, *piece, progress);
     }
@@ -130,7 +128,8 @@ bool TransferEngine::IsIdle() const {
 // The driver puts a small copy from ordinary memory into the command stream itself, which is faster than any
 // pinned chunk. It gets a copy of the bytes, since nothing promises that it has read them when the call returns.
 SliceResult TransferEngine::UploadInline(const Slice& slice) {
-  inline_bytes_.assign(slice.host, slice.host + slice.bytes);
+  inline_bytes_.resize(kInlineBytes);
+  CopyBytes(inline_bytes_.data(), slice.host, slice.bytes);
   int status = calls_.cuMemcpyHtoDAsync(slice.address, inline_bytes_.data(), slice.bytes, stream_);
   if (status != kSuccess) return {0, status};
   auto until = Clock::now() + std::chrono::microseconds(50);
@@ -176,7 +175,7 @@ void TransferEngine::Download(Lane& lane, const Slice& slice, Progress& progress
       PopulateHugePages(slice.host + page->offset, slice.host + page->offset + page->bytes, slice.host + slice.bytes);
     }
     if (!progress.Check(Await(lane.chunks[turn], progress.stop_waiting()))) return progress.GiveUp(*piece);
-    std::memcpy(target, lane.chunks[turn].memory, piece->bytes);
+    CopyBytes(target, lane.chunks[turn].memory, piece->bytes);
     piece = next;
   }
 }
