@@ -3,6 +3,7 @@ import { Context, CudaError, DeviceBuffer, memoryStats, trim } from "cuda-memory
 import { failCall, liveObjects } from "cuda-sim";
 import { CUresult } from "cuda-sys/driver";
 import { needsSimulator, onSimulator } from "cuda-testing";
+import { createLatch } from "cuda-testing/latch";
 import { expect, test } from "vitest";
 import { classOf, KINDS, temporaryPath } from "./fixtures.js";
 
@@ -125,4 +126,18 @@ test("a lack of staging memory is named as that", async (context) => {
   trim();
   using _failure = failCall("cuMemHostAlloc", { code: CUresult.CUDA_ERROR_OUT_OF_MEMORY });
   await expect(buffer.toArray()).rejects.toThrow(/pin staging memory to copy from the GPU: cuMemHostAlloc/);
+});
+
+test("pooled memory that is disposed behind a copy makes no allocation wait", async (context) => {
+  needsSimulator(context, "a small device");
+  using stream = Context.default().createStream();
+  using latch = await createLatch(Context.default());
+  const large = DeviceBuffer.allocUnsafe("u8", 20 * MIB);
+  latch.hold(stream);
+  const copied = large.toArray({ stream });
+  large.dispose();
+  DeviceBuffer.allocUnsafe("u8", 17).dispose();
+  expect(latch.timedOut).toBe(false);
+  latch.release();
+  await copied;
 });

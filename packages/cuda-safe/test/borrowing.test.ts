@@ -1,7 +1,7 @@
 // Raw handles that belong to someone else.
-import { memset, Stream, trim } from "cuda-safe";
+import { downloadAsync, memset, Stream, trim } from "cuda-safe";
 import { traceCalls } from "cuda-sim";
-import { cuStreamCreate, cuStreamDestroy } from "cuda-sys/driver";
+import { cuStreamCreate, cuStreamDestroy, cuStreamSynchronize } from "cuda-sys/driver";
 import { needsSimulator, runScript } from "cuda-testing";
 import { expect } from "vitest";
 import { integers, pause, read, test } from "./fixture.js";
@@ -41,6 +41,46 @@ test("a borrowed stream is not touched once it and its buffers are disposed", as
   const trace = traceCalls();
   await pause(50);
   expect(trace.stop().filter((name) => /^cu(Stream|MemFreeAsync|EventRecord)/.test(name))).toEqual([]);
+});
+
+test.for(["pinned", "plain", "pooled"])(
+  "a borrowed stream is not touched for %s memory that is released later",
+  async (kind, { context, latch, skip }) => {
+    needsSimulator({ skip }, "a destroyed stream that answers with an error");
+    const raw = rawStream(context);
+    const stream = Stream.borrow(raw, { context });
+    const memory =
+      kind === "pinned" ? context.allocPinned(4, { stream }) : context.alloc(4, { stream, pooled: kind === "pooled" });
+    latch.hold(stream);
+    stream.dispose();
+    memset(memory, 1);
+    const copy = downloadAsync(memory, "u8");
+    memory.dispose();
+    latch.release();
+    expect([cuStreamSynchronize(raw), cuStreamDestroy(raw)]).toEqual([0, 0]);
+    expect([...(await copy)]).toEqual([1, 1, 1, 1]);
+    await context.finished();
+    trim();
+  },
+);
+
+test("a Worker that is terminated in a capture leaves a borrowed stream usable", async () => {
+  const worker = `
+    import { parentPort, workerData } from "node:worker_threads";
+    import { Stream } from "cuda-safe";
+    Stream.borrow(workerData).capture(() => { parentPort.postMessage(0); for (;;); });`;
+  const { stdout, code } = await runScript(`
+    import { once } from "node:events";
+    import { Worker } from "node:worker_threads";
+    import { Context, download, memset } from "cuda-safe";
+    const stream = Context.default().createStream();
+    const worker = new Worker(${JSON.stringify(worker)}, { eval: true, workerData: stream.handle });
+    await once(worker, "message");
+    await worker.terminate();
+    const memory = Context.default().alloc(1, { stream });
+    memset(memory, 7);
+    console.log(download(memory, "u8")[0]);`);
+  expect([code, stdout]).toEqual([0, "7\n"]);
 });
 
 test("a Worker's memory outlasts its work on a borrowed stream", async () => {

@@ -1,4 +1,4 @@
-import { CudaError, Device, memcpy, memoryStats, memset, trim } from "cuda-safe";
+import { CudaError, Device, DeviceMemory, memcpy, memoryStats, memset, trim } from "cuda-safe";
 import { drainReleases } from "cuda-sys/host";
 import { needsManagedMemory, needsSimulator, runScript } from "cuda-testing";
 import { describe, expect } from "vitest";
@@ -176,6 +176,20 @@ describe("IPC", () => {
       "",
     ]);
     expect(read(memory)).toEqual([1, 20, 30]);
+  });
+
+  test("shares borrowed memory from its own start, and orders two openings as one", async ({ context }) => {
+    using memory = integers(context, [1, 2, 3], { pooled: false });
+    using borrowed = DeviceMemory.borrow(memory.address + 8n, 4, { context });
+    const { stdout, stderr } = await runScript(`
+      import { Context, download, memset } from "cuda-safe";
+      const context = Context.default();
+      const open = () => context.openIpcHandle(Buffer.from("${Buffer.from(borrowed.ipcHandle()).toString("hex")}", "hex"));
+      const [first, second, stream] = [open(), open(), context.createStream()];
+      console.log(download(first, "i32").join());
+      memset(first, 7, { type: "i32", stream });
+      console.log(download(second, "i32").join());`);
+    expect([stdout, stderr]).toEqual(["3\n7\n", ""]);
   });
 
   test("says what cannot be shared or opened", ({ context }) => {

@@ -1,6 +1,6 @@
 // A capture in progress. It has an ordering of its own: what happened before it is ordered at each replay.
 import { CUstreamCaptureMode, cuGraphDestroy, cuStreamBeginCapture, cuStreamEndCapture } from "cuda-sys/driver";
-import { pauseReleases, resumeReleases } from "cuda-sys/host";
+import { PendingRelease, pauseReleases, resumeReleases } from "cuda-sys/host";
 import { check } from "../errors.js";
 import { freezeReleases, type Handle } from "./handle.js";
 import type { Native } from "./native.js";
@@ -67,12 +67,18 @@ export class Capture {
   static record(origin: StreamHandle, body: () => void): Recording {
     refuseInCapture("Another capture");
     const current = new Capture(origin);
+    const unfinished = new PendingRelease(cuStreamEndCapture, {
+      context: origin.driver.raw,
+      handle: origin.raw,
+      style: "capture",
+    });
     pauseReleases(true);
     const thaw = freezeReleases();
     try {
       const graph = current.#run(body);
       return { graph, uses: Array.from(current.#writes, ([handle, writes]) => ({ handle: handle.retain(), writes })) };
     } finally {
+      unfinished.cancel();
       resumeReleases();
       thaw();
       for (const handle of current.#held) handle.release();

@@ -44,9 +44,35 @@ export class StreamHandle extends Handle {
     check(cuEventRecord(this.native.raw, this.raw), cuEventRecord, "record an event on a borrowed stream");
   }
 
+  /** For a borrowed stream, once an operation has its position. Buffers may outlive the wrapper and still use it. */
+  coverIfClosed(): void {
+    try {
+      if (this.timeline.closed) this.timeline.mark(this.timeline.position);
+    } catch {
+      // Whoever waits for that position tries again, and gets the error.
+    }
+  }
+
+  /** Its owner may now destroy a borrowed stream, while releases that wait for its work still hold this handle. */
+  override disowned(): void {
+    if (this.borrowed) new Closing(this).release();
+  }
+
   protected free(): boolean {
-    if (!this.timeline.close()) return false;
+    if (!this.timeline.retire()) return false;
     this.native.release.run();
+    return true;
+  }
+}
+
+/** Closes a stream's timeline when a release would run, which is not inside a capture. */
+class Closing extends Handle {
+  constructor(private readonly stream: StreamHandle) {
+    super([stream]);
+  }
+
+  protected free(): boolean {
+    this.stream.timeline.close();
     return true;
   }
 }

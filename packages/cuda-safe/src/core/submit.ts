@@ -59,5 +59,6 @@ export function submit<T>(stream: StreamHandle, uses: readonly Use[], queue: (st
     // Also after a failure, since part of the work may have been queued.
     line.position++;
     for (let i = 0; i < operands.length; i++) operands[i].handle.usage.note(line, operands[i].writes);
+    if (stream.borrowed && !capture) stream.coverIfClosed();
   }
 }

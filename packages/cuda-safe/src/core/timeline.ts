@@ -92,7 +92,7 @@ export class Timeline implements Line {
   readonly transfers = new Set<PendingTransfer>();
   readonly #marks: Mark[] = [];
   readonly #followed = new WeakMap<Timeline, number>();
-  /** Whether the stream was given up, so that nothing more may be put on it. */
+  /** Whether the stream may be gone at any time, so that only events are asked about its work. */
   closed = false;
   /** The sticky error that ended its work, once that has been seen. */
   #fault: unknown;
@@ -148,7 +148,7 @@ export class Timeline implements Line {
   pending(position: number): Mark | undefined {
     if (this.completed >= position) return undefined;
     if (this.#fault) throw this.#fault;
-    if (!this.#covering(position)) return this.query() ? undefined : this.mark(position);
+    if (!this.#covering(position)) return !this.closed && this.query() ? undefined : this.mark(position);
     this.#poll();
     return this.completed >= position ? undefined : this.mark(position);
   }
@@ -175,11 +175,16 @@ export class Timeline implements Line {
     this.advance(this.position);
   }
 
-  /** Returns whether the work has finished. After the first call the stream is left alone, as it may be borrowed. */
+  /** Returns whether the work has finished. From now on the stream is left alone, unless it is given more work. */
   close(): boolean {
     const finished = this.reached(this.end());
     this.closed = true;
-    if (!finished) return false;
+    return finished;
+  }
+
+  /** Closes it for good if its work has finished, and returns whether it has. */
+  retire(): boolean {
+    if (!this.close()) return false;
     // After a fault nothing counts as completed: those who still wait must get the error.
     for (const mark of this.#marks.splice(0)) mark.release();
     timelines.delete(this);

@@ -201,7 +201,8 @@ export class AddressRange extends Resource<TrackedHandle> {
       finishReleases();
       this.#mappings = this.#mappings.filter((mapping) => !mapping.unmapped);
     }
-    const [occupant] = this.#overlapping(address, bytes);
+    const remaining = this.#overlapping(address, bytes);
+    const occupant = remaining.find((mapping) => !mapping.retired) ?? remaining.at(0);
     if (!occupant) return;
     const fix = occupant.retired ? "Dispose the span or graph that still uses it." : "Dispose that mapping first.";
     throw new RangeError(`map: offset ${occupant.address - this.held.raw} is already mapped. ${fix}`);

@@ -36,18 +36,6 @@ function synchronizeEverything(): void {
   }
 }
 
-/** After this many waits that other tasks followed with more work, a view blocks for that work instead. */
-const MOST_WAITS = 64;
-
-/** Ends in a turn of its own, or another task's launch could take the view away before its caller has it. */
-async function afterAllWork(): Promise<void> {
-  for (let waits = 0; waits < MOST_WAITS; waits++) {
-    await awaitStreams([...timelines], undefined);
-    await nextTurn();
-    if ([...timelines].every((timeline) => timeline.transfers.size === 0 && timeline.query())) return;
-  }
-}
-
 /** Memory that the host can reach too. */
 export abstract class HostMemory extends Memory {
   /**
@@ -79,7 +67,8 @@ export abstract class HostMemory extends Memory {
   }
 
   async #afterWork(allocation: Allocation): Promise<void> {
-    if (isFragile(allocation)) return afterAllWork();
+    // In a turn of its own, or another task's launch could take the view away before its caller has it.
+    if (isFragile(allocation)) return awaitStreams([...timelines], undefined).then(nextTurn);
     const { usage } = allocation;
     const waits = usage.conflicts(true).map(async ([timeline, position]) => {
       const mark = timeline.pending(position);

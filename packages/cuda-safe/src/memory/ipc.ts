@@ -13,12 +13,28 @@ import { orRelease } from "../core/handle.js";
 import type { Home } from "../core/home.js";
 import { CudaError, check } from "../errors.js";
 import { describe } from "../values/describe.js";
-import { Allocation } from "./allocation.js";
+import { Allocation, type AllocationSpec } from "./allocation.js";
 import type { Memory } from "./memory.js";
 import { PooledAllocation } from "./pool-handle.js";
 
 const RAW_BYTES = 64;
 const HANDLE_BYTES = RAW_BYTES + 16;
+
+const imported = new Set<Imported>();
+
+/** The driver gives one address however often an allocation is opened, so all openings are ordered as one. */
+class Imported extends Allocation {
+  constructor(spec: AllocationSpec) {
+    super(spec);
+    for (const other of imported) if (other.address === this.address) this.usage = other.usage;
+    imported.add(this);
+  }
+
+  protected override destroy(): void {
+    imported.delete(this);
+    super.destroy();
+  }
+}
 
 export function exportMemory(memory: Memory): Uint8Array {
   const allocation = memory.live("ipcHandle");
@@ -27,12 +43,16 @@ export function exportMemory(memory: Memory): Uint8Array {
     throw new TypeError("ipcHandle: pooled or empty memory cannot be shared. Use alloc(bytes, { pooled: false }).");
   }
   const raw = new CUipcMemHandle();
+  const doing = "share memory with other processes";
+  // The driver's handle names a whole allocation, in the middle of which borrowed memory may start.
+  const base = new BigUint64Array(1);
   allocation.driver.enter();
-  check(cuIpcGetMemHandle(raw, allocation.address), cuIpcGetMemHandle, "share memory with other processes");
+  check(cuMemGetAddressRange(base, new BigUint64Array(1), allocation.address), cuMemGetAddressRange, doing);
+  check(cuIpcGetMemHandle(raw, base[0]), cuIpcGetMemHandle, doing);
   const handle = new Uint8Array(HANDLE_BYTES);
   handle.set(raw.reserved);
   const range = new DataView(handle.buffer, RAW_BYTES);
-  range.setBigUint64(0, BigInt(memory.offset), true);
+  range.setBigUint64(0, memory.start - base[0], true);
   range.setBigUint64(8, BigInt(memory.byteLength), true);
   return handle;
 }
@@ -60,7 +80,7 @@ export function importMemory(
     detail: "The handle must come from another process on this machine, whose memory is still allocated.",
   });
   const status = cuMemGetAddressRange(null, size, native.raw);
-  const allocation = new Allocation({
+  const allocation = new Imported({
     kind: "device",
     address: native.raw,
     bytes: Number(size[0]),

@@ -45,6 +45,8 @@ export class PooledAllocation extends Allocation {
     native: Native,
   ) {
     super({ kind: "device", address: native.raw, bytes, home, stream, native, counted: true, parents: [pool] });
+    // It goes back to the pool in stream order, so no allocation need wait for it in advance.
+    this.releasedBytes = 0;
     stream.timeline.position++;
     this.usage.note(stream.timeline, true);
   }
@@ -83,7 +85,8 @@ export class PooledAllocation extends Allocation {
   /** On the stream of its last use if that is still open, so that no other stream is held up. */
   #freeInOrder(): void {
     const last = this.usage.lastLine;
-    const timeline = last && !last.closed && last.driver === this.driver ? last : this.stream.timeline;
+    const own = this.stream.timeline.closed ? this.home.stream.timeline : this.stream.timeline;
+    const timeline = last && !last.closed && last.driver === this.driver ? last : own;
     this.usage.order(timeline, true);
     check(this.native?.release.runAs(cuMemFreeAsync, timeline.raw) ?? 0, cuMemFreeAsync, "free device memory");
     timeline.position++;

@@ -82,7 +82,7 @@ void ReleaseList::RunWhenIdle(const Release& release) {
 }
 
 int ReleaseList::Run(Release release) {
-  if (release.handle == 0) return kSuccess;
+  if (release.handle == 0 || release.style == ReleaseStyle::kCapture) return kSuccess;
   if (QueryOf(release)) IdleGate::Shared().Unwatch(release.context, release.handle);
   if (release.context != 0) calls_.cuCtxSetCurrent(release.context);
   // Every release function takes at most two integers or pointers, which all 64-bit ABIs pass in registers.
@@ -185,8 +185,11 @@ void ReleaseList::AbandonCapture(const Release& stream) {
 }
 
 void ReleaseList::TearDown() {
-  for (const auto& [id, release] : entries_) {
-    if (release.style == ReleaseStyle::kStream && release.handle != 0) AbandonCapture(release);
+  // Origins first: ending a capture on a stream that only joined it is an error.
+  for (ReleaseStyle style : {ReleaseStyle::kCapture, ReleaseStyle::kStream}) {
+    for (const auto& [id, release] : entries_) {
+      if (release.style == style && release.handle != 0) AbandonCapture(release);
+    }
   }
   if (holds_ > 0) IdleGate::Shared().Resume(std::exchange(holds_, 0));
   std::lock_guard lock(mutex_);

@@ -21,6 +21,7 @@ enum class ReleaseStyle {
   kStream,          // as kValue; at teardown its work is awaited before anything is released
   kPrimaryContext,  // function(extra); kept at teardown while memory of the context is leaked
   kEvent,           // as kStream, for an event that follows the work on a stream of someone else's
+  kCapture,         // a stream whose capture is abandoned at teardown; nothing is released
   kEngine,          // as kValue; at teardown it goes before the memory that it may be copying to
 };
 

@@ -9,7 +9,7 @@ import {
 import { symbolAddress } from "../symbols.js";
 import { awaitResult, type Binding, callTable, checkAddress, nativeHost } from "./mailbox.js";
 
-const STYLES = ["value", "pointer", "stream", "primaryContext", "event"] as const;
+const STYLES = ["value", "pointer", "stream", "primaryContext", "event", "capture"] as const;
 
 export interface ReleaseOptions {
   /** The context to make current for the release. Leave it out for NVRTC's objects. */
@@ -21,7 +21,8 @@ export interface ReleaseOptions {
   /**
    * `"value"` calls `release(handle, extra)` and `"pointer"` calls `release(&handle)`. A `"stream"` is a value whose
    * work other releases wait for, and so is an `"event"`.
-   * A `"primaryContext"` stays while an `ExternalView` may reach its memory.
+   * A `"primaryContext"` stays while an `ExternalView` may reach its memory. A `"capture"` is a stream on which
+   * this thread began one: at a Worker's end that capture is abandoned, and nothing is released.
    */
   style?: (typeof STYLES)[number];
 }
@@ -69,7 +70,8 @@ export class PendingRelease {
     const styleIndex = STYLES.indexOf(style);
     if (styleIndex < 0) throw new TypeError(`PendingRelease: style must be one of ${STYLES.join(", ")}.`);
     if (context !== 0n) bindReleaseCalls();
-    else if (style === "stream") throw new TypeError('PendingRelease: style "stream" needs the stream\'s context.');
+    else if (style === "stream" || style === "capture")
+      throw new TypeError(`PendingRelease: style "${style}" needs the stream's context.`);
     this.id = nativeHost().addRelease(context, functionAddress(release), styleIndex, extra, handle);
   }
 
