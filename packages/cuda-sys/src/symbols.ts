@@ -60,7 +60,8 @@ export class Bindings {
     if (address !== 0n) return address;
     const { title } = loadings[library];
     const cause = `${name}: ${path} (${title} ${formatVersion(version)}) has no symbol ${symbol}`;
-    const fix = row[3] > version ? ` Update the ${title} to ${since} or later.` : "";
+    const fix =
+      row[3] > version ? ` Update the ${title} to ${since} or later.` : " That library does not implement it.";
     const message = `${cause}${since ? `, which came with CUDA ${since}` : ""}.${fix}`;
     throw new MissingSymbolError(message, { library, symbol, since, disabled: false });
   }

@@ -94,6 +94,17 @@ test("a notification keeps the process alive until it is delivered, and its erro
   expect(await run("", ".unref()")).toMatchObject({ code: 0, stderr: "" });
 });
 
+test("a notification that C never took does not keep the process alive", async () => {
+  const run = (userData: string, disable: string[] = []) =>
+    runScript(
+      `${imports}
+      try { cu.cuLaunchHostFunc(null, notification(() => {}), ${userData}); } catch (error) { console.log(error.name); }`,
+      { disable },
+    );
+  expect(await run("'text'")).toMatchObject({ code: 0, stdout: "TypeError\n" });
+  expect(await run("null", ["cuLaunchHostFunc"])).toMatchObject({ code: 0, stdout: "MissingSymbolError\n" });
+});
+
 test("Workers can be terminated with a notification pending or inside a callback", async () => {
   const worker = `const cu = require("cuda-sys/driver"), host = require("cuda-sys/host");
     const { parentPort, workerData } = require("node:worker_threads");

@@ -28,6 +28,15 @@ test("each call runs under the context that was current when it was made", async
   expect(await Promise.all(found)).toEqual([5n, 0n, 2n ** 60n]);
 });
 
+test.for([2, 5000])("what the call did not change keeps its newer value, in a buffer of %i words", async (length) => {
+  const words = new BigUint64Array(length);
+  cu.cuCtxSetCurrent(5n);
+  const calls = [words, words.subarray(1)].map((out) => callOnThread(cu.cuCtxGetCurrent, out));
+  words.fill(9n, 2);
+  await Promise.all(calls);
+  expect([...words]).toEqual([5n, 5n, ...Array(length - 2).fill(9n)]);
+});
+
 test("all that the arguments lead to is copied in at once, and back on completion", async () => {
   const [first, second] = [Int32Array.of(1), Int32Array.of(20)];
   const node = new cu.CUDA_KERNEL_NODE_PARAMS({ gridDimX: 3, kernelParams: [first, null, second] });

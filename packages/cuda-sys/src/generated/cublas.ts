@@ -1262,6 +1262,7 @@ export function cublasLoggerConfigure(logIsOn: number, logToStdOut: number, logT
 export function cublasSetLoggerCallback(userCallback: Callback<cublasLogCallback> | bigint | null): cublasStatus_t {
   $.functionPointer(0, userCallback, cublasLogCallback, "cublasSetLoggerCallback", "userCallback");
   ($calls[31] ?? $bindings.bind(31))();
+  $.afterFunctionPointer(userCallback);
   return $.i32Result();
 }
 

@@ -7079,6 +7079,7 @@ export function cuDeviceRegisterAsyncNotification(device: CUdevice, callbackFunc
   const $2 = $.pointer(2, userData, $target1, "cuDeviceRegisterAsyncNotification", "userData");
   const $3 = $.out64(3, callback, $target3, "cuDeviceRegisterAsyncNotification", "callback");
   ($calls[98] ?? $bindings.bind(98))($2, $3);
+  $.afterFunctionPointer(callbackFunc);
   $.copyBack64(3, $3);
   return $.i32Result();
 }
@@ -8914,6 +8915,7 @@ export function cuStreamAddCallback(hStream: CUstream | null, callback: Callback
   const $2 = $.pointer(2, userData, $target1, "cuStreamAddCallback", "userData");
   $.u32(3, flags, "cuStreamAddCallback", "flags");
   ($calls[218] ?? $bindings.bind(218))($2);
+  $.afterFunctionPointer(callback);
   return $.i32Result();
 }
 
@@ -9623,6 +9625,7 @@ export function cuLaunchHostFunc(hStream: CUstream | null, fn: Callback<CUhostFn
   $.functionPointer(1, fn, CUhostFn, "cuLaunchHostFunc", "fn");
   const $2 = $.pointer(2, userData, $target1, "cuLaunchHostFunc", "userData");
   ($calls[265] ?? $bindings.bind(265))($2);
+  $.afterFunctionPointer(fn);
   return $.i32Result();
 }
 
@@ -10883,6 +10886,7 @@ export function cuUserObjectCreate(object_out: Pointer, ptr: Pointer, destroy: C
   $.u32(4, flags, "cuUserObjectCreate", "flags");
   ($calls[350] ?? $bindings.bind(350))($0, $1);
   $.copyBack64(0, $0);
+  $.afterFunctionPointer(destroy);
   return $.i32Result();
 }
 
@@ -11054,6 +11058,7 @@ export function cuOccupancyMaxPotentialBlockSize(minGridSize: Pointer, blockSize
   ($calls[361] ?? $bindings.bind(361))($0, $1);
   $.copyBack32(0, $0);
   $.copyBack32(1, $1);
+  $.afterFunctionPointer(blockSizeToDynamicSMemSize);
   return $.i32Result();
 }
 
@@ -11074,6 +11079,7 @@ export function cuOccupancyMaxPotentialBlockSizeWithFlags(minGridSize: Pointer, 
   ($calls[362] ?? $bindings.bind(362))($0, $1);
   $.copyBack32(0, $0);
   $.copyBack32(1, $1);
+  $.afterFunctionPointer(blockSizeToDynamicSMemSize);
   return $.i32Result();
 }
 
@@ -12224,6 +12230,7 @@ export function cuLogsRegisterCallback(callbackFunc: Callback<CUlogsCallback> | 
   const $1 = $.pointer(1, userData, $target1, "cuLogsRegisterCallback", "userData");
   const $2 = $.out64(2, callback_out, $target3, "cuLogsRegisterCallback", "callback_out");
   ($calls[438] ?? $bindings.bind(438))($1, $2);
+  $.afterFunctionPointer(callbackFunc);
   $.copyBack64(2, $2);
   return $.i32Result();
 }

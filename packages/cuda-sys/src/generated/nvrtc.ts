@@ -394,5 +394,6 @@ export function nvrtcSetFlowCallback(prog: nvrtcProgram | null, callback: Callba
   $.functionPointer(1, callback, nvrtcSetFlowCallback_callback, "nvrtcSetFlowCallback", "callback");
   const $2 = $.pointer(2, payload, $target5, "nvrtcSetFlowCallback", "payload");
   ($calls[23] ?? $bindings.bind(23))($2);
+  $.afterFunctionPointer(callback);
   return $.i32Result();
 }

@@ -4595,6 +4595,7 @@ export function cudaDeviceRegisterAsyncNotification(device: number, callbackFunc
   const $2 = $.pointer(2, userData, $target0, "cudaDeviceRegisterAsyncNotification", "userData");
   const $3 = $.out64(3, callback, $target4, "cudaDeviceRegisterAsyncNotification", "callback");
   ($calls[16] ?? $bindings.bind(16))($2, $3);
+  $.afterFunctionPointer(callbackFunc);
   $.copyBack64(3, $3);
   return $.i32Result();
 }
@@ -5110,6 +5111,7 @@ export function cudaStreamAddCallback(stream: cudaStream_t | null, callback: Cal
   const $2 = $.pointer(2, userData, $target0, "cudaStreamAddCallback", "userData");
   $.u32(3, flags, "cudaStreamAddCallback", "flags");
   ($calls[54] ?? $bindings.bind(54))($2);
+  $.afterFunctionPointer(callback);
   return $.i32Result();
 }
 
@@ -5613,6 +5615,7 @@ export function cudaLaunchHostFunc(stream: cudaStream_t | null, fn: Callback<cud
   $.functionPointer(1, fn, cudaHostFn_t, "cudaLaunchHostFunc", "fn");
   const $2 = $.pointer(2, userData, $target0, "cudaLaunchHostFunc", "userData");
   ($calls[89] ?? $bindings.bind(89))($2);
+  $.afterFunctionPointer(fn);
   return $.i32Result();
 }
 
@@ -7328,6 +7331,7 @@ export function cudaLogsRegisterCallback(callbackFunc: Callback<cudaLogsCallback
   const $1 = $.pointer(1, userData, $target0, "cudaLogsRegisterCallback", "userData");
   const $2 = $.out64(2, callback_out, $target4, "cudaLogsRegisterCallback", "callback_out");
   ($calls[202] ?? $bindings.bind(202))($1, $2);
+  $.afterFunctionPointer(callbackFunc);
   $.copyBack64(2, $2);
   return $.i32Result();
 }
@@ -8581,6 +8585,7 @@ export function cudaUserObjectCreate(object_out: Pointer, ptr: Pointer, destroy:
   $.u32(4, flags, "cudaUserObjectCreate", "flags");
   ($calls[286] ?? $bindings.bind(286))($0, $1);
   $.copyBack64(0, $0);
+  $.afterFunctionPointer(destroy);
   return $.i32Result();
 }
 

@@ -9,7 +9,28 @@ interface Block {
   source: Uint8Array;
   start: number;
   end: number;
-  holdsPointers: boolean;
+}
+
+const SMALLEST_MERGE = 256;
+
+/**
+ * Applies the call's changes alone, in whole elements of `unit` bytes. `source` may have other changes by now, and its
+ * pointers were sent as offsets.
+ */
+function merge(source: Uint8Array, before: Uint8Array, after: Uint8Array, unit: number): void {
+  if (Buffer.compare(source, before) === 0) {
+    source.set(after);
+  } else if (after.length <= SMALLEST_MERGE) {
+    for (let at = 0; at < after.length; at++) {
+      if (after[at] === before[at]) continue;
+      const start = at - (at % unit);
+      for (let byte = start; byte < start + unit; byte++) source[byte] = after[byte];
+    }
+  } else if (Buffer.compare(before, after) !== 0) {
+    const half = Math.floor(after.length / unit / 2) * unit;
+    merge(source.subarray(0, half), before.subarray(0, half), after.subarray(0, half), unit);
+    merge(source.subarray(half), before.subarray(half), after.subarray(half), unit);
+  }
 }
 
 export class Arena {
@@ -33,7 +54,7 @@ export class Arena {
     this.#pointers.set(offset, start);
     if (known) return;
     const references = referencesIn(isList(view) ? view : source).filter(([, reference]) => reference.view);
-    this.#blocks.set(view, { source, start, end: start + source.length, holdsPointers: references.length > 0 });
+    this.#blocks.set(view, { source, start, end: start + source.length });
     this.#size = start + source.length;
     for (const [at, inner] of references) this.point(start + at, inner.view as TypedArray);
   }
@@ -48,16 +69,14 @@ export class Arena {
     return [this.#sent, Float64Array.from(this.#pointers.keys())];
   }
 
-  /** Copies back the buffers that the call changed. Returns false if one of them has gone. */
+  /** Copies back the bytes that the call changed. Returns false if the buffer for some has gone. */
   unpack(returned: Uint8Array): boolean {
     let complete = true;
-    for (const { source, start, end, holdsPointers } of this.#blocks.values()) {
+    for (const [view, { source, start, end }] of this.#blocks) {
       const [before, after] = [this.#sent.subarray(start, end), returned.subarray(start, end)];
       if (Buffer.compare(before, after) === 0) continue;
       if (source.length < after.length) complete = false;
-      else if (!holdsPointers) source.set(after);
-      // Its pointers were replaced by offsets, which must not come back.
-      else for (let at = 0; at < after.length; at++) if (after[at] !== before[at]) source[at] = after[at];
+      else merge(source.subarray(0, after.length), before, after, view.BYTES_PER_ELEMENT);
     }
     return complete;
   }

@@ -73,7 +73,9 @@ class FunctionPointer implements Notification {
     this.#fn = fn as () => unknown;
     this.#queue = queue;
     this.#keepAlive = queue ? "untilDelivered" : false;
-    if (type) FunctionPointer.addressAs(this, type, owner, "fn");
+    if (!type) return;
+    FunctionPointer.addressAs(this, type, owner, "fn");
+    FunctionPointer.handOver(this);
   }
 
   static is(value: unknown): value is FunctionPointer {
@@ -90,6 +92,11 @@ class FunctionPointer implements Notification {
     return self.#bound.address;
   }
 
+  /** C may call it from now on. One that a failed call never took must not keep the process alive. */
+  static handOver(self: FunctionPointer): void {
+    if (self.#bound && !self.#disposed) awaitTicket(self.#bound.ticket, self.#keepAlive !== false);
+  }
+
   #bind(type: CallbackType, owner: string): { type: CallbackType; ticket: number; address: bigint } {
     const copies = Int32Array.from(type.parameters, (code) => {
       if (typeof code !== "string") return code.sizeof;
@@ -102,7 +109,6 @@ class FunctionPointer implements Notification {
       closeTicket(ticket);
       throw new RangeError(`${owner}: too many callbacks are live. Dispose those that C has finished with.`);
     }
-    awaitTicket(ticket, this.#keepAlive !== false);
     return { type, ticket, address };
   }
 
@@ -196,10 +202,14 @@ export function callbackAddress(value: unknown, type: CallbackType, owner: strin
   throw new TypeError(expected(what, value, owner, name));
 }
 
+export function handOver(value: unknown): void {
+  if (FunctionPointer.is(value)) FunctionPointer.handOver(value);
+}
+
 export function callbackCodec(type: CallbackType): Codec {
-  return referenceCodec((value, owner, name) => ({
-    address: callbackAddress(value, type, owner, name),
-    label: `${owner}'s \`${name}\``,
-    callback: FunctionPointer.is(value) ? value : undefined,
-  }));
+  return referenceCodec((value, owner, name) => {
+    const address = callbackAddress(value, type, owner, name);
+    handOver(value);
+    return { address, label: `${owner}'s \`${name}\``, callback: FunctionPointer.is(value) ? value : undefined };
+  });
 }

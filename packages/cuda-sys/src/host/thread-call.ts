@@ -37,15 +37,15 @@ function contextCalls(library: LibraryName): [bigint, bigint] {
 /**
  * Makes a blocking call on a thread of its own, under the CUDA context that is current now.
  *
- * Buffers, strings and structs are copied before this returns, and those that the call changed are copied back before
+ * Buffers, strings and structs are copied before this returns, and the bytes that the call changed are copied back before
  * the promise resolves, so C must not keep pointers to them. Bigint addresses pass as they are. Every failure,
  * a bad argument too, is a rejection.
  */
 export async function callOnThread<F extends BindingFunction>(fn: F, ...args: Parameters<F>): Promise<ReturnType<F>> {
   const [bindings, index] = findBinding(fn, "callOnThread");
   const [, , shape, , readResult] = bindings.rows[index];
-  const [slots, views] = capture(bindings, index, args);
   const address = bindings.address(index);
+  const [slots, views] = capture(bindings, index, args);
 
   const parameters = shape.slice(shape.indexOf(":") + 1).match(/\{\w+\}|\w/g) ?? [];
   const header = new DataView(new ArrayBuffer(resultBytes + 8 * parameters.length));

@@ -54,6 +54,7 @@ function wrapper(model: Model, targets: Targets, entry: CFunction, index: number
       before.push(`$.${type.kind === "scalar" ? type.code : "handle"}(${slot}, ${name}, ${where});`);
     } else if (type.kind === "callback") {
       before.push(`$.functionPointer(${slot}, ${name}, ${type.name}, ${where});`);
+      after.push(`$.afterFunctionPointer(${name});`);
     } else if (type.kind === "pointer" || type.kind === "record") {
       const bits = outBits(model, type, parameter.name);
       const put = type.kind === "record" ? "byValue" : bits ? `out${bits}` : "pointer";
