@@ -22,6 +22,7 @@ class thread_group {
   unsigned long long thread_rank() const { return rank_; }
   unsigned long long num_threads() const { return size_; }
   unsigned long long size() const { return size_; }
+  unsigned __lanes() const { return lanes_; }
 
  protected:
   __cuda_sim::Scope scope_;
@@ -74,9 +75,10 @@ class cluster_group : public __small_group {
 
 class grid_group : public thread_group {
  public:
-  grid_group()
-      : thread_group(__cuda_sim::Scope::kGrid, 0, block_rank() * thread_block::size() + thread_block::thread_rank(),
-                     num_blocks() * thread_block::size()) {}
+  grid_group() : thread_group(__cuda_sim::Scope::kGrid, 0, thread_rank(), size()) {}
+  static unsigned long long thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+  static unsigned long long num_threads() { return num_blocks() * thread_block::size(); }
+  static unsigned long long size() { return num_threads(); }
   static bool is_valid() { return __cuda_sim::launch.cooperative; }
   static dim3 dim_blocks() { return gridDim; }
   static dim3 group_dim() { return gridDim; }
@@ -135,7 +137,6 @@ class coalesced_group : public __small_group {
     return ByRank(__match_all_sync(lanes_, value, &matched));
   }
 
-  unsigned __lanes() const { return lanes_; }
   int __lane(unsigned rank) const { return __fns(lanes_, 0, rank + 1); }
 
  private:
@@ -148,9 +149,13 @@ class coalesced_group : public __small_group {
   unsigned meta_rank_, meta_size_;
 };
 
-template <class Parent>
-inline coalesced_group tiled_partition(const Parent& parent, unsigned size) {
-  const unsigned lanes = (size >= 32 ? ~0u : (1u << size) - 1) << (__cuda_sim::Lane() & -size);
+// A tile is `size` neighbours by rank, which in a coalesced group need not be neighbouring lanes.
+inline coalesced_group tiled_partition(const thread_group& parent, unsigned size) {
+  unsigned lanes = 0;
+  if (parent.__lanes() == 0) lanes = (size >= 32 ? ~0u : (1u << size) - 1) << (__cuda_sim::Lane() & -size);
+  for (unsigned left = parent.__lanes(), rank = 0; left; left &= left - 1, ++rank) {
+    if (rank / size == parent.thread_rank() / size) lanes |= left & -left;
+  }
   return coalesced_group(lanes, parent.thread_rank() / size, (parent.size() + size - 1) / size);
 }
 
@@ -192,6 +197,19 @@ inline grid_group this_grid() { return {}; }
 #if __CUDA_ARCH__ >= 900
 inline cluster_group this_cluster() { return {}; }
 #endif
+
+template <class Group>
+inline auto thread_rank(const Group& group) -> decltype(group.thread_rank()) {
+  return group.thread_rank();
+}
+template <class Group>
+inline auto group_size(const Group& group) -> decltype(group.size()) {
+  return group.size();
+}
+template <class Group, class Function, class... Arguments>
+inline void invoke_one(const Group& group, Function&& function, Arguments&&... arguments) {
+  if (group.thread_rank() == 0) function(static_cast<Arguments&&>(arguments)...);
+}
 
 inline void sync(const thread_group& group) { group.sync(); }
 inline void synchronize(const thread_group& group) { group.sync(); }

@@ -34,6 +34,7 @@ test.for([
 });
 
 const declarations = `#include <cooperative_groups.h>
+  __device__ int forgetful(int* p) { *p = 1; }
   __device__ int dive(int n) { volatile int frame[64]; frame[0] = n; return dive(n + 1) + frame[0]; }`;
 const dynamic = "extern __shared__ int cells[];";
 
@@ -44,6 +45,7 @@ test.for([
   ["writes just past dynamic shared memory", `${dynamic} cells[threadIdx.x] = 1;`, illegal, /past the 252 bytes of dy/],
   ["reads far past dynamic shared memory", `${dynamic} *data = cells[50000];`, illegal, /ran off its shared memory/],
   ["writes past a shared array", "__shared__ int tile[63]; tile[threadIdx.x] = 1;", illegal, /variable tile/],
+  ["returns no value", "*data = forgetful(data);", "CUDA_ERROR_LAUNCH_FAILED", /test\.cu\(\d\) without returning/],
   ["prints a bad string", 'printf("%s", (char*)(size_t)(zero + 8));', illegal, /0x8/],
   ["frees twice", "void* p = malloc(8); free(p); free(p);", illegal, /already free/],
   ["samples no texture", "*data = tex2D<int>(zero, 0, 0);", illegal, /as a texture/],
@@ -88,4 +90,25 @@ test("a crash outside a kernel still ends the process", async (context) => {
   needsSimulator(context, "its signal handler");
   const after = 'process.kill(process.pid, "SIGSEGV"); setTimeout(() => {}, 10_000);';
   expect((await launch("", { after })).signal).toBe("SIGSEGV");
+});
+
+test.for([
+  ["just before its buffer", "put.launch(one, data, -1)", /_Z3put\w+ wrote outside a buffer/],
+  ["just past its buffer", "put.launch(one, data, 3)", /_Z3put\w+ wrote outside a buffer/],
+  [
+    "through a stored address",
+    "via.launch(one, data.address / 2n, 3); put.launch(one, data, 0)",
+    /something earlier wrote outside/,
+  ],
+] as const)("a write %s is a fault", async ([, launches, message], context) => {
+  needsSimulator(context, "a GPU lets this pass");
+  const { stdout, stderr } = await runScript(`
+    import { compile, DeviceBuffer } from "cuda-memory";
+    const module = await compile("__global__ void put(int* p, int i) { p[i] = 1; } __global__ void via(size_t half, int i) { ((int*)(2 * half))[i] = 1; }");
+    const [put, via, one] = [module.kernel("put"), module.kernel("via"), { threads: 1 }];
+    const data = DeviceBuffer.alloc("i32", 3);
+    ${launches};
+    await data.toArray().catch((error) => console.log(error.code));`);
+  expect(stdout).toBe(`${illegal}\n`);
+  expect(stderr).toMatch(message);
 });

@@ -250,3 +250,42 @@ describe("across blocks", () => {
     check(cu.cuStreamSynchronize(held));
   });
 });
+
+describe("groups that are not whole warps", () => {
+  test("a function that two branches call serves each branch's own counter", (context) => {
+    needsSimulator(context, "a GPU may bring the two branches together");
+    const declarations = `${groups}
+      __device__ int take(int* counter) {
+        auto group = cg::coalesced_threads();
+        int first = group.thread_rank() == 0 ? atomicAdd(counter, group.size()) : 0;
+        return group.shfl(first, 0) + group.thread_rank();
+      }`;
+    const counts = new Int32Array(2 + 2 * 64);
+    const body = "int t = threadIdx.x; if (t & 1) out[2 + take(out)] = t; else out[66 + take(out + 1)] = 2 * t + 1;";
+    run(kernel("int* out", body, declarations), { block: [64] }, counts);
+    expect([counts[0], counts[1]]).toEqual([32, 32]);
+  });
+
+  test("tiles of a coalesced group count its members, not lanes", () => {
+    const setup = `auto tile = cg::tiled_partition(cg::binary_partition(cg::tiled_partition<32>(cg::this_thread_block()), t & 1), 4);`;
+    expectInThreads(
+      { "tile.thread_rank()": (t) => (t >> 1) % 4, "tile.shfl(t, 0)": (t) => (t & ~7) + (t & 1) },
+      { threads: 64, declarations: groups, setup },
+    );
+  });
+});
+
+test("shared variables may be declared again, and named by decltype", () => {
+  const declarations = `extern __shared__ float cells[];
+    __device__ __noinline__ int one() { return 1; }
+    __device__ __attribute__((__noinline__)) int two() { return 2; }
+    extern __shared__ float cells[];`;
+  const setup = "__shared__ int x; if (t == 0) x = one(); __syncthreads(); decltype(x) copy = x; copy += two();";
+  expectInThreads({ copy: () => 3 }, { threads: 64, declarations, setup });
+});
+
+test("a loop that assigns while it waits makes way", () => {
+  const setup = `__shared__ volatile int flag; if (t == 0) flag = 0; __syncthreads();
+    int seen = 5; if (t == 63) flag = 5; if (t == 0) while ((seen = flag) == 0);`;
+  expectInThreads({ seen: () => 5 }, { threads: 64, setup });
+});

@@ -40,7 +40,7 @@ struct Builtins {
 };
 
 enum class Scope { kBlock, kCluster, kGrid };
-enum class Fault { kTrap, kMisaligned };
+enum class Fault { kTrap, kMisaligned, kMissingReturn };
 enum class Rounding { kNearest, kTowardZero, kUp, kDown };
 
 struct Tally {

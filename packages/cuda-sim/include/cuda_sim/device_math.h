@@ -48,26 +48,22 @@ __CUDA_SIM_UNARY(trunc) __CUDA_SIM_UNARY(y0) __CUDA_SIM_UNARY(y1)
 __CUDA_SIM_BINARY(atan2) __CUDA_SIM_BINARY(copysign) __CUDA_SIM_BINARY(fdim) __CUDA_SIM_BINARY(fmax)
 __CUDA_SIM_BINARY(fmin) __CUDA_SIM_BINARY(fmod) __CUDA_SIM_BINARY(hypot) __CUDA_SIM_BINARY(nextafter)
 __CUDA_SIM_BINARY(pow) __CUDA_SIM_BINARY(remainder)
-    // clang-format on
-
-    __CUDA_SIM_FROM_C(fma, __CUDA_SIM_REAL, __CUDA_SIM_XYZ, (x, y, z))
-        __CUDA_SIM_FROM_C(ldexp, __CUDA_SIM_REAL, __CUDA_SIM_XN, (x, n)) __CUDA_SIM_FROM_C(scalbn, __CUDA_SIM_REAL,
-                                                                                           __CUDA_SIM_XN, (x, n))
-            __CUDA_SIM_FROM_C(scalbln, __CUDA_SIM_REAL, __CUDA_SIM_X_LONG, (x, n))
-                __CUDA_SIM_FROM_C(jn, __CUDA_SIM_REAL, __CUDA_SIM_NX, (n, x))
-                    __CUDA_SIM_FROM_C(yn, __CUDA_SIM_REAL, __CUDA_SIM_NX, (n, x))
-                        __CUDA_SIM_FROM_C(frexp, __CUDA_SIM_REAL, __CUDA_SIM_X_INT_OUT, (x, out))
-                            __CUDA_SIM_FROM_C(modf, __CUDA_SIM_REAL, __CUDA_SIM_X_REAL_OUT, (x, out))
-                                __CUDA_SIM_FROM_C(remquo, __CUDA_SIM_REAL, __CUDA_SIM_XY_INT_OUT, (x, y, out))
-                                    __CUDA_SIM_FROM_C(ilogb, __CUDA_SIM_INT, __CUDA_SIM_X, (x))
-                                        __CUDA_SIM_FROM_C(lrint, __CUDA_SIM_LONG, __CUDA_SIM_X, (x))
-                                            __CUDA_SIM_FROM_C(lround, __CUDA_SIM_LONG, __CUDA_SIM_X, (x))
-                                                __CUDA_SIM_FROM_C(llrint, __CUDA_SIM_LONG_LONG, __CUDA_SIM_X, (x))
-                                                    __CUDA_SIM_FROM_C(llround, __CUDA_SIM_LONG_LONG, __CUDA_SIM_X, (x))
-
-                                                        inline float pow(float x, int n) {
-  return powf(x, static_cast<float>(n));
-}
+__CUDA_SIM_FROM_C(fma, __CUDA_SIM_REAL, __CUDA_SIM_XYZ, (x, y, z))
+__CUDA_SIM_FROM_C(ldexp, __CUDA_SIM_REAL, __CUDA_SIM_XN, (x, n))
+__CUDA_SIM_FROM_C(scalbn, __CUDA_SIM_REAL, __CUDA_SIM_XN, (x, n))
+__CUDA_SIM_FROM_C(scalbln, __CUDA_SIM_REAL, __CUDA_SIM_X_LONG, (x, n))
+__CUDA_SIM_FROM_C(jn, __CUDA_SIM_REAL, __CUDA_SIM_NX, (n, x))
+__CUDA_SIM_FROM_C(yn, __CUDA_SIM_REAL, __CUDA_SIM_NX, (n, x))
+__CUDA_SIM_FROM_C(frexp, __CUDA_SIM_REAL, __CUDA_SIM_X_INT_OUT, (x, out))
+__CUDA_SIM_FROM_C(modf, __CUDA_SIM_REAL, __CUDA_SIM_X_REAL_OUT, (x, out))
+__CUDA_SIM_FROM_C(remquo, __CUDA_SIM_REAL, __CUDA_SIM_XY_INT_OUT, (x, y, out))
+__CUDA_SIM_FROM_C(ilogb, __CUDA_SIM_INT, __CUDA_SIM_X, (x))
+__CUDA_SIM_FROM_C(lrint, __CUDA_SIM_LONG, __CUDA_SIM_X, (x))
+__CUDA_SIM_FROM_C(lround, __CUDA_SIM_LONG, __CUDA_SIM_X, (x))
+__CUDA_SIM_FROM_C(llrint, __CUDA_SIM_LONG_LONG, __CUDA_SIM_X, (x))
+__CUDA_SIM_FROM_C(llround, __CUDA_SIM_LONG_LONG, __CUDA_SIM_X, (x))
+inline float pow(float x, int n) { return powf(x, static_cast<float>(n)); }
+// clang-format on
 inline double pow(double x, int n) { return pow(x, static_cast<double>(n)); }
 inline double nan(const char*) { return __builtin_nan(""); }
 inline float nanf(const char*) { return __builtin_nanf(""); }

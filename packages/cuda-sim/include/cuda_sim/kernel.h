@@ -28,6 +28,13 @@ struct Identity {
   using Is = Type;
 };
 
+template <class Type>
+struct WithoutReference : Identity<Type> {};
+template <class Type>
+struct WithoutReference<Type&> : Identity<Type> {};
+template <class Type>
+using Declared = typename WithoutReference<Type>::Is;
+
 // A reference is passed as an address.
 template <class Type>
 struct Passed {
@@ -76,13 +83,20 @@ constexpr Index ClusterDims(unsigned x, unsigned y = 1, unsigned z = 1) { return
 
 }  // namespace __cuda_sim
 
-// Where the compiler's alignment checks lead. The record starts with the place in the source.
+// Where the compiler's checks lead. Each record starts with the place in the source.
+struct __cuda_sim_place {
+  const char* file;
+  unsigned line;
+};
+
+extern "C" __attribute__((used)) inline void __ubsan_handle_missing_return(void* record) {
+  const auto* place = static_cast<__cuda_sim_place*>(record);
+  __cuda_sim::services->fault(__cuda_sim::Fault::kMissingReturn, place->file, place->line);
+  __builtin_trap();
+}
+
 extern "C" __attribute__((used)) inline void __ubsan_handle_type_mismatch_v1_abort(void* record, void* address) {
-  struct Place {
-    const char* file;
-    unsigned line;
-  };
-  const Place* place = static_cast<Place*>(record);
+  const auto* place = static_cast<__cuda_sim_place*>(record);
   // A wild pointer is an illegal address before it is a misaligned one.
   static_cast<void>(*static_cast<volatile char*>(address));
   __cuda_sim::services->fault(__cuda_sim::Fault::kMisaligned, place->file, place->line);

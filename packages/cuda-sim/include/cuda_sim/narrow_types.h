@@ -159,6 +159,16 @@ __CUDA_SIM_NARROW_MATH(floor) __CUDA_SIM_NARROW_MATH(trunc) __CUDA_SIM_NARROW_MA
 inline __P operator+(const __P& a) { return a; }
 inline __S operator-(const __S& a) { return __hneg(a); }
 inline __P operator-(const __P& a) { return __hneg2(a); }
+inline __P& operator++(__P& a) { return a += __P(1, 1); }
+inline __P& operator--(__P& a) { return a -= __P(1, 1); }
+inline __P operator++(__P& a, int) {
+  const __P old = a;
+  return ++a, old;
+}
+inline __P operator--(__P& a, int) {
+  const __P old = a;
+  return --a, old;
+}
 inline __S& operator++(__S& a) { return a += __S(1); }
 inline __S& operator--(__S& a) { return a -= __S(1); }
 inline __S operator++(__S& a, int) {

@@ -8,12 +8,12 @@
 #define __shared__ __shared__
 #define __constant__ __constant__
 #define __managed__ __managed__
+#define __noinline__ __noinline__
 #define __launch_bounds__(...) __launch_bounds__(__VA_ARGS__)
 #define __cluster_dims__(...) __cluster_dims__(__VA_ARGS__)
 
 #define __forceinline__ inline
 #define __inline_hint__
-#define __noinline__ __attribute__((noinline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 #define __grid_constant__

@@ -62,7 +62,7 @@ ParameterBytes PackParameters(const executor::Kernel& kernel, void** parameters,
 // What the driver can tell about a kernel's memory from the addresses and handles among its arguments.
 struct Reach {
   std::vector<RegionPointer> regions;
-  // The poison between the end of an allocation and its guard pages.
+  // The poison on both sides of an allocation, short of its guard pages.
   std::vector<std::span<uint8_t>> padding;
   bool has_inaccessible_memory = false;
 };
@@ -78,7 +78,11 @@ Reach ReachOf(const ParameterBytes& parameters, const Context& context) {
       Region& region = *allocation->region;
       if (!inside && !region.is_guarded()) continue;
       reach.regions.push_back(allocation->region);
-      if (region.is_guarded()) reach.padding.emplace_back(allocation->bytes() + allocation->size, region.end());
+      if (region.is_guarded()) {
+        const size_t before = std::min<size_t>(allocation->bytes() - region.begin(), Region::PageSize());
+        reach.padding.emplace_back(allocation->bytes() - before, before);
+        reach.padding.emplace_back(allocation->bytes() + allocation->size, region.end());
+      }
       reach.has_inaccessible_memory |= !allocation->IsAccessibleFrom(context);
     } else if (Handles<TextureObject>::All().contains(word)) {
       auto object = Handles<TextureObject>::Get(word);
@@ -94,13 +98,17 @@ executor::Outcome RunChecked(const executor::Kernel& kernel, const executor::Lau
   if (reach.has_inaccessible_memory) {
     return {kIllegalAddress, kernel.symbol + " was given memory that its context has no access to"};
   }
+  const auto intact = [&] {
+    return std::ranges::all_of(reach.padding, [](std::span<uint8_t> padding) {
+      return std::ranges::all_of(padding, [](uint8_t byte) { return byte == kPoison; });
+    });
+  };
+  // A buffer that a kernel reaches only through a stored address is not checked until it is an argument.
+  if (!intact())
+    return {kIllegalAddress, kernel.symbol + " was given a buffer that something earlier wrote outside of"};
   executor::Outcome outcome = executor::Run(kernel, launch, parameters.data());
-  if (outcome.status != executor::Status::kOk) return outcome;
-  for (std::span<uint8_t> padding : reach.padding) {
-    if (std::ranges::all_of(padding, [](uint8_t byte) { return byte == kPoison; })) continue;
-    return {kIllegalAddress, kernel.symbol + " wrote past the end of a buffer"};
-  }
-  return outcome;
+  if (outcome.status != executor::Status::kOk || intact()) return outcome;
+  return {kIllegalAddress, kernel.symbol + " wrote outside a buffer"};
 }
 
 Work KernelWork(CUfunction handle, Context& context, const CUlaunchConfig& config, void** arguments, void** extra) {

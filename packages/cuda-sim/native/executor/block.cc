@@ -106,7 +106,7 @@ bool Block::ReleaseLanes(Warp& warp, Thread* lanes) {
   }
   // Lanes count as converged once no other lane can still join them.
   while (!warp.ready && warp.converging) {
-    const void* site = lanes[__builtin_ctz(warp.converging)].site;
+    const uint64_t site = lanes[__builtin_ctz(warp.converging)].site;
     ForEachLane(warp.converging, [&](int lane) { warp.ready |= unsigned{lanes[lane].site == site} << lane; });
     ForEachLane(warp.ready, [&](int lane) { lanes[lane].mask = warp.ready; });
     warp.converging &= ~warp.ready;
@@ -155,7 +155,7 @@ abi::Exchange Block::Exchange(unsigned mask, abi::Bits value) {
   return {thread.mask, warps_[running_ / 32].delivered};
 }
 
-unsigned Block::ActiveMask(const void* site) {
+unsigned Block::ActiveMask(uint64_t site) {
   Thread& thread = Running();
   thread.site = site;
   Wait(&Warp::converging);

@@ -30,7 +30,7 @@ class Block {
   // From the running kernel thread.
   abi::Tally Barrier(abi::Scope scope, bool vote);
   abi::Exchange Exchange(unsigned mask, abi::Bits value);
-  unsigned ActiveMask(const void* site);
+  unsigned ActiveMask(uint64_t site);
   void Yield();
   // Counts a turn of a waiting loop. True once the thread has had enough of them to make way.
   bool Spun() { return ++spins_ >= 64; }
@@ -43,7 +43,7 @@ class Block {
     abi::Index index;
     abi::Bits offer;
     unsigned mask;
-    const void* site;
+    uint64_t site;
   };
   // Sets of lanes, by what they wait for.
   struct Warp {

@@ -42,7 +42,11 @@ abi::Tally Barrier(abi::Scope scope, bool vote) {
 
 abi::Exchange Exchange(unsigned mask, abi::Bits value) { return Grid::Current().block().Exchange(mask, value); }
 
-unsigned ActiveMask() { return Grid::Current().block().ActiveMask(__builtin_return_address(0)); }
+// Lanes that reach one function from two branches have not converged.
+unsigned ActiveMask() {
+  Grid& grid = Grid::Current();
+  return grid.block().ActiveMask(grid.stack.HashCallers(__builtin_frame_address(0)));
+}
 
 void Spin(bool idle) {
   Grid& grid = Grid::Current();
@@ -111,6 +115,9 @@ void FailAssertion(const char* expression, const char* file, unsigned line, cons
 
 void Fault(abi::Fault fault, const char* file, unsigned line) {
   if (fault == abi::Fault::kTrap) Abort(Status::kLaunchFailed, "trapped at %s(%u)", file, line);
+  if (fault == abi::Fault::kMissingReturn) {
+    Abort(Status::kLaunchFailed, "left the function at %s(%u) without returning a value", file, line);
+  }
   Abort(Status::kMisalignedAddress, "used a misaligned address at %s(%u)", file, line);
 }
 

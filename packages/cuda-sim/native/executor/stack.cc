@@ -75,6 +75,19 @@ cuda_sim_stack_land:
 
 namespace cuda_sim::executor {
 
+uint64_t Stack::HashCallers(const void* frame) const {
+  struct Record {
+    const Record* caller;
+    uint64_t return_address;
+  };
+  const void* const last = top() - sizeof(Record);
+  uint64_t hash = 0;
+  for (auto* record = static_cast<const Record*>(frame);; record = record->caller) {
+    hash = (hash ^ record->return_address) * 0x9e3779b97f4a7c15;
+    if (record->caller <= record || record->caller > last) return hash;
+  }
+}
+
 void Stack::Start(void (*body)()) {
   running_ = true;
   cuda_sim_stack_start(&scheduler_, top(), body);

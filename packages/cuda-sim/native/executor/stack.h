@@ -2,6 +2,7 @@
 
 #include <ucontext.h>
 
+#include <cstdint>
 #include <vector>
 
 #include "executor/window.h"
@@ -18,6 +19,9 @@ class Stack {
   bool Prepare() { return window_.Open(kBytes); }
   bool running() const { return running_; }
   bool Overflowed(const void* address) const { return window_.Surrounds(address) && address < window_.start(); }
+
+  // Tells apart the ways by which a kernel thread came to this frame, by the frame pointers that lead up from it.
+  uint64_t HashCallers(const void* frame) const;
 
   // From the scheduler. Each returns once the kernel thread has called Suspend or Leave.
   void Start(void (*body)());

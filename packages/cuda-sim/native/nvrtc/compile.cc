@@ -26,7 +26,9 @@ Arguments CodeArguments(bool clang) {
                             "-ffunction-sections", "-fdata-sections",
                             // A kernel's mistakes must happen as written, and be caught as faults.
                             "-fno-strict-aliasing", "-fwrapv", "-fno-delete-null-pointer-checks",
-                            "-fsanitize=alignment", "-fno-sanitize-recover=alignment", "-fno-stack-protector",
+                            "-fsanitize=alignment,return", "-fno-sanitize-recover=alignment", "-fno-stack-protector",
+                            // __activemask tells branches apart by their chains of calls.
+                            "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls",
                             // The same results on every host.
                             "-ffp-contract=off", "-fno-math-errno", "-fno-exceptions", "-fno-rtti",
                             "-fno-threadsafe-statics", "-fno-sized-deallocation", "-fcheck-new", "-fno-builtin-printf",

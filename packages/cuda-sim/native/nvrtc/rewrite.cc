@@ -16,6 +16,12 @@ class Rewriter {
   std::string Run() {
     if (!options_.default_device) RefuseHostFunctions(0, tokens_.size());
     for (size_t index = 0; index < tokens_.size(); ++index) {
+      if (tokens_.Is(index, {"{"})) shared_names_.emplace_back();
+      if (tokens_.Is(index, {"}"}) && shared_names_.size() > 1) shared_names_.pop_back();
+      if (tokens_.Is(index, {"decltype"})) RewriteTypeOfShared(index);
+      if (tokens_.Is(index, {"__noinline__"}) && !tokens_.Is(index - 1, {"(", ","})) {
+        replacements_[index] = "__attribute__((noinline))";
+      }
       if (tokens_.Is(index, {"__global__"})) RewriteKernel(index);
       if (tokens_.Is(index, {"__shared__"})) RewriteShared(index);
       if (tokens_.Is(index, {"while"})) RewriteWaitingLoop(index);
@@ -121,23 +127,37 @@ class Rewriter {
       if (!index) return log_.Error(place, "the simulator does not model a __shared__ variable that has no name");
       const std::string name = tokens_[index].text, type = "__cuda_sim_type_" + name,
                         placeholder = kSharedMarker + name;
+      tokens_[index].text = type;
+      // An extern declaration may be repeated, and so may a typedef, but not a reference.
+      if (!shared_names_.back().insert(name).second && dynamic) continue;
       if (!dynamic) references += " static char " + placeholder + "[sizeof(" + type + ")];";
       references += " static thread_local " + type + "& " + name + " = *(" + type + "*)::__cuda_sim::" +
                     (dynamic ? "launch.dynamic_shared;" : "services->shared_variable(" + placeholder + ");");
-      tokens_[index].text = type;
     }
     replacements_[keyword] = "typedef";
     if (tokens_.Is(end, {";"})) replacements_[end] = references;
   }
 
-  // A loop with no body and no assignment can only be waiting for another thread or the host, so it makes way.
+  // decltype must not see that a shared variable has become a reference.
+  void RewriteTypeOfShared(size_t keyword) {
+    if (!tokens_.Is(keyword + 1, {"("}) || !tokens_.Is(keyword + 3, {")"})) return;
+    for (const std::set<std::string>& names : shared_names_) {
+      if (!names.count(tokens_[keyword + 2].text)) continue;
+      replacements_[keyword] = "::__cuda_sim::Declared<decltype";
+      replacements_[keyword + 3] = ")>";
+    }
+  }
+
+  // A loop with no body that counts nothing may be waiting for another thread or the host, so it makes way.
   void RewriteWaitingLoop(size_t keyword) {
     if (!tokens_.Is(keyword + 1, {"("})) return;
     const size_t body = tokens_.Next(keyword + 1);
     if (!tokens_.Is(body, {";"}) && !(tokens_.Is(body, {"{"}) && tokens_.Is(body + 1, {"}"}))) return;
     if (body == keyword + 4 && tokens_.Is(keyword + 2, {"0", "false"})) return;
+    // Outside brackets, this may be a declaration, to which nothing can be added.
+    if (tokens_.Is(tokens_.Find(keyword + 2, {"="}), {"="})) return;
     for (size_t index = keyword; index < body; ++index) {
-      if (tokens_.Is(index, {"=", "++", "--"})) return;
+      if (tokens_.Is(index, {"++", "--"})) return;
     }
     if (tokens_.Is(body, {";"}) && EndsDoLoop(keyword)) return;
     replacements_[keyword + 1] = "((";
@@ -195,6 +215,8 @@ class Rewriter {
   Log& log_;
   std::map<size_t, std::string> replacements_;
   std::set<std::string> device_functions_;
+  // For each scope that is open, outermost first.
+  std::vector<std::set<std::string>> shared_names_{1};
 };
 
 }  // namespace
