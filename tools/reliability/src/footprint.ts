@@ -37,5 +37,7 @@ export async function settledFootprint(context: Context): Promise<Footprint> {
     calm = now === last ? calm + 1 : 0;
     last = now;
   }
+  // The driver may put off giving back a destroyed pool's memory until the next wait.
+  trim();
   return measure(context);
 }

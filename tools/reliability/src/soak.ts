@@ -1,4 +1,5 @@
-// node soak.js [--operations 1000000] [--workers 8] [--life 2000] [--slack 96] [--exits 200] [--parallel 12] [--seed 1]
+// node soak.js [--operations 1000000] [--phases 4] [--workers 8] [--life 2000] [--slack 96]
+//   [--exits 200] [--parallel 12] [--seed 1]
 import { spawnSync } from "node:child_process";
 import { availableParallelism } from "node:os";
 import { countOptions } from "./count-options.js";
@@ -19,6 +20,7 @@ if (process.env.GLIBC_TUNABLES === undefined) {
 
 const options = countOptions({
   operations: 1_000_000,
+  phases: 4,
   workers: 8,
   life: 2000,
   exits: 200,

@@ -7,10 +7,10 @@ import { type Footprint, settledFootprint } from "../footprint.js";
 import { seededRandom } from "../seeded-random.js";
 import { type Load, runLoad } from "./load.js";
 
-const PHASES = 4;
-
 export interface SoakOptions {
   operations: number;
+  /** How often the footprint is measured. */
+  phases: number;
   workers: number;
   /** The longest that a Worker lives, in milliseconds. */
   life: number;
@@ -36,7 +36,9 @@ export function startLoadWorker(load: Load): Worker {
 }
 
 /** Prints the figures, and returns those that are not flat. */
-export async function soakWorkers({ operations, workers, life, slack, seed }: SoakOptions): Promise<string[]> {
+export async function soakWorkers(options: SoakOptions): Promise<string[]> {
+  const { operations, phases, workers, life, slack, seed } = options;
+  if (phases < 2) throw new RangeError("--phases must be at least 2, since the first is compared with the last.");
   using context = Context.open(0);
   const random = seededRandom(seed);
   const counter = new Int32Array(new SharedArrayBuffer(4));
@@ -59,8 +61,8 @@ export async function soakWorkers({ operations, workers, life, slack, seed }: So
 
   const rows: Footprint[] = [];
   console.log(`${workers} Workers and the main thread on ${context.device.name}, seed ${seed}`);
-  for (let phase = 1; phase <= PHASES; phase++) {
-    const until = Math.ceil((operations * phase) / PHASES);
+  for (let phase = 1; phase <= phases; phase++) {
+    const until = Math.ceil((operations * phase) / phases);
     const others = Array.from({ length: workers }, () => keepOneWorker(until));
     await Promise.all([runLoad({ seed: random(2 ** 17), counter, until }), ...others]);
     const row = await settledFootprint(context);
@@ -71,7 +73,7 @@ export async function soakWorkers({ operations, workers, life, slack, seed }: So
         (isActive() ? `, ${row.nativeObjects} native objects` : ""),
     );
   }
-  const [first, last] = [rows[0], rows[PHASES - 1]];
+  const [first, last] = [rows[0], rows[phases - 1]];
   const allowed = allowedGrowth(slack);
   return (Object.keys(allowed) as (keyof Footprint)[])
     .filter((figure) => last[figure] > first[figure] + allowed[figure])
