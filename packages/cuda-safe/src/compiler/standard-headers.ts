@@ -42,9 +42,8 @@ ${define({ SIZE_MAX: "~(size_t)0" })}`;
 /** Each also has a form that ends in `f`. */
 const MATH_FUNCTIONS =
   "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs floor fma " +
-  "fmax fmin fmod hypot ldexp lgamma llrint llround log log10 log1p log2 lrint lround modf nearbyint pow remainder rint " +
-  "round sin sinh sqrt tan " +
-  "tanh tgamma trunc";
+  "fmax fmin fmod hypot ldexp lgamma llrint llround log log10 log1p log2 lrint lround modf nearbyint pow remainder " +
+  "rint round sin sinh sqrt tan tanh tgamma trunc";
 
 const MATH_NAMES = `abs isfinite isinf isnan signbit ${MATH_FUNCTIONS.replace(/\w+/g, "$& $&f")}`;
 
