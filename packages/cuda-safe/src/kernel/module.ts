@@ -11,6 +11,7 @@ import { readString } from "cuda-sys/host";
 import { type Program, type ProgramKernel, resolveGlobal, resolveKernel } from "../compiler/compile.js";
 import { parseKernelSymbol } from "../compiler/mangled-name.js";
 import { type DeclaredType, type ParameterType, parseDeclaredType } from "../compiler/parameter-type.js";
+import { PROBE } from "../compiler/probe.js";
 import type { DeclaredArguments, KernelArguments } from "../compiler/source-types.js";
 import type { Context } from "../context.js";
 import { orRelease } from "../core/handle.js";
@@ -59,7 +60,7 @@ function kernelsOfImage(raw: bigint): ProgramKernel[] {
     check(cuFuncGetName(text, fn), cuFuncGetName, doing);
     const symbol = readString(text[0]);
     return { name: symbol, parameters: undefined, ...parseKernelSymbol(symbol), symbol };
-  }).filter(({ symbol }) => !symbol.includes("cuda_safe_probe"));
+  }).filter(({ symbol }) => !symbol.includes(PROBE));
 }
 
 /** Refuses a declaration that the compiler's types contradict, even where the sizes agree. */
@@ -174,9 +175,11 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
     const [address, bytes] = [new BigUint64Array(1), new BigUint64Array(1)];
     module.driver.enter();
     const status = cuModuleGetGlobal(address, bytes, module.raw, resolveGlobal(this.#program, name));
-    const names = this.#program.globals.map((global) => global.name).filter((known) => !toolkitName.test(known));
-    const detail = status === CUresult.CUDA_ERROR_NOT_FOUND && names.length > 0 ? listNames(names) : undefined;
-    if (status !== 0) throw new CudaError(status, cuModuleGetGlobal.name, `find the variable "${name}"`, detail);
+    if (status !== 0) {
+      const names = this.#program.globals.map((global) => global.name).filter((known) => !toolkitName.test(known));
+      const detail = status === CUresult.CUDA_ERROR_NOT_FOUND && names.length > 0 ? listNames(names) : undefined;
+      throw new CudaError(status, cuModuleGetGlobal.name, `find the variable "${name}"`, detail);
+    }
     return new DeviceMemory(this.#context, undefined, new Variable(module, address[0], Number(bytes[0])), this);
   }
 

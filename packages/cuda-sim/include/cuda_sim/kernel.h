@@ -28,13 +28,6 @@ struct Identity {
   using Is = Type;
 };
 
-template <class Type>
-struct WithoutReference : Identity<Type> {};
-template <class Type>
-struct WithoutReference<Type&> : Identity<Type> {};
-template <class Type>
-using Declared = typename WithoutReference<Type>::Is;
-
 // A reference is passed as an address.
 template <class Type>
 struct Passed {

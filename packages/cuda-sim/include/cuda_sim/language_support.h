@@ -48,6 +48,9 @@ template <class Type>
 struct Unreferenced<Type&> : Identity<Type> {};
 template <class Type>
 struct Unreferenced<Type&&> : Identity<Type> {};
+// What decltype of a __shared__ variable is rewritten to.
+template <class Type>
+using Declared = typename Unreferenced<Type>::Is;
 }  // namespace __cuda_sim
 
 namespace std {

@@ -159,26 +159,16 @@ __CUDA_SIM_NARROW_MATH(floor) __CUDA_SIM_NARROW_MATH(trunc) __CUDA_SIM_NARROW_MA
 inline __P operator+(const __P& a) { return a; }
 inline __S operator-(const __S& a) { return __hneg(a); }
 inline __P operator-(const __P& a) { return __hneg2(a); }
-inline __P& operator++(__P& a) { return a += __P(1, 1); }
-inline __P& operator--(__P& a) { return a -= __P(1, 1); }
-inline __P operator++(__P& a, int) {
-  const __P old = a;
-  return ++a, old;
-}
-inline __P operator--(__P& a, int) {
-  const __P old = a;
-  return --a, old;
-}
-inline __S& operator++(__S& a) { return a += __S(1); }
-inline __S& operator--(__S& a) { return a -= __S(1); }
-inline __S operator++(__S& a, int) {
-  const __S old = a;
-  return ++a, old;
-}
-inline __S operator--(__S& a, int) {
-  const __S old = a;
-  return --a, old;
-}
+
+#define __CUDA_SIM_NARROW_STEP(Type, step, assign, one)        \
+  inline Type& operator step(Type& a) { return a assign one; } \
+  inline Type operator step(Type& a, int) {                    \
+    const Type old = a;                                        \
+    return step a, old;                                        \
+  }
+// clang-format off
+__CUDA_SIM_NARROW_STEP(__S, ++, +=, __S(1)) __CUDA_SIM_NARROW_STEP(__P, ++, +=, __P(1, 1))
+__CUDA_SIM_NARROW_STEP(__S, --, -=, __S(1)) __CUDA_SIM_NARROW_STEP(__P, --, -=, __P(1, 1))
 
 #define __CUDA_SIM_NARROW_TEST(name, value)                                                      \
   inline bool __h##name(__S a, __S b) {                                                          \
@@ -199,7 +189,10 @@ __CUDA_SIM_NARROW_COMPARISON(lt, <, lt)
 __CUDA_SIM_NARROW_COMPARISON(le, <=, le)
 __CUDA_SIM_NARROW_COMPARISON(gt, >, gt)
 __CUDA_SIM_NARROW_COMPARISON(ge, >=, ge)
-inline bool __hisnan(__S a) { return isnan(a.__wide()); }
+    // clang-format on
+    inline bool __hisnan(__S a) {
+  return isnan(a.__wide());
+}
 inline __P __hisnan2(__P a) { return {+__hisnan(a.x), +__hisnan(a.y)}; }
 inline int __hisinf(__S a) { return !isinf(a.__wide()) ? 0 : a.__wide() < 0 ? -1 : 1; }
 

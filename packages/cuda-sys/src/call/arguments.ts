@@ -5,6 +5,7 @@ import { checkPointer, checkStruct, type Target } from "../memory/pointer.js";
 import { checkFloat, checkHandle, checkInteger, checkWide, rejectInteger } from "../memory/scalars.js";
 import { lengthOf, type TypedArray, typedArrayKind } from "../memory/typed-arrays.js";
 import { frame, Mode } from "./frame.js";
+import { i32Result } from "./results.js";
 
 const integers = new Int32Array(frame);
 const words = new BigUint64Array(frame);
@@ -70,7 +71,7 @@ export function functionPointer(slot: number, value: unknown, type: CallbackType
 
 /** After a call that took a function pointer. Every such function returns a status. */
 export function afterFunctionPointer(value: unknown): void {
-  if (integers[0] === 0) handOver(value);
+  if (i32Result() === 0) handOver(value);
 }
 
 export const pointer: PutPointer = (slot, value, target, owner, name) => {

@@ -135,7 +135,7 @@ class FunctionPointer implements Notification {
 
   #setKeepAlive(keep: boolean): this {
     this.#keepAlive = keep;
-    if (this.#bound && !this.#disposed) awaitTicket(this.#bound.ticket, keep);
+    FunctionPointer.handOver(this);
     return this;
   }
 
