@@ -1,5 +1,6 @@
 # Runs steps, and ends the script with their totals however it exits.
 # A step that writes a line of counts to CUDA_TEST_COUNTS adds those; any other counts as one test.
+# Later lines of that file name failures, which the summary repeats, since a long log may be cut.
 set +e
 passed=0 failed=0 skipped=0 summary=""
 export CUDA_TEST_COUNTS
@@ -23,6 +24,7 @@ step() {
   ((status != 124)) || verdict="TIMED OUT"
   passed=$((passed + good)) failed=$((failed + bad)) skipped=$((skipped + left))
   summary+=$(printf '\n%-24s %5d s  %s' "$*" $((SECONDS - start)) "$verdict")
+  summary+=$(awk 'NR > 1 && NR <= 6 { printf "\n    %s", $0 }' "$CUDA_TEST_COUNTS")
   ((bad == 0))
 }
 
