@@ -4,9 +4,18 @@ packages:
   - examples
   - bench
 
-# Tests and their child processes import any package by name, with no dependency cycle between packages.
 publicHoistPattern:
+  # Tests and their child processes import any package by name, with no dependency cycle between packages.
   - cuda-*
+  # From tools/shared-tools. The root has no dependencies, since `npm install git+...` would resolve them afresh,
+  # without the lockfile.
+  - "@biomejs/biome"
+  - "@changesets/cli"
+  - "@types/node"
+  - fast-check
+  - turbo
+  - typescript
+  - vitest
 
 catalog:
   "@types/node": ^20.19.0

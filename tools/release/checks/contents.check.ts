@@ -9,6 +9,8 @@ const BINARIES: Record<string, string[]> = {
   "cuda-sim": ["cuda-sim.node", "libcuda-sim-driver.so", "libcuda-sim-nvrtc.so", "libcuda-sim-runtime.so"],
 };
 
+const tool = (name: string) => join(repositoryRoot, "tools/release/node_modules/.bin", name);
+
 describe.for(packageNames)("the tarball of %s", (name) => {
   const sandbox = new Sandbox();
   const unpacked = sandbox.path("package");
@@ -27,15 +29,17 @@ describe.for(packageNames)("the tarball of %s", (name) => {
     expect(existsSync(join(unpacked, "binding.gyp"))).toBe(false);
   });
 
+  test("asks for no build tools but those of its C++", () => {
+    const tools = Object.keys(readManifest(unpacked).devDependencies ?? {});
+    expect(tools.toSorted()).toEqual(name in BINARIES ? ["cmake-js", "node-addon-api"] : []);
+  });
+
   test("passes publint", async () => {
-    const publint = join(repositoryRoot, "tools/release/node_modules/.bin/publint");
-    await expect(sandbox.run([publint, "run", "--strict", tarball(name)])).resolves.toContain("Linting");
+    await expect(sandbox.run([tool("publint"), "run", "--strict", tarball(name)])).resolves.toContain("Linting");
   });
 
   test("has types that resolve", async () => {
-    // Fetched here and not by the workspace, since it brings a second TypeScript that nothing else needs.
-    const attw = ["npx", "--yes", "--prefer-offline", "@arethetypeswrong/cli@0.18.5"];
-    await expect(sandbox.run([...attw, "--profile", "esm-only", tarball(name)])).resolves.toContain("(ESM)");
+    await expect(sandbox.run([tool("attw"), "--profile", "esm-only", tarball(name)])).resolves.toContain("(ESM)");
   });
 
   test.for(BINARIES[name] ?? [])("has %s, which needs only glibc 2.28", async (file) => {

@@ -1,8 +1,14 @@
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { repositoryRoot } from "../src/repository.js";
+import { readManifest, repositoryRoot } from "../src/repository.js";
 import { SAXPY_OUTPUT, Sandbox } from "./sandbox.js";
+
+test("the root has no dependencies, which npm would resolve without the lockfile", () => {
+  expect(Object.keys(readManifest(repositoryRoot)).filter((key) => /dependencies$|^workspaces$/i.test(key))).toEqual(
+    [],
+  );
+});
 
 test("the last commit installs from a git URL and runs saxpy", async () => {
   using project = Sandbox.project();
