@@ -53,4 +53,4 @@ set_target_properties(cuda-sim-addon PROPERTIES PREFIX "" OUTPUT_NAME cuda-sim S
 target_include_directories(cuda-sim-addon SYSTEM PRIVATE ${CMAKE_JS_INC})
 target_compile_definitions(cuda-sim-addon PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 target_compile_options(cuda-sim-addon PRIVATE -O0)
-target_link_libraries(cuda-sim-addon PRIVATE cuda-sim-driver)
+target_link_libraries(cuda-sim-addon PRIVATE cuda-sim-driver ${CMAKE_DL_LIBS})

@@ -1,5 +1,5 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import { isActive } from "./environment.js";
+import { environment, isActive } from "./environment.js";
 import { controls } from "./native.js";
 
 export interface StreamHold extends Disposable {
@@ -76,6 +76,11 @@ export function holdStream(stream: bigint): StreamHold {
   return { release, [dispose]: release };
 }
 
+function isSimulated(name: string): boolean {
+  const library = environment()[name.startsWith("cuda") ? "CUDA_SYS_RUNTIME" : "CUDA_SYS_DRIVER"];
+  return ["", "_v2", "_v3", "_v4", "WithFlags"].some((suffix) => controls().hasSymbol(library, name + suffix));
+}
+
 /** Makes one call of a driver or runtime function return an error, having done nothing. */
 export function failCall(name: string, { nth = 1, code = 999 }: FailureOptions = {}): PlannedFailure {
   if (typeof name !== "string" || !/^cu(da)?[A-Z]\w+$/.test(name)) {
@@ -88,7 +93,11 @@ export function failCall(name: string, { nth = 1, code = 999 }: FailureOptions =
       throw new RangeError(`failCall: ${option} must be a positive 32-bit integer, but is ${String(value)}.`);
     }
   }
-  const failure = activeControls("failCall").failCall(name, nth, code);
+  const active = activeControls("failCall");
+  if (!isSimulated(name)) {
+    throw new RangeError(`failCall: the simulator has no function ${name}, so no call of it could fail.`);
+  }
+  const failure = active.failCall(name, nth, code);
   let outcome: boolean | undefined;
   const cancel = () => {
     outcome ??= controls().failureFired(failure, true);

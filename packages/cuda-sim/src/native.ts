@@ -9,6 +9,7 @@ interface Controls {
   /** Returns the hold, or a `CUresult` as a number. */
   holdStream(stream: bigint): bigint | number;
   releaseHold(hold: bigint): void;
+  hasSymbol(library: string, symbol: string): boolean;
   failCall(name: string, nth: number, code: number): bigint;
   failureFired(failure: bigint, cancel: boolean): boolean;
   startTrace(): bigint;

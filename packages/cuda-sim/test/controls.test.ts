@@ -80,6 +80,15 @@ test("failCall fails the nth call once, on whichever thread, and does none of it
     assert.throws(() => sim.failCall("cuMemAlloc", { nth: 0 }), RangeError);
     assert.throws(() => sim.failCall("malloc"), TypeError);`));
 
+test("failCall takes a function under each of its names, and refuses one that could never fail", () =>
+  expectToPass(`
+    for (const name of ["cuInit", "cuMemAlloc", "cuMemAlloc_v2", "cuCtxCreate", "cuGraphInstantiate", "cudaMemcpy"]) {
+      sim.failCall(name).dispose();
+    }
+    for (const name of ["cuMemAloc", "cudaMaloc", "cuMemAlloc_v9"]) {
+      assert.throws(() => sim.failCall(name), { name: "RangeError", message: new RegExp("no function " + name) });
+    }`));
+
 test("traceCalls names the calls made meanwhile", () =>
   expectToPass(`
     must(cu.cuMemFree(make(cu.cuMemAlloc, 8)));

@@ -1,4 +1,5 @@
 // Brings the driver library's test controls to JavaScript. src/index.ts checks the arguments.
+#include <dlfcn.h>
 #include <napi.h>
 
 #include "driver/control.h"
@@ -32,6 +33,14 @@ Napi::Value HoldStream(const Napi::CallbackInfo& call) {
 
 void ReleaseHold(const Napi::CallbackInfo& call) { cudaSimReleaseHold(Integer(call[0])); }
 
+Napi::Value HasSymbol(const Napi::CallbackInfo& call) {
+  void* library = dlopen(Text(call[0]).c_str(), RTLD_NOW);
+  if (!library) throw Napi::Error::New(call.Env(), dlerror());
+  bool found = dlsym(library, Text(call[1]).c_str()) != nullptr;
+  dlclose(library);
+  return Napi::Boolean::New(call.Env(), found);
+}
+
 Napi::Value FailCall(const Napi::CallbackInfo& call) {
   return Napi::BigInt::New(call.Env(), cudaSimFailCall(Text(call[0]).c_str(), Integer(call[1]), Integer(call[2])));
 }
@@ -61,6 +70,7 @@ Napi::Object Initialize(Napi::Env env, Napi::Object exports) {
   exports["configure"] = Napi::Function::New<Configure>(env);
   exports["holdStream"] = Napi::Function::New<HoldStream>(env);
   exports["releaseHold"] = Napi::Function::New<ReleaseHold>(env);
+  exports["hasSymbol"] = Napi::Function::New<HasSymbol>(env);
   exports["failCall"] = Napi::Function::New<FailCall>(env);
   exports["failureFired"] = Napi::Function::New<FailureFired>(env);
   exports["startTrace"] = Napi::Function::New<StartTrace>(env);
