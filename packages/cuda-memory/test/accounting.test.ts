@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { Context, CudaError, DeviceBuffer, memoryStats, trim } from "cuda-memory";
+import { Context, CudaError, copy, DeviceBuffer, memoryStats, PinnedBuffer, trim } from "cuda-memory";
 import { failCall, liveObjects } from "cuda-sim";
 import { CUresult } from "cuda-sys/driver";
 import { needsSimulator, onSimulator } from "cuda-testing";
@@ -124,9 +124,37 @@ test("a lack of staging memory is named as that", async (context) => {
   needsSimulator(context, "a failing call");
   using buffer = DeviceBuffer.alloc("u8", MIB);
   trim();
-  using _failure = failCall("cuMemHostAlloc", { code: CUresult.CUDA_ERROR_OUT_OF_MEMORY });
+  using _first = failCall("cuMemHostAlloc", { code: CUresult.CUDA_ERROR_OUT_OF_MEMORY });
+  using _second = failCall("cuMemHostAlloc", { code: CUresult.CUDA_ERROR_OUT_OF_MEMORY, nth: 2 });
   await expect(buffer.toArray()).rejects.toThrow(/pin staging memory to copy from the GPU: cuMemHostAlloc/);
 });
+
+test.for(["from", "fromSync", "fromFile", "fromFileSync", "toArray", "toArraySync"])(
+  "%s, short of staging memory, releases disposed memory and tries again",
+  async (method, context) => {
+    needsSimulator(context, "a failing call");
+    const values = Uint32Array.from({ length: MIB / 4 }, (_, i) => i);
+    const path = temporaryPath(context, "values");
+    writeFileSync(path, values);
+    using source = DeviceBuffer.fromSync(values);
+    using stream = Context.default().createStream();
+    trim();
+    const before = liveObjects().pinnedMemory;
+    const busy = PinnedBuffer.allocUnsafe("u32", values.length);
+    const copied = copy(busy, source, { stream });
+    busy.dispose();
+
+    using failure = failCall("cuMemHostAlloc", { code: CUresult.CUDA_ERROR_OUT_OF_MEMORY });
+    const reads = method.startsWith("to");
+    const args = method.includes("File") ? ["u32", path] : [values];
+    const result = await (reads ? source[method]() : DeviceBuffer[method](...args));
+    using made = reads ? undefined : result;
+    expect(failure.fired).toBe(true);
+    expect(liveObjects().pinnedMemory, "the staging alone").toBe(before + 1);
+    await copied;
+    expect(Buffer.from((made?.toArraySync() ?? result).buffer).equals(Buffer.from(values.buffer))).toBe(true);
+  },
+);
 
 test("pooled memory that is disposed behind a copy makes no allocation wait", async (context) => {
   needsSimulator(context, "a small device");

@@ -38,6 +38,7 @@ class FileLoad<K extends MemoryKind> {
   readonly #options: FileOptions;
   #memory?: MemoryOfKind<K>;
   #done = 0;
+  #retried = false;
   #holdsEngine = false;
   /** Whether a part may still be on the bus. */
   #unsettled = false;
@@ -104,7 +105,10 @@ class FileLoad<K extends MemoryKind> {
   }
 
   took({ status, bytes, settled }: SliceResult): void {
-    checkMove(status, cuMemcpyHtoDAsync, `copy ${this.path} to the GPU`);
+    if (checkMove(status, cuMemcpyHtoDAsync, `copy ${this.path} to the GPU`, this.#retried)) {
+      this.#retried = true;
+      return;
+    }
     this.#unsettled = !settled;
     this.#done += bytes;
     this.#options.onProgress?.(this.#done, (this.#memory as Memory).byteLength);

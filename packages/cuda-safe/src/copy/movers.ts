@@ -9,6 +9,7 @@ import {
 } from "cuda-sys/driver";
 import type { SliceKind } from "cuda-sys/host";
 import type { DriverContext } from "../core/driver-context.js";
+import { makeRoomForStaging } from "../core/reclaim.js";
 import type { Mover } from "../core/transfer.js";
 import { check, checkReady } from "../errors.js";
 import type { Memory } from "../memory/memory.js";
@@ -17,10 +18,18 @@ import type { HostBytes } from "./host-bytes.js";
 /** Node 20 has no `Uint8Array` above 4 GiB. */
 const WINDOW_BYTES = 2 ** 30;
 
-/** The engine gives only a status. What needs memory in it is not the copy, but its staging. */
-export function checkMove(status: number, copy: { name: string }, doing: string): void {
-  if (status === CUresult.CUDA_ERROR_OUT_OF_MEMORY) check(status, cuMemHostAlloc, `pin staging memory to ${doing}`);
-  check(status, copy, doing);
+/**
+ * The engine gives only a status. What needs memory in it is not the copy, but its staging.
+ * Unless the copy has `retried`, a lack of that frees what can be freed and returns true, for the move to be repeated.
+ */
+export function checkMove(status: number, copy: { name: string }, doing: string, retried: boolean): boolean {
+  if (status !== CUresult.CUDA_ERROR_OUT_OF_MEMORY) {
+    check(status, copy, doing);
+    return false;
+  }
+  if (retried) check(status, cuMemHostAlloc, `pin staging memory to ${doing}`);
+  makeRoomForStaging();
+  return true;
 }
 
 /** Between an ordinary array and memory of any kind, through the transfer engine. */
@@ -28,6 +37,7 @@ export class EngineMover implements Mover {
   readonly driver: DriverContext;
   readonly #kind: SliceKind;
   #done = 0;
+  #retried = false;
 
   constructor(
     private readonly doing: string,
@@ -48,8 +58,14 @@ export class EngineMover implements Mover {
     const window = this.host.window(this.doing, this.#done, Math.min(this.bytes - this.#done, WINDOW_BYTES));
     const address = this.#done === 0 ? this.memory.start : this.memory.start + BigInt(this.#done);
     const { status, bytes, settled } = engine.move(this.#kind, address, window, microseconds);
-    if (this.direction === "upload") checkMove(status, cuMemcpyHtoDAsync, "copy to the GPU");
-    else checkMove(status, cuMemcpyDtoHAsync, "copy from the GPU");
+    const again =
+      this.direction === "upload"
+        ? checkMove(status, cuMemcpyHtoDAsync, "copy to the GPU", this.#retried)
+        : checkMove(status, cuMemcpyDtoHAsync, "copy from the GPU", this.#retried);
+    if (again) {
+      this.#retried = true;
+      return "more";
+    }
     this.#done += bytes;
     if (settled && this.#done === this.bytes) return "done";
     return bytes > 0 ? "more" : "stalled";

@@ -4,7 +4,7 @@ import { CUresult, cuMemGetInfo } from "cuda-sys/driver";
 import { drainReleasesSync } from "cuda-sys/host";
 import type { Device } from "../device.js";
 import { CudaError, check } from "../errors.js";
-import { refuseInCapture } from "./capture.js";
+import { capture, refuseInCapture } from "./capture.js";
 import { DriverContext } from "./driver-context.js";
 import { Handle } from "./handle.js";
 import type { Native, Recipe } from "./native.js";
@@ -16,13 +16,21 @@ import { synchronizeStreams } from "./waiting.js";
 export const pools = new Set<{ driver: DriverContext; trim(): void; openTo(device: Device): void }>();
 
 /** Blocks until all that this thread has disposed is released, which means waiting for the work that uses it. */
-export function finishReleases(): void {
+export function finishReleases(synchronize = synchronizeStreams): void {
   // The second round waits for the stream-ordered frees of the first, and frees the streams and pools they used.
   for (let round = 0; round < 2; round++) {
-    synchronizeStreams([...timelines]);
+    synchronize([...timelines]);
     Handle.sweep();
   }
   drainReleasesSync();
+}
+
+/** For a copy whose staging found no memory. It leaves the host transfers alone, since it runs inside one. */
+export function makeRoomForStaging(): void {
+  if (capture) return;
+  finishReleases((all) => {
+    for (const timeline of all) timeline.synchronize();
+  });
 }
 
 /** Hands cached and disposed memory back to the system. It blocks until this thread's GPU work has finished. */
