@@ -1,10 +1,12 @@
 import {
   existsSync,
+  mkdirSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
   rmSync,
   statSync,
+  symlinkSync,
   truncateSync,
   utimesSync,
   writeFileSync,
@@ -248,5 +250,32 @@ describe("the host compiler and its cache", () => {
     setVariable("TMPDIR", folder);
     expect([compile(source).status, compile("broken").status]).toEqual([success, failure]);
     expect(readdirSync(folder)).toEqual(["file"]);
+  });
+
+  test("the folder of a compile that was cut off is removed a day later, and nothing else is", async (context) => {
+    needsSimulator(context, "its compiler");
+    const folder = temporaryFolder();
+    const hoursOld = {
+      "cuda-sim-compile-stale1": 25,
+      "cuda-sim-compile-recent": 23,
+      "cuda-sim-compile-my-notes": 25,
+      linked: 25,
+    };
+    for (const [name, hours] of Object.entries(hoursOld)) {
+      mkdirSync(join(folder, name));
+      writeFileSync(join(folder, name, "program.ii"), "");
+      const time = Date.now() / 1000 - 3600 * hours;
+      utimesSync(join(folder, name), time, time);
+    }
+    symlinkSync("linked", join(folder, "cuda-sim-compile-alink1"));
+    const program = `import { compile } from "cuda-memory"; (await compile("__global__ void k() {}", { cache: false })).dispose();`;
+    expect(await runScript(program, { env: { TMPDIR: folder } })).toMatchObject({ code: 0, stderr: "" });
+    expect(readdirSync(folder).sort()).toEqual([
+      "cuda-sim-compile-alink1",
+      "cuda-sim-compile-my-notes",
+      "cuda-sim-compile-recent",
+      "linked",
+    ]);
+    expect(readdirSync(join(folder, "linked"))).toEqual(["program.ii"]);
   });
 });

@@ -1,11 +1,35 @@
 #include "nvrtc/files.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <filesystem>
 
 namespace cuda_sim::nvrtc {
+namespace {
+
+constexpr std::string_view kFolderPattern = "cuda-sim-compile-XXXXXX";
+constexpr time_t kAbandonedSeconds = 24 * 60 * 60;
+
+// A process that exits during a compile cannot remove its folder, since the compiler is still writing there.
+void RemoveAbandonedFolders(const std::filesystem::path& parent) {
+  const std::string_view prefix = kFolderPattern.substr(0, kFolderPattern.find('X'));
+  std::error_code error, ignored;
+  for (std::filesystem::directory_iterator entry(parent, error), end; !error && entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    struct stat status;
+    if (name.size() != kFolderPattern.size() || name.compare(0, prefix.size(), prefix) != 0) continue;
+    if (lstat(entry->path().c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid()) continue;
+    if (std::time(nullptr) - status.st_mtime > kAbandonedSeconds) std::filesystem::remove_all(entry->path(), ignored);
+  }
+}
+
+}  // namespace
 
 std::optional<std::string> ReadFile(const std::string& path) {
   std::FILE* file = std::fopen(path.c_str(), "rbe");
@@ -27,8 +51,11 @@ void WriteFile(const std::string& path, std::string_view text) {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  const char* parent = std::getenv("TMPDIR");
-  path_ = std::filesystem::absolute(parent && *parent ? parent : "/tmp") / "cuda-sim-XXXXXX";
+  const char* chosen = std::getenv("TMPDIR");
+  const std::filesystem::path parent = std::filesystem::absolute(chosen && *chosen ? chosen : "/tmp");
+  static std::atomic<bool> swept{false};
+  if (!swept.exchange(true)) RemoveAbandonedFolders(parent);
+  path_ = parent / kFolderPattern;
   if (!mkdtemp(path_.data())) {
     throw std::system_error(errno, std::generic_category(), "cannot make " + path_ + " (TMPDIR chooses where)");
   }
