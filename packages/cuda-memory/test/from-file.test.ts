@@ -3,8 +3,8 @@ import { existsSync, mkdtempSync, readdirSync, rmSync, truncateSync, writeFileSy
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { Context, DeviceBuffer, memoryStats } from "cuda-memory";
-import { onSimulator, runScript } from "cuda-testing";
+import { Context, DeviceBuffer, memoryStats, trim } from "cuda-memory";
+import { needsSimulator, onSimulator, runScript } from "cuda-testing";
 import { afterAll, describe, expect, test } from "vitest";
 import { classOf, expectBytes, KINDS, noise } from "./fixtures.js";
 
@@ -100,6 +100,38 @@ test("several files load at once, beside other copies", async () => {
     expectBytes(await buffer.toArray(), values.subarray(i));
     buffer.dispose();
   }
+});
+
+test.for(KINDS)("a load into %s memory outlasts its stream and context", async (kind, test) => {
+  const Class = classOf(test, kind);
+  const context = Context.open(0);
+  const stream = context.createStream();
+  const loads = [Class.fromFile("u8", path, { stream }), Class.fromFile("u8", path, { context })];
+  stream.dispose();
+  context.dispose();
+  for (const buffer of await Promise.all(loads)) {
+    expectBytes(await buffer.toArray(), values);
+    buffer.dispose();
+  }
+  await expect(Class.fromFile("u8", path, { stream })).rejects.toThrow(/fromFile: cannot use this Context/);
+  expect(context.liveResources()).toEqual([]);
+});
+
+test("a load lets go of its stream, whether it fails or not", async (context) => {
+  needsSimulator(context, "its count of native objects");
+  const { liveObjects } = await import("cuda-sim");
+  (await DeviceBuffer.fromFile("u8", path)).dispose();
+  trim();
+  const before = liveObjects();
+  const stream = Context.default().createStream();
+  const missing = join(folder, "missing");
+  expect(() => DeviceBuffer.fromFileSync("u8", missing, { stream })).toThrow(/ENOENT/);
+  DeviceBuffer.fromFileSync("u8", path, { stream }).dispose();
+  await expect(DeviceBuffer.fromFile("u8", missing, { stream })).rejects.toThrow(/ENOENT/);
+  (await DeviceBuffer.fromFile("u8", path, { stream })).dispose();
+  stream.dispose();
+  trim();
+  expect(liveObjects().streams).toBe(before.streams);
 });
 
 test("a position above 4 GiB arrives intact", async () => {

@@ -28,7 +28,7 @@ import { checkImage, type Image } from "./kernel/image.js";
 import { compileBlocking, compileOffThread, fileRequest, loadImage } from "./kernel/load.js";
 import type { Module } from "./kernel/module.js";
 import { AddressRange } from "./memory/address-range.js";
-import { allocateDevice, allocateDeviceOn, allocateManaged, allocatePinned } from "./memory/allocate.js";
+import { allocateDevice, allocateManaged, allocatePinned } from "./memory/allocate.js";
 import { DeviceMemory } from "./memory/device-memory.js";
 import type { PinnedMemory } from "./memory/host-memory.js";
 import { importMemory } from "./memory/ipc.js";
@@ -204,22 +204,13 @@ export class Context extends Resource<Home> {
   alloc(bytes: number, options?: { stream?: Stream | undefined; pooled?: boolean }): DeviceMemory {
     const { stream, pooled } = checkOptions("alloc", options, ["stream", "pooled"]);
     this.live("alloc");
-    return allocateDevice(
-      this,
-      bytes,
-      stream,
-      checkFlag("alloc: pooled", pooled, true) ? this.#poolIfAny() : undefined,
-    );
+    return allocateDevice(this, bytes, stream, checkFlag("alloc: pooled", pooled, true) ? this.poolIfAny() : undefined);
   }
 
   /** @internal Memory for a copy on `stream`, also after this context was disposed. */
   allocScratch(bytes: number, stream: StreamHandle): DeviceMemory {
-    return allocateDeviceOn(
-      this,
-      bytes,
-      stream.driver === this.held.driver ? stream : this.held.stream,
-      this.#poolIfAny(),
-    );
+    const on = stream.driver === this.held.driver ? stream : this.held.stream;
+    return allocateDevice(this, bytes, undefined, this.poolIfAny(), on);
   }
 
   allocPinned(bytes: number, options?: { stream?: Stream | undefined }): PinnedMemory {
@@ -337,7 +328,8 @@ export class Context extends Resource<Home> {
     return [...timelines].filter((timeline) => timeline.driver === driver);
   }
 
-  #poolIfAny(): PoolHandle | undefined {
+  /** @internal The pool behind `alloc`, on a device that has pools. */
+  poolIfAny(): PoolHandle | undefined {
     return (this.#pool ?? (this.device.constant("memoryPoolsSupported") ? this.#defaultPool() : undefined))?.held;
   }
 

@@ -5,12 +5,11 @@ import { type FileHandle, open } from "node:fs/promises";
 import { cuMemcpyHtoDAsync } from "cuda-sys/driver";
 import { FileReadError, type SliceResult, type TransferEngine } from "cuda-sys/host";
 import { promised, refuseInCapture } from "../core/capture.js";
-import { contextOrDefault } from "../core/home.js";
 import type { MemoryKind } from "../core/statistics.js";
 import { revokeFragileViews } from "../core/submit.js";
 import { giveWayToTransfers } from "../core/transfer.js";
 import { awaitGpu } from "../core/waiting.js";
-import { type AllocateOptions, allocate, type MemoryOfKind } from "../memory/by-kind.js";
+import { type AllocateOptions, type MemoryOfKind, Placement } from "../memory/by-kind.js";
 import type { Memory } from "../memory/memory.js";
 import { checkFunction, checkInteger, checkOptions, checkSignal } from "../values/checks.js";
 import { describe } from "../values/describe.js";
@@ -36,6 +35,8 @@ const READ_ONLY = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
 
 class FileLoad<K extends MemoryKind> {
   readonly #options: FileOptions;
+  /** Whoever made this load releases it. */
+  readonly placement: Placement<K>;
   #memory?: MemoryOfKind<K>;
   #done = 0;
   #retried = false;
@@ -55,16 +56,16 @@ class FileLoad<K extends MemoryKind> {
       throw new TypeError(`fromFile: expected a path or a file URL, but got ${describe(path)}.`);
     }
     this.#options = { ...checkOptions("fromFile", options, OPTIONS) };
-    const { position = 0, length = 0, onProgress, signal, context } = this.#options;
+    const { position = 0, length = 0, onProgress, signal, ...placement } = this.#options;
     checkInteger("fromFile: position", position);
     checkInteger("fromFile: length", length);
     if (onProgress !== undefined) checkFunction("fromFile: onProgress", onProgress);
-    if (context !== undefined) contextOrDefault(context, "fromFile");
     checkSignal("fromFile", signal)?.throwIfAborted();
+    this.placement = new Placement("fromFile", kind, placement);
   }
 
   begin(stats: Stats): Memory {
-    const { position = 0, length, onProgress: _, signal: __, ...placement } = this.#options;
+    const { position = 0, length } = this.#options;
     if (!stats.isFile())
       throw new TypeError(`fromFile: ${this.path} is ${stats.isDirectory() ? "a folder" : "not a regular file"}.`);
     const size = elementSize(this.type);
@@ -80,7 +81,7 @@ class FileLoad<K extends MemoryKind> {
         `fromFile: the ${bytes} bytes of ${this.path} are not whole ${this.type} elements. Pass a length.`,
       );
     }
-    this.#memory = allocate(this.kind, bytes, placement);
+    this.#memory = this.placement.allocate(bytes);
     this.#memory.held.driver.transfers++;
     this.#holdsEngine = true;
     return this.#memory;
@@ -179,7 +180,10 @@ export function memoryFromFile<K extends MemoryKind>(
       await file.close();
     }
   }
-  return promised(() => read(new FileLoad(kind, type, path, options)));
+  return promised(() => {
+    const load = new FileLoad(kind, type, path, options);
+    return read(load).finally(() => load.placement.release());
+  });
 }
 
 /** The blocking twin of `memoryFromFile`. */
@@ -190,8 +194,9 @@ export function memoryFromFileSync<K extends MemoryKind>(
   options?: FileOptions,
 ): MemoryOfKind<K> {
   const load = new FileLoad(kind, type, path, options);
-  const fd = openSync(path, READ_ONLY);
+  let fd: number | undefined;
   try {
+    fd = openSync(path, READ_ONLY);
     const { driver, stream } = load.begin(fstatSync(fd)).held;
     stream.timeline.synchronize();
     for (let part = load.next(fd); part; part = load.next(fd)) load.took(driver.engine.readFileSync(...part));
@@ -200,6 +205,7 @@ export function memoryFromFileSync<K extends MemoryKind>(
     load.drain(0);
     throw load.abandon(error);
   } finally {
-    closeSync(fd);
+    load.placement.release();
+    if (fd !== undefined) closeSync(fd);
   }
 }

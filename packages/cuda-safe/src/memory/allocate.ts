@@ -41,21 +41,13 @@ function allocatePlain(
   return new Allocation({ kind, address: native?.raw ?? 0n, bytes, home, stream, native, counted: true });
 }
 
+/** Here and below, a caller that passes `on` has checked the request and keeps that stream alive. */
 export function allocateDevice(
   context: Context,
   bytes: number,
   stream: Stream | undefined,
   pool: PoolHandle | undefined,
-): DeviceMemory {
-  return allocateDeviceOn(context, bytes, checkRequest("alloc", context, bytes, stream), pool, stream);
-}
-
-export function allocateDeviceOn(
-  context: Context,
-  bytes: number,
-  on: StreamHandle,
-  pool: PoolHandle | undefined,
-  stream?: Stream,
+  on = checkRequest("alloc", context, bytes, stream),
 ): DeviceMemory {
   const allocation =
     pool && bytes > 0
@@ -69,8 +61,13 @@ export function allocateDeviceOn(
   return new DeviceMemory(context, stream, allocation, context.held.deed("deviceMemory", bytes));
 }
 
-export function allocatePinned(context: Context, bytes: number, stream: Stream | undefined): PinnedMemory {
-  const allocation = allocatePlain(context, "pinned", bytes, checkRequest("allocPinned", context, bytes, stream), {
+export function allocatePinned(
+  context: Context,
+  bytes: number,
+  stream: Stream | undefined,
+  on = checkRequest("allocPinned", context, bytes, stream),
+): PinnedMemory {
+  const allocation = allocatePlain(context, "pinned", bytes, on, {
     call: cuMemHostAlloc,
     create: (slot) => cuMemHostAlloc(slot, bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP),
     destroy: cuMemFreeHost,
@@ -98,8 +95,8 @@ export function allocateManaged(
   bytes: number,
   stream: Stream | undefined,
   oversubscribe: boolean,
+  on = checkRequest("allocManaged", context, bytes, stream),
 ): ManagedMemory {
-  const on = checkRequest("allocManaged", context, bytes, stream);
   if (!oversubscribe && bytes > 0) refuseOversubscription(context, bytes);
   const allocation = allocatePlain(context, "managed", bytes, on, {
     call: cuMemAllocManaged,
