@@ -25,18 +25,21 @@ function constantMacros(bits: number): string {
   );
 }
 
-function stdint(): string {
-  const widths = Object.entries(integers).map(
-    ([bits, type]) =>
-      `typedef signed ${type} int${bits}_t;\ntypedef unsigned ${type} uint${bits}_t;\n` +
-      `namespace std { using ::int${bits}_t; using ::uint${bits}_t; }\n` +
-      define(limits(`INT${bits}`, `UINT${bits}`, Number(bits))) +
-      constantMacros(Number(bits)),
+/** A pair such as `int_fast8_t` and `uint_fast8_t`, with its limits. The widths are those of libcu++. */
+function integerPair(stem: string, bits: keyof typeof integers): string {
+  return (
+    `typedef signed ${integers[bits]} ${stem}_t;\ntypedef unsigned ${integers[bits]} u${stem}_t;\n` +
+    `namespace std { using ::${stem}_t; using ::u${stem}_t; }\n` +
+    define(limits(stem.toUpperCase(), `U${stem.toUpperCase()}`, bits))
   );
-  return `${widths.join("")}typedef int64_t intptr_t;
-typedef uint64_t uintptr_t;
-namespace std { using ::intptr_t; using ::uintptr_t; }
-${define({ SIZE_MAX: "~(size_t)0" })}`;
+}
+
+function stdint(): string {
+  const widths = ([8, 16, 32, 64] as const).flatMap((bits) => [
+    ...["int", "int_least", "int_fast"].map((stem) => integerPair(`${stem}${bits}`, bits)),
+    constantMacros(bits),
+  ]);
+  return [...widths, integerPair("intptr", 64), integerPair("intmax", 64), define({ SIZE_MAX: "~(size_t)0" })].join("");
 }
 
 /** Each also has a form that ends in `f`. */
