@@ -6,7 +6,7 @@ import { ELEMENT_TYPES } from "../dist/values/element-type.js";
 import { struct } from "../dist/values/struct.js";
 import { fetchedNvrtc, STANDARD_HEADER_CHECKS, target, useScratchFolders } from "./compile-fixtures.js";
 
-useScratchFolders();
+const folderWith = useScratchFolders();
 
 const compiler = new URL("../dist/compiler/compile.js", import.meta.url).href;
 const prelude = `
@@ -79,6 +79,30 @@ describe.each(["13.0", "12.9"])("NVRTC %s", (version) => {
     const body = `const defines = { T: "float", width: 1, size: 2, value: 3, NDEBUG: true };
       return (await compile(${JSON.stringify(source)}, { defines })).kernels[0].parameters;`;
     expect(await run(context, body)).toMatchObject([{ text: "float*" }]);
+  });
+
+  test("a precompiled header is used again, but not after a define or a header has changed", async (context) => {
+    const folder = folderWith();
+    const source = `#include <cuda_fp16.h>\n#include "memory.h"\n#include "disk.h"
+      __global__ void k(int* out) { *out = DEFINE + MEMORY + DISK; }`;
+    const body = `const { writeFileSync } = await import("node:fs");
+      process.chdir(${JSON.stringify(folder)});
+      const found = [];
+      for (const [DEFINE, memory, disk] of [[100, 10, 1], [100, 10, 1], [200, 10, 1], [200, 20, 1], [200, 20, 2]]) {
+        writeFileSync("disk.h", "#define DISK " + disk);
+        const { image, log } = await compile(${JSON.stringify(source)}, {
+          defines: { DEFINE }, headers: { "memory.h": "#define MEMORY " + memory }, includePaths: ["."],
+          flags: ["--pch"], architecture: "compute_90", cache: false });
+        found.push([Number(/mov.[ub]32\\s+%r\\d+, (\\d+)/.exec(Buffer.from(image))[1]), /using precompiled/.test(log)]);
+      }
+      return found;`;
+    expect(await run(context, body)).toEqual([
+      [111, false],
+      [111, true],
+      [211, false],
+      [221, false],
+      [222, false],
+    ]);
   });
 
   test("overloads that take an enum are told apart", async (context) => {

@@ -5,7 +5,7 @@ import type { Program } from "./program.js";
 import { quietly } from "./quietly.js";
 
 /** Change it whenever an entry's layout, or what compiling puts in one, changes. */
-const FORMAT = "cuda-safe program 2";
+const FORMAT = "cuda-safe program 3";
 const CHECKSUM_BYTES = 32;
 const HEAD_BYTES = CHECKSUM_BYTES + 4;
 const DEFAULT_BYTES = 256 * 2 ** 20;

@@ -5,7 +5,7 @@ import { cacheKey, readCached, writeCached } from "./cache.js";
 import { CompileError } from "./compile-error.js";
 import { findIncludedFiles, type IncludedFiles, stamp } from "./included-files.js";
 import { supportedArchitectures } from "./nvrtc.js";
-import { type CompileOptions, parseRequest } from "./options.js";
+import { type CompileOptions, parseRequest, type Request } from "./options.js";
 import type { Program } from "./program.js";
 import { scanSources } from "./source-scan.js";
 import { runBlocking, runOffThread, type Steps } from "./steps.js";
@@ -22,6 +22,12 @@ function advice(log: string, toolkit: readonly string[]): string | undefined {
     ? `${general} CUDA's headers were looked for in ${toolkit.join(", ")}. Host-only headers cannot be used.`
     : `${general} If it is CUDA's: no toolkit headers were found beside NVRTC. Install them (conda: cuda-cudart-dev ` +
         "and cuda-cccl), or set CUDA_HOME to a toolkit.";
+}
+
+/** NVRTC reuses a precompiled header whatever became of the headers in it, unless the command line differs. */
+function precompiledHeaderGuard({ flags, headers }: Request, { texts, resolved }: IncludedFiles): string[] {
+  if (!flags.some((flag) => /^--?(create-|use-)?pch(=|\s|$)/.test(flag))) return [];
+  return [`--define-macro=__CUDA_SAFE_HEADERS_${cacheKey([headers, texts, resolved])}`];
 }
 
 function* compile(source: string, options: CompileOptions | undefined, target: Target): Steps<Program> {
@@ -55,7 +61,7 @@ function* compile(source: string, options: CompileOptions | undefined, target: T
     {
       ...request,
       headers: [...request.headers, ...files.converted],
-      options: [...flags, ...folders(toolkit)],
+      options: [...flags, ...folders(toolkit), ...precompiledHeaderGuard(request, files)],
       expressions: request.kernels,
     },
     scanSources([request.source, ...request.headers.map(([, text]) => text), ...files.texts]),
