@@ -1,7 +1,14 @@
 // Raw handles that belong to someone else.
 import { downloadAsync, memset, Stream, trim } from "cuda-safe";
 import { traceCalls } from "cuda-sim";
-import { cuStreamCreate, cuStreamDestroy, cuStreamSynchronize } from "cuda-sys/driver";
+import {
+  cuGraphDestroy,
+  cuStreamBeginCapture,
+  cuStreamCreate,
+  cuStreamDestroy,
+  cuStreamEndCapture,
+  cuStreamSynchronize,
+} from "cuda-sys/driver";
 import { needsSimulator, runScript } from "cuda-testing";
 import { expect } from "vitest";
 import { integers, pause, read, test } from "./fixture.js";
@@ -41,6 +48,21 @@ test("a borrowed stream is not touched once it and its buffers are disposed", as
   const trace = traceCalls();
   await pause(50);
   expect(trace.stop().filter((name) => /^cu(Stream|MemFreeAsync|EventRecord)/.test(name))).toEqual([]);
+});
+
+test("disposing a borrowed stream whose work is over leaves its owner's capture intact", ({ context }) => {
+  const raw = rawStream(context);
+  const stream = Stream.borrow(raw, { context });
+  const memory = context.alloc(4, { stream });
+  memset(memory, 1);
+  stream.synchronize();
+  const graph = new BigUint64Array(1);
+  expect(cuStreamBeginCapture(raw, 1)).toBe(0);
+  stream.dispose();
+  expect(cuStreamEndCapture(raw, graph)).toBe(0);
+  memory.dispose();
+  trim();
+  expect([cuGraphDestroy(graph[0]), cuStreamDestroy(raw)]).toEqual([0, 0]);
 });
 
 test.for(["pinned", "plain", "pooled"])(

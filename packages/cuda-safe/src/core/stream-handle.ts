@@ -19,7 +19,7 @@ export class StreamHandle extends Handle {
     private readonly native: Native,
   ) {
     super([driver]);
-    this.timeline = new Timeline(driver, raw);
+    this.timeline = new Timeline(driver, raw, borrowed);
   }
 
   static create(driver: DriverContext, priority: number): StreamHandle {

@@ -100,6 +100,8 @@ export class Timeline implements Line {
   constructor(
     readonly driver: DriverContext,
     readonly raw: bigint,
+    /** Whether the stream is someone else's, whose own work on it need not be waited for. */
+    private readonly borrowed: boolean,
   ) {
     timelines.add(this);
   }
@@ -177,7 +179,7 @@ export class Timeline implements Line {
 
   /** Returns whether the work has finished. From now on the stream is left alone, unless it is given more work. */
   close(): boolean {
-    const finished = this.reached(this.end());
+    const finished = this.reached(this.borrowed ? this.position : this.end());
     this.closed = true;
     return finished;
   }
