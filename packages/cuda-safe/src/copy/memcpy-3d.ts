@@ -179,7 +179,7 @@ function planBox(to: unknown, from: unknown, options: Memcpy3DOptions): CopyPlan
 
 /** Copies a box between any two of array, memory and ordinary array, and blocks until it has arrived. */
 export function memcpy3D(target: RegionLike, source: RegionLike, options: Memcpy3DOptions): void {
-  copyBlocking(planBox(target, source, options));
+  copyBlocking(() => planBox(target, source, options));
 }
 
 /** As `memcpy3D`, but leaves the event loop free. */

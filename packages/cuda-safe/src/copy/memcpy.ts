@@ -20,7 +20,7 @@ import {
 import { planBetweenBuffers } from "./between-buffers.js";
 import { HostBytes, type HostData } from "./host-bytes.js";
 import { EngineMover } from "./movers.js";
-import { type CopyPlan, copyAsync, copyBlocking, copyUses } from "./plan.js";
+import { type CopyPlan, copyAsync, copyBlocking, copyUses, holdForCopy } from "./plan.js";
 
 export interface TransferOptions {
   /** The default is the stream that the buffer was made with; between two buffers, the one on the GPU, or the target. */
@@ -57,7 +57,9 @@ export function throughView(side: Side): Side {
   const range = side instanceof HostBytes ? viewedMemory.get(side.buffer) : undefined;
   if (!range) return side;
   refuseInCapture("A copy with a view");
-  return range((side as HostBytes).byteOffset, side.byteLength);
+  const memory = range((side as HostBytes).byteOffset, side.byteLength);
+  holdForCopy(memory.held);
+  return memory;
 }
 
 function places(side: Side): ("host" | "device")[] {
@@ -163,7 +165,7 @@ function planCopy(to: unknown, from: unknown, options: MemcpyOptions | undefined
 
 /** Copies the source to the start of the target, and blocks until it has arrived. The ranges may overlap. */
 export function memcpy(target: MemoryLike | HostData, source: MemoryLike | HostData, options?: MemcpyOptions): void {
-  copyBlocking(planCopy(target, source, options));
+  copyBlocking(() => planCopy(target, source, options));
 }
 
 /** As `memcpy`, but leaves the event loop free. An ordinary array is lent until the promise settles. */
@@ -222,6 +224,6 @@ export function downloadAsync<T extends ElementType>(
 /** The blocking twin of `downloadAsync`. */
 export function download<T extends ElementType>(source: MemoryLike, type: T, options?: TransferOptions): NewArrayOf<T> {
   const [array, plan] = planDownload(source, type, options);
-  copyBlocking(plan);
+  copyBlocking(() => plan);
   return array;
 }

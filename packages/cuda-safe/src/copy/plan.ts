@@ -15,17 +15,39 @@ export function copyUses(target: TrackedHandle | undefined, source: TrackedHandl
   return uses;
 }
 
+const held: TrackedHandle[] = [];
+
+/** Keeps an operand until the copy being planned has started. A view may be all that holds it, and be revoked before. */
+export function holdForCopy(handle: TrackedHandle): void {
+  held.push(handle.retain());
+}
+
+function releaseHeld(keep: number): void {
+  while (held.length > keep) held.pop()?.release();
+}
+
 export function copyAsync(plan: () => CopyPlan): Promise<void> {
   return promised(() => {
-    const planned = plan();
-    if (planned && "mover" in planned) return startTransfer(planned);
-    if (capture) return RECORDED;
-    if (!planned) return Promise.resolve();
-    return awaitGpu(planned.queuedOn.timeline, planned.signal, planned.bytes);
+    const outer = held.length;
+    try {
+      const planned = plan();
+      if (planned && "mover" in planned) return startTransfer(planned);
+      if (capture) return RECORDED;
+      if (!planned) return Promise.resolve();
+      return awaitGpu(planned.queuedOn.timeline, planned.signal, planned.bytes);
+    } finally {
+      releaseHeld(outer);
+    }
   });
 }
 
-export function copyBlocking(planned: CopyPlan): void {
-  if (planned && "mover" in planned) runTransfer(planned);
-  else if (planned && !capture) planned.queuedOn.timeline.synchronize();
+export function copyBlocking(plan: () => CopyPlan): void {
+  const outer = held.length;
+  try {
+    const planned = plan();
+    if (planned && "mover" in planned) runTransfer(planned);
+    else if (planned && !capture) planned.queuedOn.timeline.synchronize();
+  } finally {
+    releaseHeld(outer);
+  }
 }
