@@ -81,7 +81,7 @@ test("running out of function pointers is an error, and disposing gives them bac
   expect(occupancy(again)[0]).toBe(1);
 });
 
-const imports = `import * as cu from "cuda-sys/driver"; import { addressOf, notification } from "cuda-sys/host";`;
+const imports = `import * as cu from "cuda-sys/driver"; import { addressOf, callOnThread, notification } from "cuda-sys/host";`;
 
 test("a notification keeps the process alive until it is delivered, and its error is uncaught", async () => {
   const run = (body: string, suffix = "") =>
@@ -103,6 +103,29 @@ test("a notification that C never took does not keep the process alive", async (
     );
   expect(await run("'text'")).toMatchObject({ code: 0, stdout: "TypeError\n" });
   expect(await run("null", ["cuLaunchHostFunc"])).toMatchObject({ code: 0, stdout: "MissingSymbolError\n" });
+});
+
+test.for([
+  "cu.cuLaunchHostFunc(gate, notification(ran), data)",
+  "cu.cuLaunchHostFunc(gate, notification(cu.CUhostFn, ran), data)",
+  "await callOnThread(cu.cuLaunchHostFunc, gate, notification(ran), data)",
+])("a notification keeps the process alive only if the call succeeds: %s", async (call) => {
+  const run = (data: string) =>
+    runScript(`${imports}
+      globalThis.word = new Int32Array(1);
+      const [gate, data, ran] = [addressOf(word), ${data}, () => console.log("ran")];
+      console.log(${call});
+      setTimeout(() => word.fill(1), 200).unref();`);
+  expect(await run("null")).toMatchObject({ code: 0, stdout: "0\nran\n" });
+  expect(await run("400n")).toMatchObject({ code: 0, stdout: "400\n" });
+});
+
+test("a notification whose address was read keeps the process alive", async () => {
+  const outcome = await runScript(`${imports}
+    globalThis.gate = new Int32Array(1);
+    cu.cuLaunchHostFunc(addressOf(gate), notification(cu.CUhostFn, () => console.log("ran")).address, null);
+    setTimeout(() => gate.fill(1), 200).unref();`);
+  expect(outcome).toMatchObject({ code: 0, stdout: "ran\n" });
 });
 
 test("Workers can be terminated with a notification pending or inside a callback", async () => {

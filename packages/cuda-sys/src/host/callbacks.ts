@@ -73,9 +73,7 @@ class FunctionPointer implements Notification {
     this.#fn = fn as () => unknown;
     this.#queue = queue;
     this.#keepAlive = queue ? "untilDelivered" : false;
-    if (!type) return;
-    FunctionPointer.addressAs(this, type, owner, "fn");
-    FunctionPointer.handOver(this);
+    if (type) FunctionPointer.addressAs(this, type, owner, "fn");
   }
 
   static is(value: unknown): value is FunctionPointer {
@@ -140,8 +138,11 @@ class FunctionPointer implements Notification {
   }
 
   get address(): bigint {
-    if (this.#bound) return FunctionPointer.addressAs(this, this.#bound.type, "address", "this");
-    throw new TypeError("This callback has no C type yet, so no address. Give it one, as in callback(CUhostFn, fn).");
+    if (!this.#bound)
+      throw new TypeError("This callback has no C type yet, so no address. Give it one, as in callback(CUhostFn, fn).");
+    const address = FunctionPointer.addressAs(this, this.#bound.type, "address", "this");
+    FunctionPointer.handOver(this);
+    return address;
   }
 
   get disposed(): boolean {
@@ -201,6 +202,8 @@ export function callbackAddress(value: unknown, type: CallbackType, owner: strin
   const what = "made by callback() or notification() of cuda-sys/host, a bigint address or null";
   throw new TypeError(expected(what, value, owner, name));
 }
+
+export const isCallback = (value: unknown): boolean => FunctionPointer.is(value);
 
 export function handOver(value: unknown): void {
   if (FunctionPointer.is(value)) FunctionPointer.handOver(value);

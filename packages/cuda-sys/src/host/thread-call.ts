@@ -1,4 +1,5 @@
 import { addon, type Parcel } from "../addon.js";
+import { afterFunctionPointer } from "../call/arguments.js";
 import { frame, resultBytes, valueAt } from "../call/frame.js";
 import type { LibraryName } from "../generated/libraries.js";
 import { isAvailable, loadedLibrary } from "../load/library.js";
@@ -6,6 +7,7 @@ import { copyElements } from "../memory/pointer.js";
 import type { TypedArray } from "../memory/typed-arrays.js";
 import { type BindingFunction, type Bindings, findBinding } from "../symbols.js";
 import { Arena } from "./arena.js";
+import { isCallback } from "./callbacks.js";
 import { awaitTicket, closeTicket, inbox, openTicket } from "./inbox.js";
 
 /** Lets the function check its arguments and fill the frame, and takes the place of the C call. */
@@ -16,7 +18,8 @@ function capture(bindings: Bindings, index: number, args: unknown[]): [DataView,
   let views: unknown[] = [];
   bindings.calls[index] = (...passed) => {
     views = passed;
-    new Uint8Array(frame, 0, resultBytes).fill(0);
+    // A status of success would count a callback as taken by C.
+    new Uint8Array(frame, 0, resultBytes).fill(args.some(isCallback) ? 0xff : 0);
   };
   try {
     bindings.rows[index][0](...(plain as never[]));
@@ -71,6 +74,7 @@ export async function callOnThread<F extends BindingFunction>(fn: F, ...args: Pa
       throw new TypeError(`${fn.name} ran, but a buffer for its output was detached or shrunk in the meantime.`);
     }
     new Uint8Array(frame).set(returned.subarray(0, resultBytes));
+    for (const value of args) afterFunctionPointer(value);
     return readResult() as ReturnType<F>;
   } finally {
     closeTicket(ticket);
