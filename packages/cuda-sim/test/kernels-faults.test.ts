@@ -112,3 +112,25 @@ test.for([
   expect(stdout).toBe(`${illegal}\n`);
   expect(stderr).toMatch(message);
 });
+
+test.for([
+  ["float", "f32", "y[i] = x[i]"],
+  ["float", "f32", "y[i] += 1"],
+  ["float", "f32", "y[i] = x[i] + 0.5f"],
+  ["float", "f32", "atomicAdd(&y[i], 1)"],
+  ["double", "f64", "y[i] += 1"],
+  ["unsigned char", "u8", "y[i] = x[i]"],
+  ["half", "f16", "y[i] += half(1)"],
+] as const)("a forgotten bounds check is a fault, by one %s (%s): %s", async ([cType, type, statement], context) => {
+  needsSimulator(context, "a GPU lets this pass");
+  const { stdout, stderr } = await runScript(`
+    import { compile, DeviceBuffer } from "cuda-memory";
+    const module = await compile("#include <cuda_fp16.h>\\n__global__ void k(const ${cType}* x, ${cType}* y) { int i = threadIdx.x; ${statement}; }");
+    const [x, y] = [DeviceBuffer.alloc("${type}", 31), DeviceBuffer.alloc("${type}", 31)];
+    for (const block of [31, 31, 32]) {
+      module.kernel("k").launch({ grid: 1, block }, x, y);
+      console.log(await y.toArray().then(() => "fine", (error) => error.code));
+    }`);
+  expect(stdout).toBe(`fine\nfine\n${illegal}\n`);
+  expect(stderr).toMatch(/wrote outside a buffer/);
+});

@@ -6,6 +6,7 @@
 
 #include "capture.h"
 #include "handles.h"
+#include "padding.h"
 #include "stream.h"
 #include "texture.h"
 
@@ -62,8 +63,7 @@ ParameterBytes PackParameters(const executor::Kernel& kernel, void** parameters,
 // What the driver can tell about a kernel's memory from the addresses and handles among its arguments.
 struct Reach {
   std::vector<RegionPointer> regions;
-  // The poison on both sides of an allocation, short of its guard pages.
-  std::vector<std::span<uint8_t>> padding;
+  std::vector<Padding> padding;
   bool has_inaccessible_memory = false;
 };
 
@@ -80,8 +80,9 @@ Reach ReachOf(const ParameterBytes& parameters, const Context& context) {
       reach.regions.push_back(allocation->region);
       if (region.is_guarded()) {
         const size_t before = std::min<size_t>(allocation->bytes() - region.begin(), Region::PageSize());
-        reach.padding.emplace_back(allocation->bytes() - before, before);
-        reach.padding.emplace_back(allocation->bytes() + allocation->size, region.end());
+        const bool shared = allocation->shared_pages != nullptr;
+        reach.padding.push_back({{allocation->bytes() - before, before}, shared});
+        reach.padding.push_back({{allocation->bytes() + allocation->size, region.end()}, shared});
       }
       reach.has_inaccessible_memory |= !allocation->IsAccessibleFrom(context);
     } else if (Handles<TextureObject>::All().contains(word)) {
@@ -98,16 +99,12 @@ executor::Outcome RunChecked(const executor::Kernel& kernel, const executor::Lau
   if (reach.has_inaccessible_memory) {
     return {kIllegalAddress, kernel.symbol + " was given memory that its context has no access to"};
   }
-  const auto intact = [&] {
-    return std::ranges::all_of(reach.padding, [](std::span<uint8_t> padding) {
-      return std::ranges::all_of(padding, [](uint8_t byte) { return byte == kPoison; });
-    });
-  };
+  std::vector<Padding> padding = reach.padding;
   // A buffer that a kernel reaches only through a stored address is not checked until it is an argument.
-  if (!intact())
+  if (!std::ranges::all_of(padding, &Padding::Prepare))
     return {kIllegalAddress, kernel.symbol + " was given a buffer that something earlier wrote outside of"};
   executor::Outcome outcome = executor::Run(kernel, launch, parameters.data());
-  if (outcome.status != executor::Status::kOk || intact()) return outcome;
+  if (outcome.status != executor::Status::kOk || std::ranges::all_of(padding, &Padding::Intact)) return outcome;
   return {kIllegalAddress, kernel.symbol + " wrote outside a buffer"};
 }
 
