@@ -11,6 +11,8 @@
 #define __CUDA_SIM_NAMED_TWICE(before, between, after) before##bfloat16##between##bfloat16##after
 #include "cuda_sim/narrow_types.h"
 
+inline __half::__half(__nv_bfloat16 value) : __half(value.operator float()) {}
+
 typedef __nv_bfloat16 nv_bfloat16;
 typedef __nv_bfloat162 nv_bfloat162;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+struct __nv_bfloat16;
+
 #define __CUDA_SIM_SCALAR __half
 #define __CUDA_SIM_PAIR __half2
 #define __CUDA_SIM_SCALAR_BITS __half_raw

@@ -109,6 +109,9 @@ describe("the log", () => {
     ["__global__ void k() { __shared__ int x = 1; }", /^test\.cu\(1\): error: initializer not allowed/m],
     ["__device__ void f(); __global__ void k() { f(); }", /Unresolved extern function '_Z1fv'/],
     ["__global__ void k(int* p) { volatile __shared__ int a[20000]; a[*p] = 1; }", /too much shared data \(0x13880/],
+    ["__global__ void k(int* p) { __shared__ int a[warpSize]; *p = a[0]; }", /^test\.cu\(1\): error: /m],
+    ["__global__ void k(int* p) { int a[*p]; a[0] = 1; *p = a[0]; }", /^test\.cu\(1\): error: /m],
+    ["__global__ void k(int* p) { __int128 wide = *p; *p = wide; }", /^test\.cu\(1\): error: .*--device-int128/m],
     ["__device__ long long start = clock64();", /dynamic initialization is not supported/],
   ] as const)("explains %j", ([source, message]) => {
     const { status, log } = compile(source, { headers: { "bad.h": "\nint = 3;" }, options: ["-arch=sm_90"] });
@@ -152,6 +155,24 @@ describe("options and headers", () => {
     const more = ["-default-device", "--pre-include=first.h", "--use_fast_math", "--fmad=false", "-lineinfo"];
     const program = compile(source, { options: [...options, ...more], headers: { "first.h": "#define FIRST 1" } });
     expect(program).toMatchObject({ status: success });
+  });
+
+  test("less common forms that NVRTC takes compile", () => {
+    const source = `#include <cuda_bf16.h>
+      #include <cuda_runtime_api.h>
+      template <bool kFirst, class A, class B> struct Either { using type = A; };
+      __global__ void k(half* out, __nv_bfloat16 in, int n) {
+        constexpr int N = 32;
+        __shared__ typename Either<N < 64, half, float>::type cells[N];
+        cells[n] = static_cast<half>(in);
+        out[(__int128)n * n >> 64] = cells[0];
+      }`;
+    expect(compile(source, { options: ["--device-int128"] })).toMatchObject({ status: success, log: "" });
+    const guarded = `typedef __int128 Unused;
+      #if defined(__SIZEOF_INT128__) || defined(__CUDACC_RTC_INT128__)
+      __device__ __int128 wide;
+      #endif`;
+    expect(compile(guarded).status).toBe(success);
   });
 
   test("NDEBUG turns assertions off", () => {

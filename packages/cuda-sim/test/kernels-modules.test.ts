@@ -98,6 +98,21 @@ test("each load has its own globals, which the host reads and writes", () => {
   expect(total(load(cubin))).toBe(100);
 });
 
+test("the host reads and writes static variables, which the compiler could fold or drop", () => {
+  const { cubin } = build(`
+    static __constant__ int table[2] = {1, 1}, unset[2];
+    static __device__ int scale = 1, written;
+    struct Empty { int value; __device__ Empty() {} __device__ ~Empty() {} };
+    __device__ Empty empty;
+    extern "C" __global__ void k() { written = (table[0] + unset[threadIdx.x]) * scale + empty.value; }`);
+  const module = load(cubin);
+  const address = (name: string) => result((at) => cu.cuModuleGetGlobal(at, null, module, name));
+  for (const [name, value] of Object.entries({ table: 3, unset: 4, scale: 10, empty: 5 }))
+    check(cu.cuMemcpyHtoD(address(name), Int32Array.of(value), 4));
+  run(find(module, "k"), {});
+  expect(integer((value) => cu.cuMemcpyDtoH(value, address("written"), 4))).toBe(75);
+});
+
 const answer = 'extern "C" __global__ void answer(int* out) { *out = 42; }';
 
 test("PTX from one process runs in another that has no compiler", async () => {

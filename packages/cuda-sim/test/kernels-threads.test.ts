@@ -153,10 +153,23 @@ describe("warps", () => {
     expectInThreads({ "__activemask()": lanes, "__ballot_sync(~0u, 1)": lanes }, { threads: 40 });
   });
 
+  test("lanes are active together again between two branches on one condition", (context) => {
+    needsSimulator(context, "a GPU is free to keep them apart");
+    const out = new Uint32Array(64);
+    const body = `unsigned t = threadIdx.x, value = 0;
+      if (t < n) value = out[32 + t];
+      unsigned active = __activemask();
+      if (t < n) out[32 + t] = value + 1;
+      out[t] = active;`;
+    run(kernel("unsigned* out, int n", body), { block: [32] }, out, 7);
+    expect([...out.subarray(0, 32)]).toEqual(sequence(32, () => 0xffffffff));
+  });
+
   test("cooperative groups partition, reduce and scan", () => {
     expectInThreads(
       {
         "block.thread_rank() + block.size()": (t) => t + 64,
+        "cg::this_grid().thread_index().x + cg::this_grid().dim_threads().x": (t) => t + 64,
         "tile.meta_group_rank() * 100 + tile.meta_group_size()": (t) => (t >> 3) * 100 + 8,
         "tile.shfl_down(t, 1)": (t) => (t % 8 === 7 ? t : t + 1),
         "tile.shfl(make_double3(1, 2, t), 2).z": (t) => (t & ~7) + 2,

@@ -7,14 +7,16 @@
 #pragma GCC visibility push(hidden)
 extern __thread const uint3 threadIdx, blockIdx;
 extern __thread const dim3 blockDim, gridDim;
+// No constant expression, as under NVRTC.
+extern const int warpSize __asm__("__cuda_sim_warp_size");
 #pragma GCC visibility pop
-constexpr int warpSize = 32;
 
 namespace __cuda_sim {
 
 // The storage of the variables above, which only the executor may write.
 __thread Index thread_index __asm__("threadIdx"), block_index __asm__("blockIdx");
 __thread Index block_size __asm__("blockDim"), grid_size __asm__("gridDim");
+int warp_size __asm__("__cuda_sim_warp_size") = 32;
 __thread LaunchState launch;
 const Services* services;
 

@@ -39,6 +39,8 @@ struct alignas(2) __S {
   __CUDA_SIM_CONVERTS(unsigned long long)
 #if __CUDA_SIM_FRACTION == 7
   explicit __S(__half value) : __S(value.operator float()) {}
+#else
+  explicit inline __S(__nv_bfloat16 value);
 #endif
 
   double __wide() const { return operator float(); }

@@ -32,11 +32,16 @@ Arguments CodeArguments(bool clang) {
                             // The same results on every host.
                             "-ffp-contract=off", "-fno-math-errno", "-fno-exceptions", "-fno-rtti",
                             "-fno-threadsafe-statics", "-fno-sized-deallocation", "-fcheck-new", "-fno-builtin-printf",
-                            "-fno-builtin-malloc", "-fno-builtin-free", "-Wno-attributes", "-Wno-narrowing"};
+                            "-fno-builtin-malloc", "-fno-builtin-free", "-Wno-attributes", "-Wno-narrowing",
+                            // NVRTC has no arrays of a variable length.
+                            "-Werror=vla"};
   // Later versions of Clang mangle some templates in a way that NVRTC does not.
   return shared + (clang ? Arguments{"-fclang-abi-compat=12", "-Wno-unknown-warning-option", "-Wno-unused-value",
-                                     "-Wno-pass-failed", "-Wno-inline-new-delete"}
-                         : Arguments{"-fno-gnu-unique", "-fno-section-anchors", "-Wno-psabi", "-Wno-volatile"});
+                                     "-Wno-pass-failed", "-Wno-inline-new-delete", "-fno-c++-static-destructors"}
+                         : Arguments{"-fno-gnu-unique", "-fno-section-anchors", "-Wno-psabi", "-Wno-volatile",
+                                     "-fno-use-cxa-atexit",
+                                     // It would copy a call of __activemask into the branches before it.
+                                     "-fno-thread-jumps"});
 }
 
 // The preprocessor names the temporary folder in its line markers, which would make every cache key new.

@@ -81,7 +81,7 @@ class Contents {
   // Not the simulator's own, a function's static, a table of the compiler's, or one of its unnamed constants.
   static bool IsGlobal(const std::string& name) {
     return name.find("__cuda_sim") == name.npos && name.find('.') == name.npos && !StartsWith(name, "_ZZ") &&
-           !StartsWith(name, "_ZT") && !StartsWith(name, "_ZG") && !StartsWith(name, "GCC_") && name != "_ZL8warpSize";
+           !StartsWith(name, "_ZT") && !StartsWith(name, "_ZG") && !StartsWith(name, "GCC_");
   }
 
   void AddShared(const Symbol& placeholder) {

@@ -138,6 +138,10 @@ std::string Apply(std::string_view name, const std::string& value, Options* opti
   if (name == "--no-source-include") options->search_source_folder = false;
   if (name == "--disable-warnings") options->warnings = false;
   if (name == "--device-as-default-execution-space") options->default_device = true;
+  if (name == "--device-int128") {
+    options->int128 = true;
+    options->switches.push_back("-D__CUDACC_RTC_INT128__");
+  }
   if (name == "--device-debug") options->switches.push_back("-D__CUDACC_DEBUG__");
   if (name == "--builtin-move-forward" && value == "false") options->switches.push_back("-D__CUDA_SIM_NO_MOVE_FORWARD");
   if (name == "--builtin-initializer-list" && value == "false") {

@@ -24,6 +24,7 @@ class Rewriter {
       }
       if (tokens_.Is(index, {"__global__"})) RewriteKernel(index);
       if (tokens_.Is(index, {"__shared__"})) RewriteShared(index);
+      if (tokens_.Is(index, {"__device__", "__constant__", "__managed__"})) KeepVariable(index);
       if (tokens_.Is(index, {"while"})) RewriteWaitingLoop(index);
       RefuseUnmodelled(index);
     }
@@ -93,6 +94,14 @@ class Rewriter {
                           ArgumentsOf("__cluster_dims__", first, body) + "); ";
   }
 
+  // The host can read and write a static variable too, so the compiler must neither fold nor drop it.
+  void KeepVariable(size_t keyword) {
+    const size_t end = tokens_.Find(keyword, {"=", "{", ";"});
+    if (FindParameters(keyword, end) || tokens_.Is(keyword - 1, {"]"})) return;
+    if (tokens_.Find(StartOfDeclaration(keyword), {"extern", "constexpr", "operator", "__shared__", ";"}) < end) return;
+    replacements_[keyword] = "__attribute__((used))";
+  }
+
   // The tokens that the declaration between `first` and `end` declares.
   std::vector<size_t> DeclaredNames(size_t first, size_t end) const {
     std::vector<size_t> names = {0};
@@ -105,6 +114,10 @@ class Rewriter {
       if (tokens_.IsWord(index) && !IsSpecifier(index)) names.back() = index;
       if (tokens_.Is(index, {"("}) && tokens_.Is(index + 1, {"*"}) && tokens_.IsWord(index + 2))
         names.back() = index + 2;
+    }
+    // A `<` that never closed was a comparison among a template's arguments.
+    for (size_t index = first; angles > 0 && index < end; index = tokens_.Next(index)) {
+      if (tokens_.IsWord(index) && !IsSpecifier(index)) names.back() = index;
     }
     return names;
   }
@@ -178,6 +191,10 @@ class Rewriter {
     if (tokens_.Is(index, {"asm", "__asm", "__asm__"})) {
       log_.Error(tokens_[index].place,
                  "the simulator cannot run inline assembly. Put a C++ version under #ifdef __CUDA_SIM__");
+    }
+    if (!options_.int128 && tokens_.Is(index, {"__int128", "__int128_t", "__uint128_t"}) &&
+        !tokens_.Is(StartOfDeclaration(index), {"typedef", "using", "template"})) {
+      log_.Error(tokens_[index].place, "128-bit integers need the flag --device-int128");
     }
     if (tokens_.Is(index, {"<<<"}) && !tokens_.Is(index - 1, {"operator"})) {
       log_.Error(tokens_[index].place, "the simulator does not model kernel launches from device code (<<<...>>>)");

@@ -1,0 +1,2 @@
+// Everything that device code takes from this header is built in.
+#pragma once
