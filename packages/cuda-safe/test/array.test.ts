@@ -110,6 +110,9 @@ describe("textures and surfaces", () => {
       module.kernel("sample").launch({ grid: 1, block: 1 }, out, texture, x, y);
       return download(out, "f32")[0];
     };
+    expect(() => module.kernel("sample").launch({ grid: 1, block: 1 }, out, array, 0, 0)).toThrow(
+      /argument 2.*createTexture/,
+    );
     expect(sample(undefined, 2.5, 1.5)).toBe(12);
     expect(sample({ filter: "linear", addressMode: "clamp" }, 2, 1)).toBe(6.5);
     expect(sample({}, 99, 0.5)).toBe(3);

@@ -105,6 +105,13 @@ describe.each(["13.0", "12.9"])("NVRTC %s", (version) => {
     ]);
   });
 
+  test("a missing closing brace is an error among the diagnostics", async (context) => {
+    const body = `return compile("__global__ void k() { if (1) {}").catch((error) => error.diagnostics);`;
+    expect(await run(context, body)).toContainEqual(
+      expect.objectContaining({ severity: "error", message: 'expected a "}"' }),
+    );
+  });
+
   test("overloads that take an enum are told apart", async (context) => {
     const source = "enum E : short { e }; __global__ void k(E, float*) {} __global__ void k(E, int*) {}";
     const body = `return (await compile(${JSON.stringify(source)})).kernels.map((k) => k.parameters[0].type);`;

@@ -340,3 +340,8 @@ describe("modules", () => {
     expect(read(out)).toEqual([4]);
   });
 });
+
+test("an overload that is spelled another way is answered with the spellings that work", async ({ context }) => {
+  using module = await context.compile("__global__ void k(int*, size_t) {} __global__ void k(float*) {}");
+  expect(() => module.kernel("k(int*, size_t)")).toThrow(/The module has .*k\(int\*, unsigned long( long)?\)/);
+});

@@ -12,7 +12,7 @@ const SEVERITY = "(?<severity>(?:catastrophic |fatal |internal |command-line )?e
 const headings = [
   `^(?<file>\\S.*?)\\((?<line>\\d+)\\): ${SEVERITY}(?: #[\\w-]+)?: (?<message>.*)`,
   `^(?<file>\\S.*?):(?<line>\\d+):(?:\\d+:)? ${SEVERITY}: (?<message>.*)`,
-  `^(?:nvrtc: |ptxas (?:[^;]{0,200}; )?)?${SEVERITY} {0,9}: (?<message>.*)`,
+  `^(?:nvrtc: |At end of source: |ptxas (?:[^;]{0,200}; )?)?${SEVERITY} {0,9}: (?<message>.*)`,
 ].map((pattern) => new RegExp(pattern));
 
 /** NVRTC compiles name expressions as the lines of a file of its own. */

@@ -34,7 +34,7 @@ const normalized = (name: string) => name.replace(/\s+/g, "").replace(/^&?(::)?/
 /** The listed name, and the one that the symbol spells: `step<size_t>` is also `step<unsigned long>`. */
 const spellings = ({ name, symbol }: ProgramGlobal) => [name, parseSymbolName(symbol) ?? symbol];
 
-const parameterList = ({ parameters }: ProgramKernel) => `(${parameters?.map(({ text }) => text).join(", ")})`;
+export const parameterList = ({ parameters }: ProgramKernel) => `(${parameters?.map(({ text }) => text).join(", ")})`;
 
 /** Finds a kernel by its name, its symbol, or for an overload its name and parameters, as in `fill(int*)`. */
 export function resolveKernel(program: Program, name: string): ProgramKernel | undefined {

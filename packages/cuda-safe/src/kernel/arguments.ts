@@ -1,5 +1,6 @@
 // Checks a launch's arguments against the kernel's parameters, and lays them out for the driver.
 import { addressOf } from "cuda-sys/host";
+import { CudaArray, MipmappedArray } from "../array.js";
 import type { ParameterType } from "../compiler/parameter-type.js";
 import type { Claim } from "../core/resource.js";
 import type { TrackedHandle, Use } from "../core/tracked.js";
@@ -26,6 +27,10 @@ function scalarPacker({ type }: Of<"scalar">, { view, what }: Slot): Packer {
   const write = scalarWriter(type);
   return (value) => {
     if (write(view, 0, value)) return undefined;
+    if (type === "u64" && (value instanceof CudaArray || value instanceof MipmappedArray))
+      throw new TypeError(
+        `${what} cannot take ${describe(value)}. Pass what createTexture or createSurface makes of it.`,
+      );
     if (type !== "u64" || !(value instanceof ArrayAccessor)) throw scalarError(what, type, value);
     write(view, 0, value.held.raw);
     return value.claim;

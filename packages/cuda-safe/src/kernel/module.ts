@@ -12,6 +12,7 @@ import { type Program, type ProgramKernel, resolveGlobal, resolveKernel } from "
 import { parseKernelSymbol } from "../compiler/mangled-name.js";
 import { type DeclaredType, type ParameterType, parseDeclaredType } from "../compiler/parameter-type.js";
 import { PROBE } from "../compiler/probe.js";
+import { parameterList } from "../compiler/program.js";
 import type { DeclaredArguments, KernelArguments } from "../compiler/source-types.js";
 import type { Context } from "../context.js";
 import { orRelease } from "../core/handle.js";
@@ -190,7 +191,10 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
     }
     const found = resolveKernel(this.#program, name);
     if (!found) {
-      const has = this.kernelNames.length > 0 ? listNames(this.kernelNames) : "The module has no kernels.";
+      const names = name.includes("(")
+        ? this.#program.kernels.map((kernel) => (kernel.parameters ? kernel.name + parameterList(kernel) : kernel.name))
+        : this.kernelNames;
+      const has = names.length > 0 ? listNames(names) : "The module has no kernels.";
       const detail = `${has} An instance of a template must be listed in compile's \`kernels\` option.`;
       throw new CudaError(CUresult.CUDA_ERROR_NOT_FOUND, cuModuleGetFunction.name, `find the kernel "${name}"`, detail);
     }
