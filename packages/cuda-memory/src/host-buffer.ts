@@ -1,5 +1,15 @@
-import type { Advice, AdviceArguments, ArrayOf, ElementType, HostMemory, MemoryLocation, Stream } from "cuda-safe";
-import { promised } from "cuda-safe/layer";
+import type {
+  Advice,
+  AdviceArguments,
+  ArrayOf,
+  Context,
+  ElementType,
+  HostMemory,
+  MemoryLocation,
+  Stream,
+  WaitOptions,
+} from "cuda-safe";
+import { describe, promised } from "cuda-safe/layer";
 import { registerBufferClass } from "./buffer-kind.js";
 import { TypedBuffer } from "./typed-buffer.js";
 
@@ -12,12 +22,17 @@ export abstract class HostBuffer<
    * Waits for the GPU's work on this buffer, then gives a typed array over the same memory. It is a fence, not a
    * lock: call it again after more GPU work. The array is detached when the buffer's owner is disposed.
    */
-  view(): Promise<ArrayOf<T>> {
-    return promised(() => (this.live("view") as HostMemory).view(this.type));
+  view(options?: WaitOptions): Promise<ArrayOf<T>> {
+    return promised(() => (this.live("view") as HostMemory).view(this.type, options));
   }
 
   /** The blocking twin of `view`. */
-  viewSync(): ArrayOf<T> {
+  viewSync(): ArrayOf<T>;
+  viewSync(unexpected?: unknown): ArrayOf<T> {
+    if (unexpected !== undefined)
+      throw new TypeError(
+        `viewSync takes no arguments, but got ${describe(unexpected)}. For another type, reinterpret first.`,
+      );
     return (this.live("view") as HostMemory).viewSync(this.type);
   }
 }
@@ -37,7 +52,10 @@ export class ManagedBuffer<T extends ElementType = ElementType> extends HostBuff
   }
 
   /** Queues the move of this buffer's pages, and returns at once. False where the device takes no hints. */
-  prefetch(location: MemoryLocation, options?: { stream?: Stream | undefined }): boolean {
+  prefetch(
+    location: MemoryLocation,
+    options?: { stream?: Stream | undefined; context?: Context | undefined },
+  ): boolean {
     return this.live("prefetch").prefetch(location, options);
   }
 

@@ -49,6 +49,7 @@ test("hints never change the contents, and say whether they were taken", async (
     buffer.advise("setAccessedBy", "host"),
     buffer.prefetch(gpu),
     buffer.prefetch("host"),
+    buffer.prefetch("host", { context: Context.default() }),
     buffer.subarray(0, 0).advise("setReadMostly"),
     buffer.subarray(0, 0).prefetch(gpu),
   ];

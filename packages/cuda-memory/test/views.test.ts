@@ -56,6 +56,25 @@ describe.each(["pinned", "managed"] as const)("views of %s memory", (kind) => {
     await written;
   });
 
+  test("can be given up on, and refuse any other argument", async (context) => {
+    using buffer = classOf(context, kind).alloc("u32", 4);
+    using stream = Context.default().createStream();
+    using latch = await createLatch(Context.default());
+    const controller = new AbortController();
+    latch.hold(stream);
+    buffer.fill(7, { stream });
+    const read = buffer.toArray();
+    const viewed = buffer.view({ signal: controller.signal });
+    controller.abort(new Error("enough"));
+    await expect(viewed).rejects.toThrow("enough");
+    latch.release();
+    await read;
+    await expect(buffer.view({ signal: controller.signal })).rejects.toThrow("enough");
+    await expect(buffer.view("u8" as never)).rejects.toThrow(TypeError);
+    expect(() => buffer.viewSync("u8")).toThrow(/takes no arguments/);
+    expect([...(await buffer.view({ signal: new AbortController().signal }))]).toEqual([7, 7, 7, 7]);
+  });
+
   test("are detached with their owner, and not with a subarray", async (context) => {
     const buffer = classOf(context, kind).alloc("f32", 8);
     const part = buffer.subarray(2);

@@ -1,10 +1,12 @@
 // Reads a file straight into the transfer engine's pinned chunks, so host memory stays small whatever its size.
 // The memory is handed out only when it is full, so nothing has to be ordered with the threads that fill it.
+
 import { closeSync, constants, fstatSync, openSync, type Stats } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import { cuMemcpyHtoDAsync } from "cuda-sys/driver";
 import { FileReadError, type SliceResult, type TransferEngine } from "cuda-sys/host";
 import { promised, refuseInCapture } from "../core/capture.js";
+import { setTimeout } from "../core/clock.js";
 import type { MemoryKind } from "../core/statistics.js";
 import { revokeFragileViews } from "../core/submit.js";
 import { giveWayToTransfers } from "../core/transfer.js";

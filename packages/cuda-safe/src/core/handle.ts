@@ -1,5 +1,6 @@
 // Ownership of native objects. A handle is freed when its owner, its children, and the graphs, transfers and
 // views that use it have all let go. Freeing never waits and never throws: what cannot go yet is swept up later.
+import { now, setTimeout } from "./clock.js";
 
 let postponed: Handle[] = [];
 let sweepTimer: NodeJS.Timeout | undefined;
@@ -72,9 +73,9 @@ function scheduleSweep(milliseconds: number): void {
   if (sweepTimer) return;
   sweepTimer = setTimeout(() => {
     sweepTimer = undefined;
-    const start = performance.now();
+    const start = now();
     Handle.sweep();
-    if (postponed.length > 0) scheduleSweep(Math.max(5, 50 * (performance.now() - start)));
+    if (postponed.length > 0) scheduleSweep(Math.max(5, 50 * (now() - start)));
   }, milliseconds).unref();
 }
 

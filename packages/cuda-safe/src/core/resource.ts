@@ -1,7 +1,9 @@
 // The owners that users hold: disposal, borrowing, and the release of what is dropped undisposed.
+
 import { inspect } from "node:util";
 import { DisposedError } from "../errors.js";
 import { describe } from "../values/describe.js";
+import { queueMicrotask } from "./clock.js";
 import type { Handle } from "./handle.js";
 
 export type ResourceKind =

@@ -1,7 +1,9 @@
 // A copy that the host carries out, in program order with the GPU's work and in steps between which the event
 // loop runs. Native threads touch a JavaScript array only inside one step.
+
 import { listenForAbort, stopListening } from "./aborting.js";
 import { refuseInCapture } from "./capture.js";
+import { now, setImmediate, setTimeout } from "./clock.js";
 import type { DriverContext } from "./driver-context.js";
 import { unreleased } from "./statistics.js";
 import type { StreamHandle } from "./stream-handle.js";
@@ -58,11 +60,11 @@ export async function giveWayToTransfers(): Promise<void> {
 
 /** Transfers take turns, and together get about one step's time in each turn of the event loop. */
 function takeTurn(): void {
-  const until = performance.now() + STEP_MICROSECONDS / 2000;
+  const until = now() + STEP_MICROSECONDS / 2000;
   for (const transfer of runnable) {
     runnable.delete(transfer);
     transfer.advance();
-    if (performance.now() > until) break;
+    if (now() > until) break;
   }
   turnQueued = runnable.size > 0;
   if (turnQueued) setImmediate(takeTurn);
@@ -218,7 +220,7 @@ export function startTransfer(plan: TransferPlan): Promise<void> {
   plan.signal?.throwIfAborted();
   const marks = blockers(plan);
   const free = marks.length === 0 && plan.uses.every((use) => use.handle.usage.transfers === undefined);
-  if (!free || !mayFinishInline(performance.now())) return new Transfer(plan, marks, false).result;
+  if (!free || !mayFinishInline(now())) return new Transfer(plan, marks, false).result;
   // Most small copies are over after one step, and need no place in any queue.
   try {
     revokeFragileViews();

@@ -1,7 +1,9 @@
 // The waiting rule: spin for microseconds, then poll between turns of the event loop, then sleep on a thread.
+
 import { type EventWait, waitForEvent } from "cuda-sys/host";
 import { abortable, listenForAbort, stopListening } from "./aborting.js";
 import { refuseInCapture } from "./capture.js";
+import { now, setImmediate, setTimeout } from "./clock.js";
 import type { Mark, Timeline } from "./timeline.js";
 import type { Usage } from "./usage.js";
 
@@ -22,9 +24,9 @@ function endTurn(): void {
  * Whether something may finish without leaving this turn of the event loop. A loop of awaits that all did
  * would keep timers and I/O out for ever.
  */
-export function mayFinishInline(now: number): boolean {
-  if (turnStart !== undefined) return now - turnStart < TURN_MS;
-  turnStart = now;
+export function mayFinishInline(time: number): boolean {
+  if (turnStart !== undefined) return time - turnStart < TURN_MS;
+  turnStart = time;
   setImmediate(endTurn);
   return true;
 }
@@ -40,13 +42,13 @@ export function awaitMark(mark: Mark, signal?: AbortSignal, copyBytes = 0): Prom
   let sleeping: EventWait | undefined;
   const stopKeepingAlive = () => sleeping?.keepAlive(false);
   const passed = new Promise<void>((resolve, reject) => {
-    const pollUntil = performance.now() + POLL_MS + Math.min(copyBytes / BUS_BYTES_PER_MS, LONGEST_COPY_POLL_MS);
+    const pollUntil = now() + POLL_MS + Math.min(copyBytes / BUS_BYTES_PER_MS, LONGEST_COPY_POLL_MS);
     const step = (status?: number): void => {
       try {
         if (signal?.aborted) reject(signal.reason);
         else if (status === undefined ? mark.query() : mark.observe(status)) resolve();
         else {
-          if (performance.now() < pollUntil) setImmediate(step);
+          if (now() < pollUntil) setImmediate(step);
           // The waiting thread cannot be called off, and a borrowed event may be destroyed after an abort.
           else if (mark.borrowed) setTimeout(step, 1);
           else sleeping = waitForEvent(mark.driver.raw, mark.raw, step);
@@ -67,11 +69,11 @@ export function awaitMark(mark: Mark, signal?: AbortSignal, copyBytes = 0): Prom
 /** Resolves once the GPU has finished what is on the stream now. Pending host transfers do not count. */
 export function awaitGpu(timeline: Timeline, signal?: AbortSignal, copyBytes = 0): Promise<void> {
   const position = timeline.end();
-  const start = performance.now();
+  const start = now();
   if (mayFinishInline(start)) {
     do {
       if (timeline.query()) return Promise.resolve();
-    } while (performance.now() - start < SPIN_MS);
+    } while (now() - start < SPIN_MS);
   }
   const mark = timeline.pending(position);
   return mark ? awaitMark(mark, signal, copyBytes) : nextTurn();

@@ -1,5 +1,7 @@
 import { type CUdeviceptr, cuCtxSynchronize } from "cuda-sys/driver";
+import { abortable } from "../core/aborting.js";
 import { promised, refuseInCapture } from "../core/capture.js";
+import { now } from "../core/clock.js";
 import { DriverContext } from "../core/driver-context.js";
 import { fragileViews } from "../core/submit.js";
 import { timelines } from "../core/timeline.js";
@@ -12,6 +14,7 @@ import {
   synchronizeUses,
 } from "../core/waiting.js";
 import { check } from "../errors.js";
+import { type WaitOptions, waitSignal } from "../event.js";
 import {
   type ArrayOf,
   arrayConstructor,
@@ -43,9 +46,13 @@ export abstract class HostMemory extends Memory {
    * a lock: call it again after more GPU work. The array is detached when the memory is disposed.
    */
   view(): Promise<Uint8Array>;
-  view<T extends ElementType>(type: T): Promise<ArrayOf<T>>;
-  view(type: ElementType = "u8"): Promise<ArrayOf<ElementType>> {
-    return promised(() => this.#afterWork(this.#checkView(type)).then(() => this.#expose(type)));
+  view<T extends ElementType>(type: T, options?: WaitOptions): Promise<ArrayOf<T>>;
+  view(type: ElementType = "u8", options?: WaitOptions): Promise<ArrayOf<ElementType>> {
+    return promised(() => {
+      const signal = waitSignal("view", options);
+      signal?.throwIfAborted();
+      return this.#afterWork(this.#checkView(type), signal).then(() => this.#expose(type));
+    });
   }
 
   /** The blocking twin of `view`. */
@@ -66,16 +73,17 @@ export abstract class HostMemory extends Memory {
     );
   }
 
-  async #afterWork(allocation: Allocation): Promise<void> {
+  async #afterWork(allocation: Allocation, signal: AbortSignal | undefined): Promise<void> {
     // In a turn of its own, or another task's launch could take the view away before its caller has it.
-    if (isFragile(allocation)) return awaitStreams([...timelines], undefined).then(nextTurn);
+    if (isFragile(allocation)) return awaitStreams([...timelines], signal).then(nextTurn);
     const { usage } = allocation;
     const waits = usage.conflicts(true).map(async ([timeline, position]) => {
       const mark = timeline.pending(position);
-      if (mark) await awaitMark(mark);
+      if (mark) await awaitMark(mark, signal);
     });
-    await Promise.all([...waits, usage.transfers?.at(-1)?.over]);
-    if (!mayFinishInline(performance.now())) await nextTurn();
+    const all = Promise.all([...waits, usage.transfers?.at(-1)?.over]);
+    await (signal ? abortable(all, signal) : all);
+    if (!mayFinishInline(now())) await nextTurn();
   }
 
   #expose(type: ElementType): ArrayOf<ElementType> {

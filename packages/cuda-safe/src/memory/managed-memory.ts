@@ -7,8 +7,9 @@ import {
   cuMemPrefetchAsync,
   cuMemRangeGetAttribute,
 } from "cuda-sys/driver";
+import type { Context } from "../context.js";
 import { refuseInCapture } from "../core/capture.js";
-import { chooseStream } from "../core/stream-choice.js";
+import { chooseStream, namedStream } from "../core/stream-choice.js";
 import { submit } from "../core/submit.js";
 import { reading } from "../core/tracked.js";
 import { Device } from "../device.js";
@@ -79,9 +80,12 @@ export class ManagedMemory extends HostMemory {
   }
 
   /** Queues the move of this range's pages. Returns false where the device takes no hints. */
-  prefetch(location: MemoryLocation, options?: { stream?: Stream | undefined }): boolean {
+  prefetch(
+    location: MemoryLocation,
+    options?: { stream?: Stream | undefined; context?: Context | undefined },
+  ): boolean {
     const raw = rawLocation("prefetch", location);
-    const named = checkOptions("prefetch", options, ["stream"]).stream;
+    const named = namedStream("prefetch", checkOptions("prefetch", options, ["stream", "context"]));
     const allocation = this.live("prefetch");
     refuseInCapture("Prefetching");
     const stream = chooseStream("prefetch", named, allocation.stream);
