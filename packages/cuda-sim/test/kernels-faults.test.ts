@@ -121,11 +121,12 @@ test.for([
   ["double", "f64", "y[i] += 1"],
   ["unsigned char", "u8", "y[i] = x[i]"],
   ["half", "f16", "y[i] += half(1)"],
+  ["nv_bfloat16", "bf16", "y[i] += nv_bfloat16(1)"],
 ] as const)("a forgotten bounds check is a fault, by one %s (%s): %s", async ([cType, type, statement], context) => {
   needsSimulator(context, "a GPU lets this pass");
   const { stdout, stderr } = await runScript(`
     import { compile, DeviceBuffer } from "cuda-memory";
-    const module = await compile("#include <cuda_fp16.h>\\n__global__ void k(const ${cType}* x, ${cType}* y) { int i = threadIdx.x; ${statement}; }");
+    const module = await compile("#include <cuda_bf16.h>\\n__global__ void k(const ${cType}* x, ${cType}* y) { int i = threadIdx.x; ${statement}; }");
     const [x, y] = [DeviceBuffer.alloc("${type}", 31), DeviceBuffer.alloc("${type}", 31)];
     for (const block of [31, 31, 32]) {
       module.kernel("k").launch({ grid: 1, block }, x, y);
@@ -133,4 +134,30 @@ test.for([
     }`);
   expect(stdout).toBe(`fine\nfine\n${illegal}\n`);
   expect(stderr).toMatch(/wrote outside a buffer/);
+});
+
+test("kernels in two processes share memory without a false fault, also from a graph older than the export", async (context) => {
+  needsSimulator(context, "kernels of two processes at once");
+  const source = `__global__ void wait(volatile int* p) { p[1] = 1; while (p[0] == 0) {} }
+    __global__ void go(volatile int* p) { p[0] = 1; }`;
+  const prelude = `import { compile, Context, DeviceBuffer } from "cuda-memory";
+    const [context, module] = [Context.default(), await compile(${JSON.stringify(source)})];`;
+  const importer = `${prelude}
+    module.kernel("wait").launch({ grid: 1, block: 1 }, context.openIpcHandle(Buffer.from(process.argv[1], "base64")));
+    await context.finished();`;
+  const { stdout, stderr } = await runScript(`${prelude}
+    import { spawn } from "node:child_process";
+    import { once } from "node:events";
+    import { setTimeout } from "node:timers/promises";
+    const flags = DeviceBuffer.alloc("i32", 2, { pooled: false });
+    const graph = context.stream.capture(() => module.kernel("go").launch({ grid: 1, block: 1 }, flags));
+    await context.finished();
+    const handle = Buffer.from(flags.memory.ipcHandle()).toString("base64");
+    const child = spawn(process.execPath, ["--input-type=module", "-e", ${JSON.stringify(importer)}, handle], { stdio: "inherit" });
+    const ended = once(child, "exit");
+    while (child.exitCode === null && (await flags.toArray())[1] === 0) await setTimeout(10);
+    graph.launch();
+    await context.finished();
+    console.log((await ended)[0]);`);
+  expect(stdout, stderr).toBe("0\n");
 });

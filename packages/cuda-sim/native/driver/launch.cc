@@ -80,9 +80,8 @@ Reach ReachOf(const ParameterBytes& parameters, const Context& context) {
       reach.regions.push_back(allocation->region);
       if (region.is_guarded()) {
         const size_t before = std::min<size_t>(allocation->bytes() - region.begin(), Region::PageSize());
-        const bool shared = allocation->shared_pages != nullptr;
-        reach.padding.push_back({{allocation->bytes() - before, before}, shared});
-        reach.padding.push_back({{allocation->bytes() + allocation->size, region.end()}, shared});
+        reach.padding.push_back({region, {allocation->bytes() - before, before}});
+        reach.padding.push_back({region, {allocation->bytes() + allocation->size, region.end()}});
       }
       reach.has_inaccessible_memory |= !allocation->IsAccessibleFrom(context);
     } else if (Handles<TextureObject>::All().contains(word)) {

@@ -3,7 +3,6 @@
 #include <mutex>
 
 #include "call.h"
-#include "region.h"
 
 namespace cuda_sim::driver {
 namespace {
@@ -14,9 +13,9 @@ constexpr uint8_t kFirstMark = 0x81, kMarks = kPoison - kFirstMark;
 }  // namespace
 
 // Poison would survive a copy from another buffer's padding, and is too large a float for a sum to change it. So each
-// padding has a mark of its own, in signalling NaNs, which any arithmetic changes: a float, inside a double.
+// padding has a mark of its own, in NaNs that any arithmetic changes, whether read as 16, 32 or 64 bits.
 uint8_t Padding::Expected(size_t offset) const {
-  const uint8_t pattern[] = {mark_, 0xfd, 0xa0, 0xff, mark_, 0xfd, 0xf4, 0xff};
+  const uint8_t pattern[] = {mark_, 0xff, 0xa0, 0xff, mark_, 0xff, 0xf4, 0xff};
   return mark_ == kPoison ? kPoison : pattern[offset % sizeof pattern];
 }
 
@@ -37,7 +36,8 @@ bool Padding::Prepare() {
   const std::lock_guard lock(marking.mutex);
   mark_ = bytes_[0];
   if (mark_ < kFirstMark || mark_ > kPoison || !Intact()) return false;
-  if (mark_ != kPoison || shared_) return true;
+  // Shared pages are left as they are, since another process may be checking them.
+  if (mark_ != kPoison || !region_->is_private()) return true;
   mark_ = kFirstMark + marking.count++ % kMarks;
   for (size_t offset = 0; offset < bytes_.size(); ++offset) bytes_[offset] = Expected(offset);
   return true;

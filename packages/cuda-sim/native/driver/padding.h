@@ -4,12 +4,13 @@
 #include <cstdint>
 #include <span>
 
+#include "region.h"
+
 namespace cuda_sim::driver {
 
 class Padding {
  public:
-  // Padding that is `shared` with another process is never marked, since that process may be checking it.
-  Padding(std::span<uint8_t> bytes, bool shared) : bytes_(bytes), shared_(shared) {}
+  Padding(const Region& region, std::span<uint8_t> bytes) : region_(&region), bytes_(bytes) {}
 
   // Before a kernel runs: marks the padding if it is still poison, and returns whether nothing has written there.
   bool Prepare();
@@ -19,8 +20,8 @@ class Padding {
  private:
   uint8_t Expected(size_t offset) const;
 
+  const Region* region_;
   std::span<uint8_t> bytes_;
-  bool shared_;
   // The padding's first byte, which decides all the others.
   uint8_t mark_ = 0;
 };

@@ -45,6 +45,7 @@ class Region : public std::enable_shared_from_this<Region> {
   size_t length() const { return length_; }
 
   bool is_guarded() const { return reservation_ != nullptr; }
+  bool is_private() const { return private_pages_; }
 
   void Protect(Access access);
   void Map(const SharedPages& pages, size_t offset, Access access);
