@@ -49,6 +49,7 @@ export const STANDARD_HEADER_CHECKS = `${STANDARD_HEADERS.replace(/\S+ ?/g, (nam
   static_assert(sizeof(std::int16_t) == 2 && INT8_MIN == -128 && UINT64_MAX == ~0ULL && INT_MAX == 0x7fffffff, "");
   static_assert(sizeof(uint_least8_t) == 1 && sizeof(std::int_fast32_t) == 4 && UINT_FAST16_MAX == 65535, "");
   static_assert(sizeof(std::uintptr_t) == sizeof(void*) && UINTPTR_MAX == SIZE_MAX && INTMAX_MIN == (intmax_t)LLONG_MIN, "");
+  static_assert(INTMAX_C(1) << 40 > 0 && UINTMAX_C(1) << 63 > 0, "");
   static_assert(FLT_MAX == 0x1.fffffep127f && FLT_MIN == 0x1p-126f && DBL_EPSILON == 0x1p-52 && INFINITY > FLT_MAX, "");
   static_assert(UINT64_C(1) << 63 > 0 && LONG_MAX == (long)(~0UL >> 1) && offsetof(Pair, b) == 4 && 4 * M_PI_4 == M_PI, "");
   __global__ void k(float* x, std::size_t n) { assert(n); std::printf("%f", std::exp(*x) + std::sqrtf(*x) + NAN); }`;

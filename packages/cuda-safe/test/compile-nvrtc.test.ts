@@ -105,6 +105,20 @@ describe.each(["13.0", "12.9"])("NVRTC %s", (version) => {
     ]);
   });
 
+  test("a precompiled header is not used for an include that a macro names", async (context) => {
+    const body = `const { writeFileSync } = await import("node:fs");
+      process.chdir(${JSON.stringify(folderWith())});
+      const options = { defines: { CONFIG: '"disk.h"' }, includePaths: ["."], flags: ["--pch"], architecture: "compute_90" };
+      const found = [];
+      for (const value of [7007, 7008]) {
+        writeFileSync("disk.h", "#define DISK " + value);
+        const { image } = await compile("#include CONFIG\\n__global__ void k(int* out) { *out = DISK; }", options);
+        found.push(Buffer.from(image).includes(", " + value));
+      }
+      return found;`;
+    expect(await run(context, body)).toEqual([true, true]);
+  });
+
   test("a missing closing brace is an error among the diagnostics", async (context) => {
     const body = `return compile("__global__ void k() { if (1) {}").catch((error) => error.diagnostics);`;
     expect(await run(context, body)).toContainEqual(

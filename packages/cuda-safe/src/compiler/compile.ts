@@ -25,9 +25,9 @@ function advice(log: string, toolkit: readonly string[]): string | undefined {
 }
 
 /** NVRTC reuses a precompiled header whatever became of the headers in it, unless the command line differs. */
-function precompiledHeaderGuard({ flags, headers }: Request, { texts, resolved }: IncludedFiles): string[] {
+function precompiledHeaderGuard({ flags, headers }: Request, { texts, resolved, complete }: IncludedFiles): string[] {
   if (!flags.some((flag) => /^--?(create-|use-)?pch(=|\s|$)/.test(flag))) return [];
-  return [`--define-macro=__CUDA_SAFE_HEADERS_${cacheKey([headers, texts, resolved])}`];
+  return [`--define-macro=__CUDA_SAFE_HEADERS_${cacheKey(complete ? [headers, texts, resolved] : Math.random())}`];
 }
 
 function* compile(source: string, options: CompileOptions | undefined, target: Target): Steps<Program> {

@@ -18,10 +18,12 @@ function limits(signed: string, unsigned: string, bits: number): Record<string, 
   };
 }
 
-function constantMacros(bits: number): string {
+function constantMacros(bits: number, width = String(bits)): string {
   const suffixes = { INT: bits === 64 ? "##LL" : "", UINT: bits < 32 ? "" : bits === 64 ? "##ULL" : "##U" };
   return define(
-    Object.fromEntries(Object.entries(suffixes).map(([stem, suffix]) => [`${stem}${bits}_C(value)`, `value${suffix}`])),
+    Object.fromEntries(
+      Object.entries(suffixes).map(([stem, suffix]) => [`${stem}${width}_C(value)`, `value${suffix}`]),
+    ),
   );
 }
 
@@ -39,7 +41,13 @@ function stdint(): string {
     ...["int", "int_least", "int_fast"].map((stem) => integerPair(`${stem}${bits}`, bits)),
     constantMacros(bits),
   ]);
-  return [...widths, integerPair("intptr", 64), integerPair("intmax", 64), define({ SIZE_MAX: "~(size_t)0" })].join("");
+  return [
+    ...widths,
+    integerPair("intptr", 64),
+    integerPair("intmax", 64),
+    constantMacros(64, "MAX"),
+    define({ SIZE_MAX: "~(size_t)0" }),
+  ].join("");
 }
 
 /** Each also has a form that ends in `f`. */
