@@ -1,5 +1,5 @@
 import { environment } from "cuda-sim";
-import { runNode, runScript } from "cuda-testing";
+import { needsSimulator, runNode, runScript } from "cuda-testing";
 import { expect, test } from "vitest";
 import { expectToPass } from "./simulated.js";
 
@@ -108,3 +108,15 @@ test("liveObjects counts by kind, and a context takes its own with it", () =>
     must(cu.cuDevicePrimaryCtxRelease(0));
     assert.deepEqual(live(), lasting);
     assert.equal(cu.cuStreamQuery(stream), 400);`));
+
+test("a call on a thread makes no context call that is disabled", async (context) => {
+  needsSimulator(context, "tracing driver calls");
+  const script = `import { traceCalls } from "cuda-sim";
+    import { cuInit } from "cuda-sys/driver";
+    import { callOnThread } from "cuda-sys/host";
+    cuInit(0);
+    const trace = traceCalls();
+    await callOnThread(cuInit, 0);
+    console.log(trace.stop().join());`;
+  expect((await runScript(script, { disable: ["cuCtxGetCurrent"] })).stdout).toBe("cuInit\n");
+});

@@ -21,8 +21,8 @@ type Row = [
 
 const imported: Bindings[] = [];
 
-function isDisabled([fn, symbol, , , , ...aliases]: Row): boolean {
-  const names = [fn.name, symbol, symbol.replace(/_v\d+/, ""), ...aliases];
+/** Whether `CUDA_SYS_DISABLE` has any of these names. */
+export function isDisabled(names: string[]): boolean {
   return (process.env.CUDA_SYS_DISABLE ?? "").split(/[\s,]+/).some((name) => names.includes(name));
 }
 
@@ -48,9 +48,9 @@ export class Bindings {
   address(index: number): bigint {
     const { library } = this;
     const row = this.rows[index];
-    const [{ name }, symbol] = row;
+    const [{ name }, symbol, , , , ...aliases] = row;
     const since = row[3] ? formatVersion(row[3]) : undefined;
-    if (isDisabled(row)) {
+    if (isDisabled([name, symbol, symbol.replace(/_v\d+/, ""), ...aliases])) {
       const origin = since ? ` It came with CUDA ${since}.` : "";
       const message = `${name} is disabled by CUDA_SYS_DISABLE.${origin}`;
       throw new MissingSymbolError(message, { library, symbol, since, disabled: true });

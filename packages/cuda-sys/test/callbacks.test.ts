@@ -66,6 +66,7 @@ test("misuse is refused", () => {
   expect(() => occupancy(typed as never)).toThrow(/must be a CUoccupancyB2DSize, but is already a CUhostFn/);
   expect(() => occupancy(notification(() => 1))).toThrow(/must return a value/);
   expect(() => occupancy((() => 1) as never)).toThrow(/callback\(\) or notification\(\)/);
+  expect(() => notification(() => {}, { onec: true })).toThrow(/no option "onec"/);
   typed.dispose();
   expect(() => cu.cuGraphHostNodeSetParams(null, node)).toThrow(/`fn` points to a callback that was disposed/);
 });

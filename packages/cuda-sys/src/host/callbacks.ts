@@ -193,6 +193,8 @@ export function notification<F extends AnyFunction>(
 ): Notification<F>;
 export function notification(...args: unknown[]): Notification {
   const [type, fn, options] = typeof args[1] === "function" ? args : [undefined, ...args];
+  const unknown = typeof options === "object" && Object.keys(options ?? {}).find((key) => key !== "once");
+  if (unknown) throw new TypeError(`notification: there is no option "${unknown}". Use once.`);
   return new FunctionPointer("notification", type as CallbackType, fn, { ...(options as NotificationOptions) });
 }
 

@@ -5,7 +5,7 @@ import type { LibraryName } from "../generated/libraries.js";
 import { isAvailable, loadedLibrary } from "../load/library.js";
 import { copyElements } from "../memory/pointer.js";
 import type { TypedArray } from "../memory/typed-arrays.js";
-import { type BindingFunction, type Bindings, findBinding } from "../symbols.js";
+import { type BindingFunction, type Bindings, findBinding, isDisabled } from "../symbols.js";
 import { Arena } from "./arena.js";
 import { isCallback } from "./callbacks.js";
 import { awaitTicket, closeTicket, inbox, openTicket } from "./inbox.js";
@@ -33,7 +33,7 @@ function capture(bindings: Bindings, index: number, args: unknown[]): [DataView,
 function contextCalls(library: LibraryName): [bigint, bigint] {
   // The runtime and its libraries load the driver themselves.
   const driver = library === "nvrtc" || isAvailable("driver") ? loadedLibrary("driver") : undefined;
-  if (!driver) return [0n, 0n];
+  if (!driver || isDisabled(["cuCtxGetCurrent", "cuCtxSetCurrent"])) return [0n, 0n];
   return [addon().findSymbol(driver.handle, "cuCtxGetCurrent"), addon().findSymbol(driver.handle, "cuCtxSetCurrent")];
 }
 
