@@ -160,15 +160,18 @@ describe("options and headers", () => {
   test("less common forms that NVRTC takes compile", () => {
     const source = `#include <cuda_bf16.h>
       #include <cuda_runtime_api.h>
+      #include <cuda/std/cstdint>
       template <bool kFirst, class A, class B> struct Either { using type = A; };
       __global__ void k(half* out, __nv_bfloat16 in, int n) {
         constexpr int N = 32;
-        __shared__ typename Either<N < 64, half, float>::type cells[N];
+        __shared__ typename Either<N < 64, half, float>::type cells[N], more[N];
+        more[n] = cuda::std::int_least8_t(n);
         cells[n] = static_cast<half>(in);
-        out[(__int128)n * n >> 64] = cells[0];
+        out[(__int128)n * n >> 64] = cells[0] + more[0];
       }`;
     expect(compile(source, { options: ["--device-int128"] })).toMatchObject({ status: success, log: "" });
     const guarded = `typedef __int128 Unused;
+      static_assert(sizeof(__int128) == 16, "");
       #if defined(__SIZEOF_INT128__) || defined(__CUDACC_RTC_INT128__)
       __device__ __int128 wide;
       #endif`;

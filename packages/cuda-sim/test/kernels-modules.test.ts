@@ -104,13 +104,19 @@ test("the host reads and writes static variables, which the compiler could fold 
     static __device__ int scale = 1, written;
     struct Empty { int value; __device__ Empty() {} __device__ ~Empty() {} };
     __device__ Empty empty;
-    extern "C" __global__ void k() { written = (table[0] + unset[threadIdx.x]) * scale + empty.value; }`);
+    template <int N> struct Box { int value; __device__ constexpr Box(int value = N) : value(value) {} };
+    static __device__ Box<1> built(3);
+    static __constant__ Box<sizeof(int)> sized;
+    extern "C" __global__ void k() {
+      static Empty local;
+      written = (table[0] + unset[threadIdx.x]) * scale + empty.value + local.value + built.value + sized.value;
+    }`);
   const module = load(cubin);
   const address = (name: string) => result((at) => cu.cuModuleGetGlobal(at, null, module, name));
-  for (const [name, value] of Object.entries({ table: 3, unset: 4, scale: 10, empty: 5 }))
+  for (const [name, value] of Object.entries({ table: 3, unset: 4, scale: 10, empty: 5, built: 100, sized: 1000 }))
     check(cu.cuMemcpyHtoD(address(name), Int32Array.of(value), 4));
   run(find(module, "k"), {});
-  expect(integer((value) => cu.cuMemcpyDtoH(value, address("written"), 4))).toBe(75);
+  expect(integer((value) => cu.cuMemcpyDtoH(value, address("written"), 4))).toBe(1175);
 });
 
 const answer = 'extern "C" __global__ void answer(int* out) { *out = 42; }';

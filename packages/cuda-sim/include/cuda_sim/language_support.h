@@ -41,6 +41,10 @@ inline void __trap(const char* file = __builtin_FILE(), unsigned line = __builti
 }
 extern "C" __attribute__((used)) inline void __cxa_pure_virtual() { __trap(); }
 
+// A GPU runs no destructor of a static variable.
+extern "C" int __cuda_sim_at_exit(void (*)()) __asm__("atexit");
+extern "C" __attribute__((used)) inline int __cuda_sim_at_exit(void (*)()) { return 0; }
+
 namespace __cuda_sim {
 template <class Type>
 struct Unreferenced : Identity<Type> {};

@@ -1,5 +1,6 @@
 #include "nvrtc/rewrite.h"
 
+#include <cctype>
 #include <map>
 #include <set>
 
@@ -97,7 +98,11 @@ class Rewriter {
   // The host can read and write a static variable too, so the compiler must neither fold nor drop it.
   void KeepVariable(size_t keyword) {
     const size_t end = tokens_.Find(keyword, {"=", "{", ";"});
-    if (FindParameters(keyword, end) || tokens_.Is(keyword - 1, {"]"})) return;
+    const size_t open = FindParameters(keyword, end);
+    // Brackets in a template's arguments, or around a number, hold no parameters.
+    const bool function =
+        open && !tokens_.Is(tokens_.Next(open), {">", ","}) && !std::isdigit(tokens_[open + 1].text[0]);
+    if (function || tokens_.Is(keyword - 1, {"]"})) return;
     if (tokens_.Find(StartOfDeclaration(keyword), {"extern", "constexpr", "operator", "__shared__", ";"}) < end) return;
     replacements_[keyword] = "__attribute__((used))";
   }
@@ -106,8 +111,10 @@ class Rewriter {
   std::vector<size_t> DeclaredNames(size_t first, size_t end) const {
     std::vector<size_t> names = {0};
     int angles = 0;
+    size_t after_angles = first;
     for (size_t index = first; index < end; index = tokens_.Next(index)) {
       angles += tokens_.Is(index, {"<"}) - tokens_.Is(index, {">"});
+      if (tokens_.Is(index, {">"})) after_angles = index + 1;
       if (angles > 0) continue;
       if (tokens_.Is(index, {","})) names.push_back(0);
       if (tokens_.Is(index, {"{"})) names.back() = 0;
@@ -116,10 +123,7 @@ class Rewriter {
         names.back() = index + 2;
     }
     // A `<` that never closed was a comparison among a template's arguments.
-    for (size_t index = first; angles > 0 && index < end; index = tokens_.Next(index)) {
-      if (tokens_.IsWord(index) && !IsSpecifier(index)) names.back() = index;
-    }
-    return names;
+    return angles > 0 && after_angles > first ? DeclaredNames(after_angles, end) : names;
   }
 
   // Makes the declaration a typedef, and each variable a reference into the executor's shared memory.
@@ -193,7 +197,7 @@ class Rewriter {
                  "the simulator cannot run inline assembly. Put a C++ version under #ifdef __CUDA_SIM__");
     }
     if (!options_.int128 && tokens_.Is(index, {"__int128", "__int128_t", "__uint128_t"}) &&
-        !tokens_.Is(StartOfDeclaration(index), {"typedef", "using", "template"})) {
+        !tokens_.Is(StartOfDeclaration(index), {"typedef", "using", "template", "static_assert"})) {
       log_.Error(tokens_[index].place, "128-bit integers need the flag --device-int128");
     }
     if (tokens_.Is(index, {"<<<"}) && !tokens_.Is(index - 1, {"operator"})) {
