@@ -22,32 +22,32 @@ export function holdForCopy(handle: TrackedHandle): void {
   held.push(handle.retain());
 }
 
-function releaseHeld(keep: number): void {
-  while (held.length > keep) held.pop()?.release();
+/** Plans a copy and starts it, then lets go of what the planning held. */
+function carryOut<T>(plan: () => CopyPlan, start: (planned: CopyPlan) => T): T {
+  const outer = held.length;
+  try {
+    return start(plan());
+  } finally {
+    while (held.length > outer) held.pop()?.release();
+  }
+}
+
+function startAsync(planned: CopyPlan): Promise<void> {
+  if (planned && "mover" in planned) return startTransfer(planned);
+  if (capture) return RECORDED;
+  if (!planned) return Promise.resolve();
+  return awaitGpu(planned.queuedOn.timeline, planned.signal, planned.bytes);
+}
+
+function runBlocking(planned: CopyPlan): void {
+  if (planned && "mover" in planned) runTransfer(planned);
+  else if (planned && !capture) planned.queuedOn.timeline.synchronize();
 }
 
 export function copyAsync(plan: () => CopyPlan): Promise<void> {
-  return promised(() => {
-    const outer = held.length;
-    try {
-      const planned = plan();
-      if (planned && "mover" in planned) return startTransfer(planned);
-      if (capture) return RECORDED;
-      if (!planned) return Promise.resolve();
-      return awaitGpu(planned.queuedOn.timeline, planned.signal, planned.bytes);
-    } finally {
-      releaseHeld(outer);
-    }
-  });
+  return promised(() => carryOut(plan, startAsync));
 }
 
 export function copyBlocking(plan: () => CopyPlan): void {
-  const outer = held.length;
-  try {
-    const planned = plan();
-    if (planned && "mover" in planned) runTransfer(planned);
-    else if (planned && !capture) planned.queuedOn.timeline.synchronize();
-  } finally {
-    releaseHeld(outer);
-  }
+  carryOut(plan, runBlocking);
 }

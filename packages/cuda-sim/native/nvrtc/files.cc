@@ -10,6 +10,8 @@
 #include <ctime>
 #include <filesystem>
 
+#include "nvrtc/program.h"
+
 namespace cuda_sim::nvrtc {
 namespace {
 
@@ -23,7 +25,7 @@ void RemoveAbandonedFolders(const std::filesystem::path& parent) {
   for (std::filesystem::directory_iterator entry(parent, error), end; !error && entry != end; entry.increment(error)) {
     const std::string name = entry->path().filename();
     struct stat status;
-    if (name.size() != kFolderPattern.size() || name.compare(0, prefix.size(), prefix) != 0) continue;
+    if (name.size() != kFolderPattern.size() || !StartsWith(name, prefix)) continue;
     if (lstat(entry->path().c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid()) continue;
     if (std::time(nullptr) - status.st_mtime > kAbandonedSeconds) std::filesystem::remove_all(entry->path(), ignored);
   }
