@@ -64,6 +64,7 @@ export function benchmarkRows(quick: boolean): Row[] {
   const sizes = Array.from({ length: Math.log2(largest / KiB) / 2 }, (_, i) => 4 * KiB * 4 ** i);
   const limited: PeerName[] = ["fourCores", "oneCore"];
   const once = { warmUps: 0, rounds: 1 };
+  const pinned = { bytes: large, count: 4, leadIn: 1, rounds: 11 };
   const rows = [
     // First, because it measures what the first large copy adds to a process.
     row("staging", ["ours", ...limited], { ...once, bytes: large }),
@@ -76,8 +77,8 @@ export function benchmarkRows(quick: boolean): Row[] {
     row("upload", [...EVERYONE, ...limited], { bytes: large, rounds: 5 }),
     row("download", [...EVERYONE, ...limited], { bytes: large, rounds: 5 }),
     row("toArray", ["ours", "c", "cupy", "torch"], { bytes: large, rounds: 5, warmUps: 0 }),
-    row("pinnedUpload", EVERYONE, { bytes: large, count: 2 }),
-    row("pinnedDownload", EVERYONE, { bytes: large, count: 2 }),
+    row("pinnedUpload", EVERYONE, pinned),
+    row("pinnedDownload", EVERYONE, pinned),
     ...sizes.flatMap((bytes) => [sweepRow("upload", bytes), sweepRow("download", bytes)]),
     row("delayUpload", ["ours"], { ...once, bytes: largest, count: 3 }),
     row("delayDownload", ["ours"], { ...once, bytes: largest, count: 3 }),

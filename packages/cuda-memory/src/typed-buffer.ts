@@ -25,7 +25,7 @@ import {
 import { checkInteger, checkOptions, describe, promised } from "cuda-safe/layer";
 import { type BufferClass, type BufferOfKind, CLASS_NAMES, type OptionsFor, wrap } from "./buffer-kind.js";
 import { byteCount, checkWhole } from "./element-count.js";
-import type { HostArray, TypeOfArray, Values } from "./host-array.js";
+import { type HostArray, type TypeOfArray, typeOfArray, type Values } from "./host-array.js";
 import { copied, copiedSync, type FromOptions, zeroed } from "./initial-contents.js";
 import { type BufferOf, type CopyOperand, checkSameType, disposedError, typed } from "./operand.js";
 
@@ -229,6 +229,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   /** Copies all of `source` into this buffer. An array is lent until the promise settles. */
   write(source: CopyOperand<T>, options?: OffsetOptions): Promise<void> {
     return promised(() => {
+      if (options === undefined && this.#matches(source)) return memcpyAsync(this.#memory, source);
       const [range, transfer] = this.#rangeFor("write", source, options);
       return memcpyAsync(range, source, transfer);
     });
@@ -236,18 +237,26 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
 
   /** The blocking twin of `write`. */
   writeSync(source: CopyOperand<T>, options?: OffsetOptions): void {
+    if (options === undefined && this.#matches(source)) {
+      memcpy(this.#memory, source);
+      return;
+    }
     const [range, transfer] = this.#rangeFor("write", source, options);
     memcpy(range, source, transfer);
   }
 
   /** Fills all of `target` from this buffer. An array is lent until the promise settles. */
   read(target: CopyOperand<T>, options?: OffsetOptions): Promise<void> {
-    return promised(() => memcpyAsync(target, ...this.#rangeFor("read", target, options)));
+    return promised(() => {
+      if (options === undefined && this.#matches(target)) return memcpyAsync(target, this.#memory);
+      return memcpyAsync(target, ...this.#rangeFor("read", target, options));
+    });
   }
 
   /** The blocking twin of `read`. */
   readSync(target: CopyOperand<T>, options?: OffsetOptions): void {
-    memcpy(target, ...this.#rangeFor("read", target, options));
+    if (options === undefined && this.#matches(target)) memcpy(target, this.#memory);
+    else memcpy(target, ...this.#rangeFor("read", target, options));
   }
 
   /** A copy in a new typed array. For `f16` and `bf16` that holds bits: see `decode`. */
@@ -264,6 +273,13 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   protected live(doing: string): MemoryOfKind<K> {
     if (!this.#memory.disposed) return this.#memory;
     throw disposedError(doing, this);
+  }
+
+  /** Whether this is live, and `other` is an array of the same type and length, so that `#rangeFor` has no work. */
+  #matches(other: CopyOperand): boolean {
+    const memory = this.#memory;
+    if (typeOfArray(other) !== this.#type || memory.disposed) return false;
+    return memory.byteLength > 0 && other.length * elementSize(this.#type) === memory.byteLength;
   }
 
   /** The part of this buffer that `other` is copied to or from. */
@@ -287,7 +303,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     }
     return [
       end - start === memory.byteLength ? memory : memory.slice(start, end),
-      options && { stream, context, signal },
+      stream === undefined && context === undefined && signal === undefined ? undefined : { stream, context, signal },
     ];
   }
 

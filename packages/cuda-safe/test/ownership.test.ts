@@ -14,7 +14,7 @@ import {
 } from "cuda-safe";
 import { liveObjects } from "cuda-sim";
 import { cuMemAlloc, cuMemFree, cuStreamCreate, cuStreamDestroy } from "cuda-sys/driver";
-import { needsConcurrentKernels, needsSimulator, runScript } from "cuda-testing";
+import { needsConcurrentKernels, needsSimulator, onSimulator, runScript } from "cuda-testing";
 import fc from "fast-check";
 import { describe, expect } from "vitest";
 import { collectUntil, integers, pause, read, test } from "./fixture.js";
@@ -306,7 +306,8 @@ describe("allocating and disposing in one synchronous loop", () => {
         least = Math.min(least, context.memoryInfo().free);
       }
       trim();
-      expect(free - least).toBeLessThan(total / 3);
+      // A quarter may pile up, and with no bound it would be all. On a GPU the other test files' memory counts too.
+      expect(free - least).toBeLessThan(onSimulator ? total / 3 : total / 2);
     });
   }
 });

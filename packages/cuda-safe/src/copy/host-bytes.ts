@@ -19,6 +19,21 @@ function gettersOf(prototype: object) {
 const typedArray = gettersOf(Object.getPrototypeOf(Uint8Array.prototype));
 const dataView = gettersOf(DataView.prototype);
 
+/** @internal */
+export function isTypedArray(value: unknown): value is NodeJS.TypedArray {
+  return typedArray.name.call(value) !== undefined;
+}
+
+/** @internal Of a typed array. It is 0 for one that has lost its memory. */
+export function byteLengthOf(array: ArrayBufferView): number {
+  return typedArray.byteLength.call(array);
+}
+
+/** @internal Of a typed array. */
+export function bufferOf(array: ArrayBufferView): ArrayBufferLike {
+  return typedArray.buffer.call(array);
+}
+
 function gone(doing: string, cause: unknown): TypeError {
   return new TypeError(`${doing}: the array was detached, moved or shrunk. Leave it alone until the copy has ended.`, {
     cause,
@@ -35,11 +50,11 @@ export class HostBytes {
 
   static find(doing: string, value: unknown): HostBytes | undefined {
     try {
-      if (typedArray.name.call(value) !== undefined) {
-        const byteLength = typedArray.byteLength.call(value);
+      if (isTypedArray(value)) {
+        const byteLength = byteLengthOf(value);
         // An array that has lost its memory looks empty, and copying nothing would hide the mistake. This throws.
         if (byteLength === 0) Uint8Array.prototype.at.call(value, 0);
-        return new HostBytes(typedArray.buffer.call(value), typedArray.byteOffset.call(value), byteLength);
+        return new HostBytes(bufferOf(value), typedArray.byteOffset.call(value), byteLength);
       }
       if (!ArrayBuffer.isView(value) && !isAnyArrayBuffer(value)) return undefined;
       const view = ArrayBuffer.isView(value) ? value : new DataView(value);

@@ -1,6 +1,6 @@
 import { preferHugePages } from "cuda-sys/host";
 import type { Context } from "../context.js";
-import { refuseInCapture } from "../core/capture.js";
+import { refuseInCapture, rejection } from "../core/capture.js";
 import { chooseStream, namedStream } from "../core/stream-choice.js";
 import type { StreamHandle } from "../core/stream-handle.js";
 import { MemcpyKind } from "../enums.js";
@@ -18,9 +18,10 @@ import {
   parseElementType,
 } from "../values/element-type.js";
 import { planBetweenBuffers } from "./between-buffers.js";
+import { copyDirectly, startDirectly } from "./direct.js";
 import { HostBytes, type HostData } from "./host-bytes.js";
-import { EngineMover } from "./movers.js";
-import { type CopyPlan, copyAsync, copyBlocking, copyUses, holdForCopy } from "./plan.js";
+import { type Move, planMove } from "./movers.js";
+import { type CopyPlan, copyAsync, copyBlocking, holdForCopy } from "./plan.js";
 
 export interface TransferOptions {
   /** The default is the stream that the buffer was made with; between two buffers, the one on the GPU, or the target. */
@@ -89,20 +90,10 @@ export function streamBetween(doing: string, named: unknown, target: Memory, sou
   return stream;
 }
 
-function planWithArray(
-  doing: string,
-  direction: "upload" | "download" | "downloadFresh",
-  memory: Memory,
-  host: HostBytes,
-  bytes: number,
-  options: { stream: unknown; signal: AbortSignal | undefined },
-): CopyPlan {
+function planWithArray(move: Move, named: unknown, signal: AbortSignal | undefined): CopyPlan {
   refuseInCapture("A copy with an ordinary array");
-  const allocation = memory.held;
-  const stream = chooseStream(doing, options.stream, allocation.stream);
-  if (bytes === 0) return undefined;
-  const uses = direction === "upload" ? copyUses(allocation, undefined) : copyUses(undefined, allocation);
-  return { mover: new EngineMover(doing, direction, memory, host, bytes), stream, uses, signal: options.signal };
+  const stream = chooseStream(move.doing, named, move.memory.held.stream);
+  return move.bytes === 0 ? undefined : planMove(move, stream, signal);
 }
 
 function copyWithinHost(doing: string, target: HostBytes, source: HostBytes, bytes: number): undefined {
@@ -157,14 +148,20 @@ function planCopy(to: unknown, from: unknown, options: MemcpyOptions | undefined
     return copyWithinHost(doing, target, source, bytes);
   }
   if (target instanceof HostBytes)
-    return planWithArray(doing, "download", source as Memory, target, bytes, { stream, signal });
-  if (source instanceof HostBytes) return planWithArray(doing, "upload", target, source, bytes, { stream, signal });
+    return planWithArray(
+      { doing, direction: "download", memory: source as Memory, host: target, bytes },
+      stream,
+      signal,
+    );
+  if (source instanceof HostBytes)
+    return planWithArray({ doing, direction: "upload", memory: target, host: source, bytes }, stream, signal);
   const on = streamBetween(doing, stream, target, source);
   return bytes === 0 ? undefined : planBetweenBuffers(target, source, bytes, on, signal);
 }
 
 /** Copies the source to the start of the target, and blocks until it has arrived. The ranges may overlap. */
 export function memcpy(target: MemoryLike | HostData, source: MemoryLike | HostData, options?: MemcpyOptions): void {
+  if (options === undefined && copyDirectly(target, source)) return;
   copyBlocking(() => planCopy(target, source, options));
 }
 
@@ -174,7 +171,12 @@ export function memcpyAsync(
   source: MemoryLike | HostData,
   options?: MemcpyOptions,
 ): Promise<void> {
-  return copyAsync(() => planCopy(target, source, options));
+  try {
+    const started = options === undefined ? startDirectly(target, source) : undefined;
+    return started ?? copyAsync(() => planCopy(target, source, options));
+  } catch (error) {
+    return rejection(error);
+  }
 }
 
 const HUGE_PAGES_FROM = 4 << 20;
@@ -204,7 +206,8 @@ function planDownload<T extends ElementType>(
   }
   if (array.byteLength >= HUGE_PAGES_FROM) preferHugePages(array.buffer as ArrayBuffer);
   const host = HostBytes.find(doing, array) as HostBytes;
-  return [array, planWithArray(doing, "downloadFresh", source, host, source.byteLength, { stream, signal })];
+  const move: Move = { doing, direction: "downloadFresh", memory: source, host, bytes: source.byteLength };
+  return [array, planWithArray(move, stream, signal)];
 }
 
 /** Copies memory into a new typed array, faster than `memcpyAsync` into one that was never written. */

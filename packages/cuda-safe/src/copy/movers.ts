@@ -7,13 +7,15 @@ import {
   cuMemHostAlloc,
   cuStreamSynchronize,
 } from "cuda-sys/driver";
-import type { SliceKind } from "cuda-sys/host";
+import type { SliceResult } from "cuda-sys/host";
 import type { DriverContext } from "../core/driver-context.js";
 import { makeRoomForStaging } from "../core/reclaim.js";
-import type { Mover } from "../core/transfer.js";
+import type { StreamHandle } from "../core/stream-handle.js";
+import type { Mover, TransferPlan } from "../core/transfer.js";
 import { check, checkReady } from "../errors.js";
 import type { Memory } from "../memory/memory.js";
 import type { HostBytes } from "./host-bytes.js";
+import { copyUses } from "./plan.js";
 
 /** Node 20 has no `Uint8Array` above 4 GiB. */
 const WINDOW_BYTES = 2 ** 30;
@@ -32,34 +34,45 @@ export function checkMove(status: number, copy: { name: string }, doing: string,
   return true;
 }
 
-/** Between an ordinary array and memory of any kind, through the transfer engine. */
-export class EngineMover implements Mover {
+/** A copy between an ordinary array and memory of any kind. */
+export interface Move {
+  doing: string;
+  direction: "upload" | "download" | "downloadFresh";
+  memory: Memory;
+  host: HostBytes;
+  bytes: number;
+  /** What came of the first step, if that has been made. */
+  first?: SliceResult;
+}
+
+export function planMove(move: Move, stream: StreamHandle, signal?: AbortSignal): TransferPlan {
+  const { held } = move.memory;
+  const uses = move.direction === "upload" ? copyUses(held, undefined) : copyUses(undefined, held);
+  return { mover: new EngineMover(move), stream, uses, signal };
+}
+
+class EngineMover implements Mover {
   readonly driver: DriverContext;
-  readonly #kind: SliceKind;
+  readonly #move: Move;
+  #first: SliceResult | undefined;
   #done = 0;
   #retried = false;
 
-  constructor(
-    private readonly doing: string,
-    private readonly direction: "upload" | "download" | "downloadFresh",
-    private readonly memory: Memory,
-    private readonly host: HostBytes,
-    private readonly bytes: number,
-  ) {
-    this.driver = memory.held.driver;
-    this.#kind = memory.kind !== "pinned" ? direction : direction === "upload" ? "writePinned" : "readPinned";
+  constructor(move: Move) {
+    this.driver = move.memory.held.driver;
+    this.#move = move;
+    this.#first = move.first;
   }
 
   step(microseconds: number): "done" | "more" | "stalled" {
-    const { engine } = this.driver;
-    if (this.#done === this.bytes) {
-      return checkReady(engine.settle(microseconds), cuEventQuery, "finish an upload") ? "done" : "stalled";
+    const { direction, bytes: total } = this.#move;
+    if (this.#done === total) {
+      return checkReady(this.driver.engine.settle(microseconds), cuEventQuery, "finish an upload") ? "done" : "stalled";
     }
-    const window = this.host.window(this.doing, this.#done, Math.min(this.bytes - this.#done, WINDOW_BYTES));
-    const address = this.#done === 0 ? this.memory.start : this.memory.start + BigInt(this.#done);
-    const { status, bytes, settled } = engine.move(this.#kind, address, window, microseconds);
+    const { status, bytes, settled } = this.#first ?? this.#moveMore(microseconds);
+    this.#first = undefined;
     const again =
-      this.direction === "upload"
+      direction === "upload"
         ? checkMove(status, cuMemcpyHtoDAsync, "copy to the GPU", this.#retried)
         : checkMove(status, cuMemcpyDtoHAsync, "copy from the GPU", this.#retried);
     if (again) {
@@ -67,8 +80,15 @@ export class EngineMover implements Mover {
       return "more";
     }
     this.#done += bytes;
-    if (settled && this.#done === this.bytes) return "done";
+    if (settled && this.#done === total) return "done";
     return bytes > 0 ? "more" : "stalled";
+  }
+
+  #moveMore(microseconds: number): SliceResult {
+    const { doing, direction, memory, host, bytes } = this.#move;
+    const kind = memory.kind !== "pinned" ? direction : direction === "upload" ? "writePinned" : "readPinned";
+    const window = host.window(doing, this.#done, Math.min(bytes - this.#done, WINDOW_BYTES));
+    return this.driver.engine.move(kind, memory.start + BigInt(this.#done), window, microseconds);
   }
 
   drain(microseconds: number): boolean {

@@ -21,13 +21,18 @@ export function refuseInCapture(doing: string): void {
   );
 }
 
-/** Runs `start`. What it throws becomes a rejection, except in a capture, whose callback cannot await one. */
+/** How a function that returns a promise fails. In a capture it throws, since that callback cannot await. */
+export function rejection(error: unknown): Promise<never> {
+  if (capture) throw error;
+  return Promise.reject(error);
+}
+
+/** Runs `start`. What it throws becomes a `rejection`. */
 export function promised<T>(start: () => Promise<T>): Promise<T> {
   try {
     return start();
   } catch (error) {
-    if (capture) throw error;
-    return Promise.reject(error);
+    return rejection(error);
   }
 }
 

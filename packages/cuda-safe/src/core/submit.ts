@@ -19,7 +19,7 @@ export function revokeFragileViews(): void {
 }
 
 /** The stream whose `enqueue` callback is running. */
-let enqueuing: StreamHandle | undefined;
+export let enqueuing: StreamHandle | undefined;
 
 /** Nothing is known of the raw work until the callback has returned, so nothing can be ordered with it before. */
 export function refuseInEnqueue(doing: string): void {
@@ -41,14 +41,17 @@ export function submitRaw<T>(stream: StreamHandle, uses: readonly Use[], queue: 
   }
 }
 
-/** Orders `stream` after the work that conflicts with `uses`, and runs `queue` under its context. */
-export function submit<T>(stream: StreamHandle, uses: readonly Use[], queue: (stream: bigint) => T): T {
+/**
+ * Orders `stream` after the work that conflicts with `uses`, and runs `queue` under its context. One that `enters`
+ * makes that context current itself.
+ */
+export function submit<T>(stream: StreamHandle, uses: readonly Use[], queue: (stream: bigint) => T, enters = false): T {
   if (enqueuing !== undefined && enqueuing !== stream) refuseInEnqueue("Work on another stream");
   const line: Line = capture ? capture.branch(stream) : stream.timeline;
   const operands: readonly Ordered[] = capture ? capture.track(uses) : uses;
   for (let i = 0; i < operands.length; i++) operands[i].handle.usage.order(line, operands[i].writes);
   revokeFragileViews();
-  stream.driver.enter();
+  if (!enters) stream.driver.enter();
   const paused = pauseReleases();
   try {
     const result = queue(stream.raw);

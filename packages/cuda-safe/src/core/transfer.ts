@@ -13,7 +13,7 @@ import type { Use } from "./tracked.js";
 import type { PendingTransfer } from "./usage.js";
 import { awaitMark, mayFinishInline, nextTurn } from "./waiting.js";
 
-const STEP_MICROSECONDS = 1500;
+export const STEP_MICROSECONDS = 1500;
 const STALLED_MS = 10;
 
 /** The moving of the bytes. With a budget of 0 microseconds, a method takes as long as it needs. */
@@ -221,16 +221,20 @@ export function startTransfer(plan: TransferPlan): Promise<void> {
   const marks = blockers(plan);
   const free = marks.length === 0 && plan.uses.every((use) => use.handle.usage.transfers === undefined);
   if (!free || !mayFinishInline(now())) return new Transfer(plan, marks, false).result;
-  // Most small copies are over after one step, and need no place in any queue.
+  return continueTransfer(plan);
+}
+
+/** For a transfer with nothing to wait for. Many are over after one step, and need no place in any queue. */
+export function continueTransfer(plan: TransferPlan): Promise<void> {
   try {
     revokeFragileViews();
     if (plan.mover.step(STEP_MICROSECONDS) === "done") return Promise.resolve();
   } catch (error) {
-    const failed = new Transfer(plan, marks, true);
+    const failed = new Transfer(plan, [], true);
     failed.fail(error);
     return failed.result;
   }
-  return new Transfer(plan, marks, true).result;
+  return new Transfer(plan, [], true).result;
 }
 
 /** The blocking twin of `startTransfer`. */
@@ -244,6 +248,11 @@ export function runTransfer(plan: TransferPlan): void {
   } finally {
     for (const mark of marks) mark.release();
   }
+  finishTransfer(plan);
+}
+
+/** The blocking twin of `continueTransfer`. */
+export function finishTransfer(plan: TransferPlan): void {
   revokeFragileViews();
   try {
     while (plan.mover.step(0) !== "done");

@@ -74,6 +74,16 @@ export class Usage<L extends Line> {
     return this.#writer === line && (this.#reader ?? line) === line && this.#earlierReaders === undefined;
   }
 
+  /** Whether it is plain that no use can still be running, except on `line`. */
+  isOverExceptOn(line: L): boolean {
+    if (this.transfers !== undefined || this.#earlierReaders !== undefined) return false;
+    const writer = this.#writer ?? line;
+    const reader = this.#reader ?? line;
+    return (
+      (writer === line || writer.completed >= this.#writtenAt) && (reader === line || reader.completed >= this.#readAt)
+    );
+  }
+
   finishTransfers(writes: boolean): void {
     this.transfers?.findLast((transfer) => writes || transfer.writes)?.finishNow();
   }

@@ -20,15 +20,20 @@ function endTurn(): void {
   turnStart = undefined;
 }
 
+/** How many turns' worth of time have passed since something first finished inside this turn of the event loop. */
+export function turnsSpent(time: number): number {
+  if (turnStart !== undefined) return (time - turnStart) / TURN_MS;
+  turnStart = time;
+  setImmediate(endTurn);
+  return 0;
+}
+
 /**
  * Whether something may finish without leaving this turn of the event loop. A loop of awaits that all did
  * would keep timers and I/O out for ever.
  */
 export function mayFinishInline(time: number): boolean {
-  if (turnStart !== undefined) return time - turnStart < TURN_MS;
-  turnStart = time;
-  setImmediate(endTurn);
-  return true;
+  return turnsSpent(time) < 1;
 }
 
 /** Resolves in a turn of the event loop of its own, so the caller resumes with nothing else in between. */

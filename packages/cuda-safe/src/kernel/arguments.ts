@@ -126,15 +126,15 @@ function sizeOf(type: ParameterType): number | undefined {
   return type.kind === "pointer" ? 8 : type.size;
 }
 
-const NOTHING = Symbol();
-
 /** One parameter, and the use of the resource in its argument. A loop repeats most arguments, which are then in place. */
 class Parameter implements Use {
   writes = false;
   claim: Claim<TrackedHandle> | undefined = undefined;
-  /** The number that was packed last; or the element type of the memory, whose serial is below. */
-  #packed: unknown = NOTHING;
+  /** The number that was packed last, if it was one. */
+  #number = Number.NaN;
+  /** The serial and element type of the memory that was packed last, if it was memory. */
   #serial = 0;
+  #type: unknown = undefined;
 
   constructor(
     public handle: TrackedHandle,
@@ -145,10 +145,10 @@ class Parameter implements Use {
 
   take(value: unknown): void {
     if (typeof value === "number") {
-      if (this.#serial === 0 && Object.is(value, this.#packed)) return;
+      if (value === this.#number && (value !== 0 || Object.is(value, this.#number))) return;
     } else if (this.#serial !== 0 && typeof value === "object" && value !== null) {
       const memory = (value as MemoryLike)[memoryOf];
-      if (memory?.serial === this.#serial && (value as MemoryLike).type === this.#packed) {
+      if (memory?.serial === this.#serial && (value as MemoryLike).type === this.#type) {
         this.claim = memory.claim;
         return;
       }
@@ -157,12 +157,12 @@ class Parameter implements Use {
   }
 
   #packAnew(value: unknown): void {
-    this.#packed = NOTHING;
+    this.#number = Number.NaN;
     this.#serial = 0;
     this.claim = this.packer(value);
-    if (typeof value === "number") this.#packed = value;
+    if (typeof value === "number") this.#number = value;
     if (!(this.claim?.resource instanceof Memory)) return;
-    this.#packed = (value as MemoryLike).type;
+    this.#type = (value as MemoryLike).type;
     this.#serial = this.claim.resource.serial;
   }
 }

@@ -5,6 +5,7 @@ import {
   CUlaunchAttributeID,
   CUlaunchConfig,
   CUresult,
+  cuCtxSetCurrent,
   cuFuncGetAttribute,
   cuFuncGetParamInfo,
   cuFuncSetAttribute,
@@ -14,6 +15,7 @@ import {
   cuOccupancyMaxActiveBlocksPerMultiprocessor,
   cuOccupancyMaxPotentialBlockSize,
 } from "cuda-sys/driver";
+import { PreparedLaunch } from "cuda-sys/host";
 import type { ProgramKernel } from "../compiler/compile.js";
 import type { ParameterType } from "../compiler/parameter-type.js";
 import type { Claim } from "../core/resource.js";
@@ -83,6 +85,7 @@ interface Launch {
 }
 
 function launchError(status: number, name: string, { shape, cooperative, cluster }: Launch): CudaError {
+  if (status < 0) return new CudaError(-status, cuCtxSetCurrent.name, "make the context current");
   const call = cooperative || cluster ? cuLaunchKernelEx : cuLaunchKernel;
   return new CudaError(status, call.name, `launch ${name} with grid [${shape.grid}] and block [${shape.block}]`);
 }
@@ -129,6 +132,7 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
   /** The cluster that the source fixes with `__cluster_dims__`. */
   readonly #fixedCluster: Triple | undefined;
   readonly #next: Launch;
+  #prepared: PreparedLaunch | undefined = undefined;
   /** The dynamic shared memory that is known to be allowed. */
   #sharedAllowance = 0;
 
@@ -196,34 +200,31 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
     if (shape.empty) return;
 
     const next = this.#next;
-    next.shape = shape;
-    next.shared = shared;
+    if (next.shape !== shape || next.shared !== shared) this.#prepare(shape, shared);
     next.cooperative = cooperative;
     next.cluster = cluster;
-    const status = submit(stream, uses, this.#queue);
+    const plain = !cooperative && cluster === undefined;
+    const status = submit(stream, uses, plain ? this.#queuePlain : this.#queueExtended, plain);
     if (status !== 0) throw launchError(status, name, next);
   }
 
-  /** Queues `#next`. It is made once, so that a launch needs no closure of its own. */
-  readonly #queue = (stream: bigint): number => {
-    const next = this.#next;
-    const { table } = this.#arguments;
-    if (next.cooperative || next.cluster) return cuLaunchKernelEx(launchConfig(next, stream), this.#raw, table, null);
-    const { grid, block } = next.shape;
-    return cuLaunchKernel(
-      this.#raw,
-      grid[0],
-      grid[1],
-      grid[2],
-      block[0],
-      block[1],
-      block[2],
-      next.shared,
-      stream,
-      table,
-      null,
-    );
-  };
+  #prepare(shape: Shape, shared: number): void {
+    this.#prepared?.setShape(shape.grid, shape.block, shared);
+    this.#next.shape = shape;
+    this.#next.shared = shared;
+  }
+
+  // Both queue `#next`. They are made once, so that a launch needs no closure of its own.
+  readonly #queuePlain = (stream: bigint): number => (this.#prepared ?? this.#firstPlainLaunch()).launch(stream);
+
+  readonly #queueExtended = (stream: bigint): number =>
+    cuLaunchKernelEx(launchConfig(this.#next, stream), this.#raw, this.#arguments.table, null);
+
+  #firstPlainLaunch(): PreparedLaunch {
+    this.#prepared = new PreparedLaunch(this.#claim.handle.driver.raw, this.#raw, this.#arguments.table);
+    this.#prepare(this.#next.shape, this.#next.shared);
+    return this.#prepared;
+  }
 
   attribute(name: KernelAttribute): number {
     const value = new Int32Array(1);

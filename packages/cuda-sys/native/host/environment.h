@@ -19,6 +19,7 @@ struct Environment {
   static Environment& Of(Napi::Env env) { return *env.GetInstanceData<Environment>(); }
 };
 
+void InitLaunches(Napi::Env env, Napi::Object exports);
 void InitViews(Napi::Env env, Napi::Object exports);
 void InitTransfers(Napi::Env env, Napi::Object exports);
 

@@ -87,6 +87,7 @@ void InitHost(Napi::Env env, Napi::Object exports) {
   define("resumeReleases", [](Info info) { Releases(info).Resume(); });
   define("drainReleases", [](Info info) { Releases(info).Drain(); });
 
+  InitLaunches(env, host);
   InitViews(env, host);
   InitTransfers(env, host);
 }

@@ -11,6 +11,11 @@
 #include <unistd.h>
 #endif
 
+#if defined(__x86_64__) || defined(_M_X64)
+#include <emmintrin.h>
+#define CUDA_SYS_HAS_SSE2
+#endif
+
 namespace cuda_sys {
 namespace {
 
@@ -27,8 +32,6 @@ int64_t ReadAt(int file, uint8_t* target, size_t bytes, uint64_t position) {
   return result < 0 ? -errno : result;
 #endif
 }
-
-constexpr uintptr_t kHugePage = 2 << 20;
 
 [[maybe_unused]] uintptr_t HugePageAtOrAfter(const uint8_t* address) {
   return (reinterpret_cast<uintptr_t>(address) + kHugePage - 1) & ~(kHugePage - 1);
@@ -56,24 +59,31 @@ void CopyBytes(uint8_t* target, const uint8_t* source, size_t bytes) {
   }
 }
 
+// Stores that bypass the cache need not first fetch the lines that the GPU read last time. A smaller copy is better
+// off in the cache, since the driver reads it on the CPU and puts it into the command stream.
+void StageBytes(uint8_t* target, const uint8_t* source, size_t bytes) {
+  size_t done = 0;
+#ifdef CUDA_SYS_HAS_SSE2
+  constexpr size_t kSmallestStreamed = 32 << 10;
+  if (bytes >= kSmallestStreamed) {
+    for (; done + 64 <= bytes; done += 64) {
+      const auto* from = reinterpret_cast<const __m128i*>(source + done);
+      auto* to = reinterpret_cast<__m128i*>(target + done);
+      const __m128i line[] = {_mm_loadu_si128(from), _mm_loadu_si128(from + 1), _mm_loadu_si128(from + 2),
+                              _mm_loadu_si128(from + 3)};
+      for (int i = 0; i < 4; i++) _mm_stream_si128(to + i, line[i]);
+    }
+    _mm_sfence();
+  }
+#endif
+  CopyBytes(target + done, source + done, bytes - done);
+}
+
 void PreferHugePages([[maybe_unused]] uint8_t* memory, [[maybe_unused]] size_t bytes) {
 #ifdef __linux__
   uintptr_t start = HugePageAtOrAfter(memory);
   uintptr_t end = (reinterpret_cast<uintptr_t>(memory) + bytes) & ~(kHugePage - 1);
   if (start < end) madvise(reinterpret_cast<void*>(start), end - start, MADV_HUGEPAGE);
-#endif
-}
-
-void PopulateHugePages([[maybe_unused]] const uint8_t* from, [[maybe_unused]] const uint8_t* to,
-                       [[maybe_unused]] const uint8_t* limit) {
-#ifdef __linux__
-  // MADV_POPULATE_WRITE, which older C libraries do not name and kernels before 5.14 refuse.
-  constexpr int kPopulateWrite = 23;
-  for (uintptr_t page = HugePageAtOrAfter(from);
-       page < reinterpret_cast<uintptr_t>(to) && page + kHugePage <= reinterpret_cast<uintptr_t>(limit);
-       page += kHugePage) {
-    madvise(reinterpret_cast<void*>(page), kHugePage, kPopulateWrite);
-  }
 #endif
 }
 

@@ -6,14 +6,16 @@
 
 namespace cuda_sys {
 
+constexpr size_t kHugePage = 2 << 20;
+
 // memcpy, without its slow case.
 void CopyBytes(uint8_t* target, const uint8_t* source, size_t bytes);
 
+// As CopyBytes, for a chunk that the GPU reads next. `target` is aligned to 64 bytes.
+void StageBytes(uint8_t* target, const uint8_t* source, size_t bytes);
+
 // Asks for huge pages under memory that is about to be written for the first time.
 void PreferHugePages(uint8_t* memory, size_t bytes);
-
-// Maps the huge pages that begin in [from, to) and end before `limit`, leaving their contents as they are.
-void PopulateHugePages(const uint8_t* from, const uint8_t* to, const uint8_t* limit);
 
 constexpr int kEndOfFile = -1;
 

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "driver_calls.h"
+#include "host_memory.h"
 
 namespace cuda_sys {
 
@@ -51,30 +52,29 @@ class Progress {
   }
 
   Progress(const Slice& slice, size_t lanes)
-      : total_(slice.bytes),
-        piece_(std::clamp(slice.bytes / (2 * lanes) / kSmallestPiece * kSmallestPiece, kSmallestPiece, kChunkBytes)),
+      : by_pages_(slice.kind == Slice::kDownloadFresh && slice.bytes >= 2 * kHugePage),
+        total_(slice.bytes),
+        piece_(by_pages_ ? kHugePage : PieceBytes(slice.bytes, lanes)),
+        lead_(by_pages_ ? reinterpret_cast<uintptr_t>(slice.host) % kHugePage : 0),
         stop_claiming_(After(slice.budget)),
-        stop_waiting_(After(2 * slice.budget)),
+        stop_waiting_(stop_claiming_ + slice.budget),
         end_(slice.bytes) {}
 
-  size_t pieces() const { return (total_ + piece_ - 1) / piece_; }
+  // Whether the pieces are the huge pages under the target.
+  bool by_pages() const { return by_pages_; }
+  size_t pieces() const { return (lead_ + total_ + piece_ - 1) / piece_; }
   Clock::time_point stop_waiting() const { return stop_waiting_; }
 
-  bool wants_more() const { return !failed() && next_ < total_ && (next_ == 0 || Clock::now() <= stop_claiming_); }
+  bool wants_more() const {
+    return !failed() && StartOf(claimed_) < total_ && (claimed_ == 0 || Clock::now() <= stop_claiming_);
+  }
 
   std::optional<Piece> Claim() {
     if (!wants_more()) return std::nullopt;
-    size_t offset = next_.fetch_add(piece_);
+    const size_t index = claimed_++;
+    const size_t offset = StartOf(index);
     if (offset >= total_) return std::nullopt;
-    return Piece{offset, std::min(piece_, total_ - offset)};
-  }
-
-  // The next stretch of the target to map, while that is less than `ahead` past `piece`.
-  std::optional<Piece> ClaimUnmapped(const Piece& piece, size_t ahead, size_t stretch) {
-    if (mapped_ >= std::min(piece.offset + ahead, total_)) return std::nullopt;
-    size_t offset = mapped_.fetch_add(stretch);
-    if (offset >= total_) return std::nullopt;
-    return Piece{offset, std::min(stretch, total_ - offset)};
+    return Piece{offset, std::min(StartOf(index + 1), total_) - offset};
   }
 
   // A claimed piece did not arrive in time, so the next slice starts again from it.
@@ -87,11 +87,17 @@ class Progress {
   bool CheckFile(int error) { return Record(file_error_, error); }
 
   bool failed() const { return status_ != kSuccess || file_error_ != 0; }
-  SliceResult result() const { return {std::min<size_t>(next_, end_), status_, file_error_}; }
+  SliceResult result() const { return {std::min<size_t>(StartOf(claimed_), end_), status_, file_error_}; }
 
  private:
   // Queueing a piece takes some 5 us of the driver's time, during which no other lane can.
   static constexpr size_t kSmallestPiece = 256 << 10;
+
+  static size_t PieceBytes(size_t bytes, size_t lanes) {
+    return std::clamp(bytes / (2 * lanes) / kSmallestPiece * kSmallestPiece, kSmallestPiece, kChunkBytes);
+  }
+
+  size_t StartOf(size_t index) const { return index == 0 ? 0 : index * piece_ - lead_; }
 
   static bool Record(std::atomic<int>& first, int error) {
     int none = 0;
@@ -99,13 +105,15 @@ class Progress {
     return error == 0;
   }
 
+  const bool by_pages_;
   const size_t total_;
   const size_t piece_;
+  // How much shorter than the others the first piece is.
+  const size_t lead_;
   const Clock::time_point stop_claiming_;
   const Clock::time_point stop_waiting_;
   std::atomic<size_t> end_;
-  std::atomic<size_t> next_{0};
-  std::atomic<size_t> mapped_{0};
+  std::atomic<size_t> claimed_{0};
   std::atomic<int> status_{kSuccess};
   std::atomic<int> file_error_{0};
 };

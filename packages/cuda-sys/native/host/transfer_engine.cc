@@ -10,16 +10,12 @@ using Piece = Progress::Piece;
 
 constexpr unsigned kNonBlockingStream = 1;
 constexpr unsigned kEventWithoutTiming = 2;
-constexpr size_t kInlineBytes = 32 << 10;
-constexpr size_t kHugePage = 2 << 20;
-// Further ahead than all lanes' pieces in flight.
-constexpr size_t kPopulateAhead = 64 << 20;
 
 bool Fill(uint8_t* target, const Slice& slice, const Piece& piece, Progress& progress) {
   if (slice.file >= 0) {
     return progress.CheckFile(ReadExactly(slice.file, target, piece.bytes, slice.file_position + piece.offset));
   }
-  CopyBytes(target, slice.host + piece.offset, piece.bytes);
+  (slice.kind == Slice::kUpload ? StageBytes : CopyBytes)(target, slice.host + piece.offset, piece.bytes);
   return true;
 }
 
@@ -85,7 +81,7 @@ int TransferEngine::Await(Chunk& chunk, Clock::time_point until) {
     if (now > until) return kNotReady;
     if (now - start > std::chrono::milliseconds(2)) {
       std::this_thread::sleep_for(std::chrono::microseconds(100));
-    } else if (now - start > std::chrono::microseconds(20)) {
+    } else if (now - start > std::chrono::microseconds(50)) {
       std::this_thread::yield();
     }
   }
@@ -120,27 +116,6 @@ int TransferEngine::Queue(Chunk& chunk, Copy copy) {
   return status;
 }
 
-bool TransferEngine::IsIdle() const {
-  return std::none_of(lanes_.begin(), lanes_.end(),
-                      [](const Lane& lane) { return lane.chunks[0].in_flight || lane.chunks[1].in_flight; });
-}
-
-// The driver puts a small copy from ordinary memory into the command stream itself, which is faster than any
-// pinned chunk. It gets a copy of the bytes, since nothing promises that it has read them when the call returns.
-SliceResult TransferEngine::UploadInline(const Slice& slice) {
-  inline_bytes_.resize(kInlineBytes);
-  CopyBytes(inline_bytes_.data(), slice.host, slice.bytes);
-  int status = calls_.cuMemcpyHtoDAsync(slice.address, inline_bytes_.data(), slice.bytes, stream_);
-  if (status != kSuccess) return {0, status};
-  auto until = Clock::now() + std::chrono::microseconds(50);
-  do status = calls_.cuStreamQuery(stream_);
-  while (status == kNotReady && Clock::now() < until);
-  if (status == kSuccess) return {slice.bytes, kSuccess, 0, true};
-  // From here on it is waited for as if it were the first chunk.
-  int tracked = Track(lanes_[0].chunks[0], kSuccess);
-  return {slice.bytes, status == kNotReady ? tracked : status};
-}
-
 // Leaves its last chunks on the bus, which keeps that busy between slices.
 void TransferEngine::Upload(Lane& lane, const Slice& slice, Progress& progress) {
   while (progress.wants_more()) {
@@ -156,27 +131,47 @@ void TransferEngine::Upload(Lane& lane, const Slice& slice, Progress& progress) 
   }
 }
 
+int TransferEngine::Fetch(Chunk& chunk, const Slice& slice, const Piece& piece) {
+  return Queue(chunk, [&] {
+    return calls_.cuMemcpyDtoHAsync(chunk.memory, slice.address + piece.offset, piece.bytes, stream_);
+  });
+}
+
+// Waits for a fetched piece and copies it to the target. Returns whether to go on.
+bool TransferEngine::Deliver(Chunk& chunk, const Slice& slice, const Piece& piece, Progress& progress) {
+  bool arrived = progress.Check(Await(chunk, progress.stop_waiting()));
+  if (arrived)
+    CopyBytes(slice.host + piece.offset, chunk.memory, piece.bytes);
+  else
+    progress.GiveUp(piece);
+  return arrived;
+}
+
 void TransferEngine::Download(Lane& lane, const Slice& slice, Progress& progress) {
   auto fetch = [&](Chunk& chunk) -> std::optional<Piece> {
     auto piece = progress.Claim();
-    if (!piece) return piece;
-    auto copy = [&] {
-      return calls_.cuMemcpyDtoHAsync(chunk.memory, slice.address + piece->offset, piece->bytes, stream_);
-    };
-    return progress.Check(Queue(chunk, copy)) ? piece : std::nullopt;
+    return piece && progress.Check(Fetch(chunk, slice, *piece)) ? piece : std::nullopt;
   };
   int turn = 0;
   for (auto piece = fetch(lane.chunks[turn]); piece; turn ^= 1) {
     auto next = fetch(lane.chunks[turn ^ 1]);
-    uint8_t* target = slice.host + piece->offset;
-    // Two lanes that first touch one huge page would both clear it. This gives each page to one lane.
-    while (auto page = slice.kind == Slice::kDownloadFresh ? progress.ClaimUnmapped(*piece, kPopulateAhead, kHugePage)
-                                                           : std::nullopt) {
-      PopulateHugePages(slice.host + page->offset, slice.host + page->offset + page->bytes, slice.host + slice.bytes);
-    }
-    if (!progress.Check(Await(lane.chunks[turn], progress.stop_waiting()))) return progress.GiveUp(*piece);
-    CopyBytes(target, lane.chunks[turn].memory, piece->bytes);
+    if (!Deliver(lane.chunks[turn], slice, *piece, progress)) return;
     piece = next;
+  }
+}
+
+// Each piece is one huge page of the target, since two lanes that first touched a page together would both clear it.
+// The system clears it while its two halves are on the bus.
+void TransferEngine::DownloadPages(Lane& lane, const Slice& slice, Progress& progress) {
+  static_assert(kHugePage == 2 * kChunkBytes);
+  while (auto page = progress.Claim()) {
+    const Piece first{page->offset, std::min(page->bytes, kChunkBytes)};
+    const Piece second{first.offset + first.bytes, page->bytes - first.bytes};
+    if (!progress.Check(Fetch(lane.chunks[0], slice, first))) return;
+    if (second.bytes > 0 && !progress.Check(Fetch(lane.chunks[1], slice, second))) return;
+    slice.host[page->offset] = 0;
+    if (!Deliver(lane.chunks[0], slice, first, progress)) return;
+    if (second.bytes > 0 && !Deliver(lane.chunks[1], slice, second, progress)) return;
   }
 }
 
@@ -197,15 +192,17 @@ SliceResult TransferEngine::Run(const Slice& slice) {
   if (staged && !(progress.Check(calls_.cuCtxSetCurrent(context_)) && progress.Check(Prepare(lanes)))) {
     return progress.result();
   }
-  if (slice.kind == Slice::kUpload && slice.file < 0 && slice.bytes > 0 && slice.bytes <= kInlineBytes && IsIdle()) {
-    return UploadInline(slice);
-  }
-  crew_.Run(lanes, [&](size_t member) {
+  auto work = [&](size_t member) {
     if (!staged) return CopyPinned(slice, progress);
     if (member != 0 && !progress.Check(calls_.cuCtxSetCurrent(context_))) return;
     if (slice.kind == Slice::kUpload) return Upload(lanes_[member], slice, progress);
+    if (progress.by_pages()) return DownloadPages(lanes_[member], slice, progress);
     Download(lanes_[member], slice, progress);
-  });
+  };
+  if (lanes == 1)
+    work(0);
+  else
+    crew_.Run(lanes, std::ref(work));
   bool settled = !progress.failed() && progress.result().bytes == slice.bytes &&
                  (slice.kind != Slice::kUpload || progress.Check(AwaitAll(progress.stop_waiting())));
   SliceResult result = progress.result();

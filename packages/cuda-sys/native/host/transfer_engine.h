@@ -39,10 +39,11 @@ class TransferEngine {
   int Track(Chunk& chunk, int copy_status);
   template <class Copy>
   int Queue(Chunk& chunk, Copy copy);
-  bool IsIdle() const;
-  SliceResult UploadInline(const Slice& slice);
+  int Fetch(Chunk& chunk, const Slice& slice, const Progress::Piece& piece);
+  bool Deliver(Chunk& chunk, const Slice& slice, const Progress::Piece& piece, Progress& progress);
   void Upload(Lane& lane, const Slice& slice, Progress& progress);
   void Download(Lane& lane, const Slice& slice, Progress& progress);
+  void DownloadPages(Lane& lane, const Slice& slice, Progress& progress);
 
   const TransferCalls calls_;
   const Handle context_;
@@ -53,8 +54,6 @@ class TransferEngine {
   // One stream for all lanes: more were no faster.
   Handle stream_ = 0;
   std::atomic<bool> queueing_{false};
-  // Ordinary memory of our own, for UploadInline.
-  std::vector<uint8_t> inline_bytes_;
   Crew crew_;
 };
 

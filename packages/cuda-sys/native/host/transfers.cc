@@ -3,6 +3,7 @@
 #include <map>
 #include <system_error>
 
+#include "../addon.h"
 #include "../exit_guard.h"
 #include "arguments.h"
 #include "environment.h"
@@ -70,14 +71,13 @@ Napi::Value RunHere(Info info, const Slice& slice) {
   return Napi::Number::New(info.Env(), static_cast<double>(Encode(EngineArgument(info)->Run(slice))));
 }
 
-// (engine, kind, address, bytes, budgetMicroseconds). JavaScript cannot run until this returns, so it cannot
+// (engine, kind, address, array, bytes, budgetMicroseconds). JavaScript cannot run until this returns, so it cannot
 // move, shrink or free the array under our threads.
 Napi::Value MoveSlice(Info info) {
   Slice slice = SliceArgument(info);
-  auto array = info[3].As<Napi::Uint8Array>();
-  slice.host = array.Data();
-  slice.bytes = array.ByteLength();
-  slice.budget = std::chrono::microseconds(CountArgument(info[4]));
+  slice.host = static_cast<uint8_t*>(DataOf(info.Env(), info[3]));
+  slice.bytes = CountArgument(info[4]);
+  slice.budget = std::chrono::microseconds(CountArgument(info[5]));
   return RunHere(info, slice);
 }
 

@@ -24,11 +24,19 @@ interface NativeHost {
   holdReleases(): void;
   resumeReleases(): void;
   drainReleases(): void;
+  bindLaunches(request: ArrayBuffer): () => void;
   createView(address: bigint, bytes: number, releaseId: number, ticket: number): [ArrayBuffer, object] | undefined;
   revokeView(buffer: ArrayBuffer, lease: object): boolean;
   closeView(lease: object): void;
   openEngine(calls: BigUint64Array, context: bigint, lanes: number): number;
-  moveSlice(engine: number, kind: number, address: bigint, bytes: Uint8Array, microseconds: number): number;
+  moveSlice(
+    engine: number,
+    kind: number,
+    address: bigint,
+    array: ArrayBufferView,
+    bytes: number,
+    microseconds: number,
+  ): number;
   readFileSlice(
     engine: number,
     kind: number,

@@ -15,6 +15,7 @@ import {
   cuStreamQuery,
   cuStreamSynchronize,
 } from "../driver.js";
+import { byteLengthOf, type TypedArray, typedArrayKind } from "../memory/typed-arrays.js";
 import { awaitResult, callTable, checkAddress, checkCount, nativeHost } from "./mailbox.js";
 import { bindReleaseCalls, queueRelease } from "./releases.js";
 import { usableCores } from "./usable-cores.js";
@@ -92,12 +93,18 @@ export class TransferEngine {
 
   /** Moves a prefix of `bytes` for about `microseconds`, or all of it if that is 0. No thread touches it afterwards. */
   move(kind: SliceKind, address: bigint, bytes: Uint8Array, microseconds: number): SliceResult {
-    if (typeof KINDS[kind] !== "number")
-      throw new TypeError(`move: kind must be one of ${Object.keys(KINDS).join(", ")}.`);
     if (!isUint8Array(bytes)) throw new TypeError("move: bytes must be a Uint8Array.");
+    return this.moveArray(kind, address, bytes, microseconds);
+  }
+
+  /** As `move`, for the bytes of any typed array. */
+  moveArray(kind: SliceKind, address: bigint, array: TypedArray, microseconds: number): SliceResult {
+    const code = KINDS[kind];
+    if (typeof code !== "number") throw new TypeError(`move: kind must be one of ${Object.keys(KINDS).join(", ")}.`);
+    if (!typedArrayKind(array)) throw new TypeError("moveArray: array must be a typed array.");
     checkAddress("move: address", address);
     checkCount("move: microseconds", microseconds);
-    return decode(nativeHost().moveSlice(this.#id, KINDS[kind], address, bytes, microseconds));
+    return decode(nativeHost().moveSlice(this.#id, code, address, array, byteLengthOf(array), microseconds));
   }
 
   /** Reads `bytes` of the open file `fd` to `address`, off this thread. Throws `FileReadError`. */

@@ -3,7 +3,9 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { Context } from "cuda-memory";
 import { isActive } from "cuda-sim";
+import { fillDriverCaches } from "../driver-caches.js";
 import { type Footprint, settledFootprint } from "../footprint.js";
+import { loadKernels } from "../kernels.js";
 import { seededRandom } from "../seeded-random.js";
 import { type Load, runLoad } from "./load.js";
 
@@ -25,7 +27,7 @@ export interface SoakOptions {
  */
 const allowedGrowth = (residentMiB: number): Footprint => ({
   residentMiB,
-  deviceMiB: 16,
+  deviceMiB: 4,
   threads: isActive() ? 24 : 0,
   descriptors: 0,
   nativeObjects: 0,
@@ -35,11 +37,19 @@ export function startLoadWorker(load: Load): Worker {
   return new Worker(new URL("load-worker.js", import.meta.url), { workerData: load });
 }
 
+/** The thread that serves long waits starts with the first, which a random program may take minutes to make. */
+async function startWaitingThread(context: Context): Promise<void> {
+  using kernels = await loadKernels(context);
+  kernels.kernel("linger").launch({ threads: 1 }, 100_000_000);
+  await context.stream.finished();
+}
+
 /** Prints the figures, and returns those that are not flat. */
 export async function soakWorkers(options: SoakOptions): Promise<string[]> {
   const { operations, phases, workers, life, slack, seed } = options;
   if (phases < 2) throw new RangeError("--phases must be at least 2, since the first is compared with the last.");
   using context = Context.open(0);
+  await startWaitingThread(context);
   const random = seededRandom(seed);
   const counter = new Int32Array(new SharedArrayBuffer(4));
   const start = performance.now();
@@ -65,6 +75,7 @@ export async function soakWorkers(options: SoakOptions): Promise<string[]> {
     const until = Math.ceil((operations * phase) / phases);
     const others = Array.from({ length: workers }, () => keepOneWorker(until));
     await Promise.all([runLoad({ seed: random(2 ** 17), counter, until }), ...others]);
+    if (!isActive()) fillDriverCaches(context, workers + 1);
     const row = await settledFootprint(context);
     rows.push(row);
     console.log(
