@@ -38,6 +38,22 @@ void FillRows(CUdeviceptr address, size_t pitch, Element value, size_t width, si
 
 using namespace cuda_sim::driver;
 
+// The host may be watching the word, and then relies on the stream's earlier work.
+CUresult cuStreamWriteValue32(CUstream handle, CUdeviceptr address, cuuint32_t value, unsigned flags) {
+  return Call([&] {
+    StreamPointer stream = ClaimStream(handle);
+    Require(address % sizeof value == 0 && flags <= CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER);
+    if (stream->capture) Refuse("cuStreamWriteValue32 in a capture");
+    std::vector<RegionPointer> regions = RegionsOf(address, sizeof value, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+    if (FindAllocation(address)->managed) Refuse("cuStreamWriteValue32 on managed memory");
+    auto run = [=](CUresult) {
+      __atomic_store_n(reinterpret_cast<cuuint32_t*>(address), value, __ATOMIC_RELEASE);
+      return CUDA_SUCCESS;
+    };
+    Enqueue(*stream, {WorkKind::kFill, run, regions, 0});
+  });
+}
+
 CUresult cuMemsetD8(CUdeviceptr address, unsigned char value, size_t count) {
   return Call([&] { FillRows(address, 0, value, count, 1, nullptr, Completion::kBlocking); });
 }
