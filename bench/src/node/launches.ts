@@ -13,7 +13,10 @@ const x = DeviceBuffer.fromSync(Float32Array.from({ length: THREADS }, (_, i) =>
 const y = DeviceBuffer.alloc("f32", THREADS);
 let graph: Graph | undefined;
 
-const [rawKernel, rawStream] = [saxpy.handle, stream.handle];
+// Raw calls get a stream of their own, since the checked API has to ask about one whose handle it has given out.
+const { context } = stream;
+const streamForRawCalls = context.createStream();
+const [rawKernel, rawStream] = [saxpy.handle, streamForRawCalls.handle];
 const rawValues = [
   Int32Array.of(THREADS),
   Float32Array.of(2),
@@ -72,7 +75,7 @@ function bursts(count: number, loop: (count: number) => void): Promise<number> {
     let total = 0;
     for (let burst = 0; burst < count; burst++) {
       total += await nanoseconds(BURST, loop);
-      stream.synchronize();
+      context.synchronize();
     }
     return total / count;
   });
@@ -133,7 +136,7 @@ function allocateRaw(bytes: number, count: number): void {
 export const launchWork: Record<string, Work> = {
   async call({ count }) {
     ordinal[0] = -1;
-    const time = await stream.enqueue({}, () => ({ time: nanoseconds(count, getDevice) })).time;
+    const time = await streamForRawCalls.enqueue({}, () => ({ time: nanoseconds(count, getDevice) })).time;
     expectResult(ordinal[0] === 0, "the device is not 0");
     return time;
   },

@@ -38,7 +38,7 @@ export class Stream extends Resource<StreamHandle> {
   }
 
   get handle(): CUstream {
-    return this.live("handle").raw;
+    return this.live("handle").expose();
   }
 
   /** A lower number is a higher priority. */

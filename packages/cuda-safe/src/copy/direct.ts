@@ -25,7 +25,7 @@ function isPlain(memory: Memory, array: ArrayBufferView, upload: boolean): boole
   if (dead || allocation.kind !== "device" || allocation.accessCanChange) return false;
   if (capture || enqueuing || fragileViews.size > 0 || viewedMemory.has(bufferOf(array))) return false;
   const { timeline } = allocation.stream;
-  return !timeline.closed && allocation.usage.isOverExceptOn(timeline) && timeline.query();
+  return !timeline.closed && allocation.usage.isOverExceptOn(timeline) && timeline.isIdle();
 }
 
 /** What remains of a copy whose first step failed or ran out of time. */
@@ -44,7 +44,7 @@ function tryMove(target: unknown, source: unknown, microseconds: number): boolea
   const memory = ArrayBuffer.isView(other) ? undefined : findMemory(other);
   if (!memory || !isPlain(memory, array, upload)) return false;
   const { engine } = memory.held.driver;
-  const result = engine.moveArray(upload ? "upload" : "download", memory.start, array, microseconds);
+  const result = engine.moveSmall(upload ? "upload" : "download", memory.start, array, microseconds);
   return result.settled || planRest(memory, array, upload, result);
 }
 

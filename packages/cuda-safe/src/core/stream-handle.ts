@@ -38,6 +38,12 @@ export class StreamHandle extends Handle {
     return new StreamHandle(driver, raw, true, event);
   }
 
+  /** The raw stream, for code that is not ours. */
+  expose(): bigint {
+    this.timeline.exposed = true;
+    return this.raw;
+  }
+
   /** For a borrowed stream, after each operation. */
   markActivity(): void {
     this.driver.enter();

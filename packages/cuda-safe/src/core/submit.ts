@@ -31,9 +31,9 @@ export function submitRaw<T>(stream: StreamHandle, uses: readonly Use[], queue: 
   const outer = enqueuing;
   const thaw = freezeReleases();
   try {
-    return submit(stream, uses, (raw) => {
+    return submit(stream, uses, () => {
       enqueuing = stream;
-      return queue(raw);
+      return queue(stream.expose());
     });
   } finally {
     enqueuing = outer;

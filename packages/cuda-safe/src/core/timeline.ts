@@ -94,6 +94,8 @@ export class Timeline implements Line {
   readonly #followed = new WeakMap<Timeline, number>();
   /** Whether the stream may be gone at any time, so that only events are asked about its work. */
   closed = false;
+  /** Whether the caller has the raw stream, and so may have queued work that took no position. */
+  exposed: boolean;
   /** The sticky error that ended its work, once that has been seen. */
   #fault: unknown;
 
@@ -103,6 +105,7 @@ export class Timeline implements Line {
     /** Whether the stream is someone else's, whose own work on it need not be waited for. */
     private readonly borrowed: boolean,
   ) {
+    this.exposed = borrowed;
     timelines.add(this);
   }
 
@@ -144,6 +147,11 @@ export class Timeline implements Line {
     if (!checkReady(cuStreamQuery(this.raw), cuStreamQuery, WAITING)) return false;
     this.advance(this.position);
     return true;
+  }
+
+  /** As `query`, but it asks the driver only if there can be work. */
+  isIdle(): boolean {
+    return (!this.exposed && this.completed >= this.position) || this.query();
   }
 
   /** Undefined if `position` has been passed; otherwise an event that will tell, even if the stream never rests. */

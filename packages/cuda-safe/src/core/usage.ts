@@ -48,14 +48,17 @@ export class Usage<L extends Line> {
   /** Records that the latest operation of `line`, which `order` prepared, uses the allocation. */
   note(line: L, writes: boolean): void {
     if (writes) {
-      this.#writer = line;
+      // Storing an object costs a write barrier, and comparing does not.
+      if (this.#writer !== line) this.#writer = line;
       this.#writtenAt = line.position;
       this.#reader = undefined;
       this.#earlierReaders = undefined;
       return;
     }
-    if (this.#reader !== line && this.#reader !== undefined) this.#keepReader(this.#reader);
-    this.#reader = line;
+    if (this.#reader !== line) {
+      if (this.#reader !== undefined) this.#keepReader(this.#reader);
+      this.#reader = line;
+    }
     this.#readAt = line.position;
   }
 

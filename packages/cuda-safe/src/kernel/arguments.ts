@@ -220,31 +220,31 @@ export class ArgumentBlock {
     ];
   }
 
-  /** Packs `values`, and returns what the launch uses. Both hold until the next call. */
-  pack(values: readonly unknown[]): readonly Use[] {
-    try {
-      return this.#pack(values);
-    } catch (error) {
-      for (const use of this.#uses) use.claim = undefined;
-      throw error;
-    }
+  /** Starts on a launch's `count` arguments, each of which is then given to `take`. Returns what `end` needs. */
+  begin(count: number): number {
+    if (count === this.#parameters.length) return ++this.#packs;
+    throw new TypeError(
+      `${this.signature} takes ${this.#parameters.length} arguments after the launch's options, but got ${count}.`,
+    );
   }
 
-  #pack(values: readonly unknown[]): readonly Use[] {
-    const parameters = this.#parameters;
-    if (values.length !== parameters.length) {
-      throw new TypeError(
-        `${this.signature} takes ${parameters.length} arguments after the launch's options, but got ${values.length}.`,
-      );
-    }
-    const pack = ++this.#packs;
-    const uses = this.#uses;
-    for (let i = 0; i < parameters.length; i++) parameters[i].take(values[i]);
+  take(index: number, value: unknown): void {
+    this.#parameters[index].take(value);
+  }
+
+  /** Returns what the launch uses. That and the table hold until the next `begin`. */
+  end(begun: number): readonly Use[] {
     // Reading an argument can run the caller's getters, so what they could change is checked afterwards.
-    if (pack !== this.#packs)
+    if (begun !== this.#packs)
       throw new TypeError(`${this.#name}: it was launched again while its arguments were being read.`);
+    const uses = this.#uses;
     for (let i = 0; i < uses.length - 1; i++) this.#settle(uses[i]);
     return uses;
+  }
+
+  /** Lets go of the arguments after one of the steps above has thrown. */
+  abandon(): void {
+    for (const use of this.#uses) use.claim = undefined;
   }
 
   #settle(use: Parameter): void {

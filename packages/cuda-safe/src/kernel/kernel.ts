@@ -21,6 +21,7 @@ import type { ParameterType } from "../compiler/parameter-type.js";
 import type { Claim } from "../core/resource.js";
 import { chooseLocalStream } from "../core/stream-choice.js";
 import { submit } from "../core/submit.js";
+import type { Use } from "../core/tracked.js";
 import { CachePreference, KernelAttribute } from "../enums.js";
 import { CudaError, check } from "../errors.js";
 import { operandUses } from "../operands.js";
@@ -192,7 +193,17 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
     const cluster = given.cluster === undefined ? undefined : this.#cluster(given.cluster);
     const shape = this.#shapes.resolve(given.threads, given.grid, given.block, cluster ?? this.#fixedCluster);
     const hidden = reads === undefined && writes === undefined ? undefined : operandUses(name, reads, writes);
-    const packed = this.#arguments.pack(values);
+    const block = this.#arguments;
+    let packed: readonly Use[];
+    try {
+      // `values` is passed nowhere, so that V8 need not allocate it.
+      const begun = block.begin(values.length);
+      for (let i = 0; i < values.length; i++) block.take(i, values[i]);
+      packed = block.end(begun);
+    } catch (error) {
+      block.abandon();
+      throw error;
+    }
     const module = this.#claim.live(name);
     const uses = hidden ? [...packed, ...hidden(module.driver)] : packed;
     const stream = chooseLocalStream(name, named, module.home.stream);

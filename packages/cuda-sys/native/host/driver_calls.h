@@ -43,6 +43,8 @@ struct TransferCalls {
   int (*cuEventDestroy)(Handle event);
   int (*cuMemcpyHtoDAsync)(uint64_t target, const void* source, size_t bytes, Handle stream);
   int (*cuMemcpyDtoHAsync)(void* target, uint64_t source, size_t bytes, Handle stream);
+  // Null where it cannot be used.
+  int (*cuStreamWriteValue32)(Handle stream, uint64_t address, uint32_t value, unsigned flags);
 };
 
 }  // namespace cuda_sys

@@ -59,22 +59,20 @@ void CopyBytes(uint8_t* target, const uint8_t* source, size_t bytes) {
   }
 }
 
-// Stores that bypass the cache need not first fetch the lines that the GPU read last time. A smaller copy is better
-// off in the cache, since the driver reads it on the CPU and puts it into the command stream.
-void StageBytes(uint8_t* target, const uint8_t* source, size_t bytes) {
+void StreamBytes(uint8_t* target, const uint8_t* source, size_t bytes) {
   size_t done = 0;
 #ifdef CUDA_SYS_HAS_SSE2
-  constexpr size_t kSmallestStreamed = 32 << 10;
-  if (bytes >= kSmallestStreamed) {
-    for (; done + 64 <= bytes; done += 64) {
-      const auto* from = reinterpret_cast<const __m128i*>(source + done);
-      auto* to = reinterpret_cast<__m128i*>(target + done);
-      const __m128i line[] = {_mm_loadu_si128(from), _mm_loadu_si128(from + 1), _mm_loadu_si128(from + 2),
-                              _mm_loadu_si128(from + 3)};
-      for (int i = 0; i < 4; i++) _mm_stream_si128(to + i, line[i]);
-    }
-    _mm_sfence();
+  constexpr size_t kLine = 64;
+  done = std::min(bytes, (kLine - reinterpret_cast<uintptr_t>(target) % kLine) % kLine);
+  CopyBytes(target, source, done);
+  for (; done + kLine <= bytes; done += kLine) {
+    const auto* from = reinterpret_cast<const __m128i*>(source + done);
+    auto* to = reinterpret_cast<__m128i*>(target + done);
+    const __m128i line[] = {_mm_loadu_si128(from), _mm_loadu_si128(from + 1), _mm_loadu_si128(from + 2),
+                            _mm_loadu_si128(from + 3)};
+    for (int i = 0; i < 4; i++) _mm_stream_si128(to + i, line[i]);
   }
+  _mm_sfence();
 #endif
   CopyBytes(target + done, source + done, bytes - done);
 }

@@ -11,8 +11,8 @@ constexpr size_t kHugePage = 2 << 20;
 // memcpy, without its slow case.
 void CopyBytes(uint8_t* target, const uint8_t* source, size_t bytes);
 
-// As CopyBytes, for a chunk that the GPU reads next. `target` is aligned to 64 bytes.
-void StageBytes(uint8_t* target, const uint8_t* source, size_t bytes);
+// As CopyBytes, but past the cache where the processor can, which saves fetching the target first.
+void StreamBytes(uint8_t* target, const uint8_t* source, size_t bytes);
 
 // Asks for huge pages under memory that is about to be written for the first time.
 void PreferHugePages(uint8_t* memory, size_t bytes);

@@ -12,6 +12,8 @@
 namespace cuda_sys {
 
 constexpr size_t kChunkBytes = 1 << 20;
+// Queueing a piece takes some 5 us of the driver's time, during which no other lane can.
+constexpr size_t kSmallestPiece = 256 << 10;
 
 struct Slice {
   // The same order as `KINDS` in transfers.ts. kDownloadFresh has a target whose pages were never touched.
@@ -90,9 +92,6 @@ class Progress {
   SliceResult result() const { return {std::min<size_t>(StartOf(claimed_), end_), status_, file_error_}; }
 
  private:
-  // Queueing a piece takes some 5 us of the driver's time, during which no other lane can.
-  static constexpr size_t kSmallestPiece = 256 << 10;
-
   static size_t PieceBytes(size_t bytes, size_t lanes) {
     return std::clamp(bytes / (2 * lanes) / kSmallestPiece * kSmallestPiece, kSmallestPiece, kChunkBytes);
   }

@@ -1,5 +1,7 @@
 #include "transfer_engine.h"
 
+#include <new>
+
 #include "host_memory.h"
 
 namespace cuda_sys {
@@ -10,6 +12,17 @@ using Piece = Progress::Piece;
 
 constexpr unsigned kNonBlockingStream = 1;
 constexpr unsigned kEventWithoutTiming = 2;
+
+// Streaming nearly doubles the speed of a single lane, and slows 15 by a fifth. A small target is left in the cache
+// for its reader, and a page that was just cleared is there already.
+bool StreamsToTarget(const Slice& slice, size_t lanes) {
+  return slice.kind == Slice::kDownload && slice.bytes >= 2 << 20 && lanes <= 6;
+}
+
+// The driver reads a smaller chunk on the CPU, to put it into the command stream, so that is better off in the cache.
+void StageBytes(uint8_t* chunk, const uint8_t* source, size_t bytes) {
+  (bytes >= 32 << 10 ? StreamBytes : CopyBytes)(chunk, source, bytes);
+}
 
 bool Fill(uint8_t* target, const Slice& slice, const Piece& piece, Progress& progress) {
   if (slice.file >= 0) {
@@ -33,7 +46,7 @@ void CopyPinned(const Slice& slice, Progress& progress) {
 }  // namespace
 
 TransferEngine::TransferEngine(const TransferCalls& calls, Handle context, size_t lanes)
-    : calls_(calls), context_(context), lanes_(lanes) {}
+    : calls_(calls), context_(context), lanes_(lanes), can_signal_(calls.cuStreamWriteValue32 != nullptr) {}
 
 TransferEngine::~TransferEngine() {
   calls_.cuCtxSetCurrent(context_);
@@ -139,12 +152,13 @@ int TransferEngine::Fetch(Chunk& chunk, const Slice& slice, const Piece& piece) 
 
 // Waits for a fetched piece and copies it to the target. Returns whether to go on.
 bool TransferEngine::Deliver(Chunk& chunk, const Slice& slice, const Piece& piece, Progress& progress) {
-  bool arrived = progress.Check(Await(chunk, progress.stop_waiting()));
-  if (arrived)
-    CopyBytes(slice.host + piece.offset, chunk.memory, piece.bytes);
-  else
+  if (!progress.Check(Await(chunk, progress.stop_waiting()))) {
     progress.GiveUp(piece);
-  return arrived;
+    return false;
+  }
+  (StreamsToTarget(slice, lanes_.size()) ? StreamBytes : CopyBytes)(slice.host + piece.offset, chunk.memory,
+                                                                    piece.bytes);
+  return true;
 }
 
 void TransferEngine::Download(Lane& lane, const Slice& slice, Progress& progress) {
@@ -184,8 +198,10 @@ bool TransferEngine::Lock(std::unique_lock<std::timed_mutex>& lock, std::chrono:
 
 SliceResult TransferEngine::Run(const Slice& slice) {
   std::unique_lock lock(mutex_, std::defer_lock);
-  if (!Lock(lock, slice.budget)) return {};
+  return Lock(lock, slice.budget) ? RunOnLanes(slice) : SliceResult{};
+}
 
+SliceResult TransferEngine::RunOnLanes(const Slice& slice) {
   bool staged = slice.kind != Slice::kWritePinned && slice.kind != Slice::kReadPinned;
   Progress progress(slice, lanes_.size());
   size_t lanes = std::min(lanes_.size(), std::max<size_t>(1, progress.pieces()));
@@ -208,6 +224,43 @@ SliceResult TransferEngine::Run(const Slice& slice) {
   SliceResult result = progress.result();
   result.settled = settled;
   return result;
+}
+
+// Has the GPU set `signal` after the work so far, which shows about 0.6 us sooner than an event does. Returns false
+// if that fails or takes long, as after a fault: an event must then tell.
+bool TransferEngine::AwaitSignal(std::atomic<uint32_t>& signal) {
+  signal.store(0, std::memory_order_relaxed);
+  can_signal_ = calls_.cuStreamWriteValue32(stream_, reinterpret_cast<uintptr_t>(&signal), 1, 0) == kSuccess;
+  if (!can_signal_) return false;
+  // Some systems hold work back until they are asked about it.
+  int status = calls_.cuStreamQuery(stream_);
+  if (status != kNotReady) return status == kSuccess;
+  for (auto until = Clock::now() + std::chrono::microseconds(50); Clock::now() < until;) {
+    if (signal.load(std::memory_order_acquire) != 0) return true;
+  }
+  return false;
+}
+
+SliceResult TransferEngine::RunSmall(const Slice& slice) {
+  std::unique_lock lock(mutex_, std::defer_lock);
+  if (!Lock(lock, slice.budget)) return {};
+  Chunk& chunk = lanes_[0].chunks[0];
+  if (!can_signal_ || !chunk.memory || chunk.in_flight || slice.bytes == 0 || slice.bytes > kSmallestPiece) {
+    return RunOnLanes(slice);
+  }
+  const bool upload = slice.kind == Slice::kUpload;
+  if (int status = calls_.cuCtxSetCurrent(context_)) return {0, status};
+  if (upload) StageBytes(chunk.memory, slice.host, slice.bytes);
+  int status = upload ? calls_.cuMemcpyHtoDAsync(slice.address, chunk.memory, slice.bytes, stream_)
+                      : calls_.cuMemcpyDtoHAsync(chunk.memory, slice.address, slice.bytes, stream_);
+  if (status == kSuccess && !AwaitSignal(*new (chunk.memory + kSmallestPiece) std::atomic<uint32_t>)) {
+    status = Track(chunk, kSuccess);
+    if (status == kSuccess) status = Await(chunk, Progress::After(2 * slice.budget));
+    if (status == kNotReady) return {upload ? slice.bytes : 0};
+  }
+  if (status != kSuccess) return {0, status};
+  if (!upload) CopyBytes(slice.host, chunk.memory, slice.bytes);
+  return {slice.bytes, kSuccess, 0, true};
 }
 
 int TransferEngine::Settle(std::chrono::microseconds budget) {

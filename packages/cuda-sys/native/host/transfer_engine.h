@@ -18,6 +18,9 @@ class TransferEngine {
   ~TransferEngine();
 
   SliceResult Run(const Slice& slice);
+  // As Run, for an upload or download of device memory. It is faster for a slice of one piece, but the driver may not
+  // yet know that the copy has ended, which with managed memory it must.
+  SliceResult RunSmall(const Slice& slice);
   // Waits for the chunks that slices left on the bus. Returns kNotReady if `budget`, unless zero, runs out.
   int Settle(std::chrono::microseconds budget);
 
@@ -36,9 +39,11 @@ class TransferEngine {
   int Prepare(size_t lanes);
   int Await(Chunk& chunk, Progress::Clock::time_point until);
   int AwaitAll(Progress::Clock::time_point until);
+  bool AwaitSignal(std::atomic<uint32_t>& signal);
   int Track(Chunk& chunk, int copy_status);
   template <class Copy>
   int Queue(Chunk& chunk, Copy copy);
+  SliceResult RunOnLanes(const Slice& slice);
   int Fetch(Chunk& chunk, const Slice& slice, const Progress::Piece& piece);
   bool Deliver(Chunk& chunk, const Slice& slice, const Progress::Piece& piece, Progress& progress);
   void Upload(Lane& lane, const Slice& slice, Progress& progress);
@@ -54,6 +59,7 @@ class TransferEngine {
   // One stream for all lanes: more were no faster.
   Handle stream_ = 0;
   std::atomic<bool> queueing_{false};
+  bool can_signal_;
   Crew crew_;
 };
 

@@ -67,18 +67,24 @@ int64_t Encode(const SliceResult& result) {
   return static_cast<int64_t>(result.bytes) * 2 + (result.settled ? 1 : 0);
 }
 
-Napi::Value RunHere(Info info, const Slice& slice) {
-  return Napi::Number::New(info.Env(), static_cast<double>(Encode(EngineArgument(info)->Run(slice))));
+Napi::Value Answer(Info info, const SliceResult& result) {
+  return Napi::Number::New(info.Env(), static_cast<double>(Encode(result)));
+}
+
+// Kept far from what would overflow a time.
+std::chrono::microseconds BudgetArgument(const Napi::Value& value) {
+  return std::min<std::chrono::microseconds>(std::chrono::microseconds(CountArgument(value)), std::chrono::hours(24));
 }
 
 // (engine, kind, address, array, bytes, budgetMicroseconds). JavaScript cannot run until this returns, so it cannot
 // move, shrink or free the array under our threads.
+template <SliceResult (TransferEngine::*run)(const Slice&)>
 Napi::Value MoveSlice(Info info) {
   Slice slice = SliceArgument(info);
   slice.host = static_cast<uint8_t*>(DataOf(info.Env(), info[3]));
   slice.bytes = CountArgument(info[4]);
-  slice.budget = std::chrono::microseconds(CountArgument(info[5]));
-  return RunHere(info, slice);
+  slice.budget = BudgetArgument(info[5]);
+  return Answer(info, (*EngineArgument(info).*run)(slice));
 }
 
 // (engine, kind, address, file, position, bytes, ticket). With a ticket, it runs on a thread and posts its result.
@@ -88,7 +94,7 @@ Napi::Value ReadFileSlice(Info info) {
   slice.file_position = CountArgument(info[4]);
   slice.bytes = CountArgument(info[5]);
   uint64_t ticket = CountArgument(info[6]);
-  if (ticket == 0) return RunHere(info, slice);
+  if (ticket == 0) return Answer(info, EngineArgument(info)->Run(slice));
   try {
     StartLibraryThread([engine = EngineArgument(info), slice, ticket, mailbox = Environment::Of(info.Env()).mailbox,
                         delay = DelayTeardown(info.Env())]() mutable {
@@ -109,11 +115,11 @@ Napi::Value ReadFileSlice(Info info) {
 void InitTransfers(Napi::Env env, Napi::Object exports) {
   auto define = [&](const char* name, auto function) { exports[name] = Napi::Function::New(env, function, name); };
   define("openEngine", OpenEngine);
-  define("moveSlice", MoveSlice);
+  define("moveSlice", MoveSlice<&TransferEngine::Run>);
+  define("moveSmallSlice", MoveSlice<&TransferEngine::RunSmall>);
   define("readFileSlice", ReadFileSlice);
   define("settleEngine", [](Info info) {
-    return Napi::Number::New(info.Env(),
-                             EngineArgument(info)->Settle(std::chrono::microseconds(CountArgument(info[1]))));
+    return Napi::Number::New(info.Env(), EngineArgument(info)->Settle(BudgetArgument(info[1])));
   });
   define("preferHugePages", [](Info info) {
     auto array = info[0].As<Napi::ArrayBuffer>();

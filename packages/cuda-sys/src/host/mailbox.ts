@@ -5,6 +5,15 @@ import { symbolAddress } from "../symbols.js";
 
 export type Binding = (...args: never[]) => unknown;
 
+type MoveSlice = (
+  engine: number,
+  kind: number,
+  address: bigint,
+  array: ArrayBufferView,
+  bytes: number,
+  microseconds: number,
+) => number;
+
 interface NativeHost {
   openEnvironment(receive: (ticket: number, value: number) => void, isWorker: boolean): void;
   armExitGuard(): void;
@@ -29,14 +38,8 @@ interface NativeHost {
   revokeView(buffer: ArrayBuffer, lease: object): boolean;
   closeView(lease: object): void;
   openEngine(calls: BigUint64Array, context: bigint, lanes: number): number;
-  moveSlice(
-    engine: number,
-    kind: number,
-    address: bigint,
-    array: ArrayBufferView,
-    bytes: number,
-    microseconds: number,
-  ): number;
+  moveSlice: MoveSlice;
+  moveSmallSlice: MoveSlice;
   readFileSlice(
     engine: number,
     kind: number,

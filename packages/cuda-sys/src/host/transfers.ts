@@ -14,8 +14,10 @@ import {
   cuStreamDestroy,
   cuStreamQuery,
   cuStreamSynchronize,
+  cuStreamWriteValue32,
 } from "../driver.js";
 import { byteLengthOf, type TypedArray, typedArrayKind } from "../memory/typed-arrays.js";
+import { hasFunction, symbolAddress } from "../symbols.js";
 import { awaitResult, callTable, checkAddress, checkCount, nativeHost } from "./mailbox.js";
 import { bindReleaseCalls, queueRelease } from "./releases.js";
 import { usableCores } from "./usable-cores.js";
@@ -88,23 +90,29 @@ export class TransferEngine {
       cuMemcpyHtoDAsync,
       cuMemcpyDtoHAsync,
     );
-    this.#id = nativeHost().openEngine(calls, context, laneCount());
+    const signal = hasFunction(cuStreamWriteValue32) ? symbolAddress(cuStreamWriteValue32) : 0n;
+    this.#id = nativeHost().openEngine(BigUint64Array.of(...calls, signal), context, laneCount());
   }
 
   /** Moves a prefix of `bytes` for about `microseconds`, or all of it if that is 0. No thread touches it afterwards. */
   move(kind: SliceKind, address: bigint, bytes: Uint8Array, microseconds: number): SliceResult {
-    if (!isUint8Array(bytes)) throw new TypeError("move: bytes must be a Uint8Array.");
-    return this.moveArray(kind, address, bytes, microseconds);
-  }
-
-  /** As `move`, for the bytes of any typed array. */
-  moveArray(kind: SliceKind, address: bigint, array: TypedArray, microseconds: number): SliceResult {
     const code = KINDS[kind];
     if (typeof code !== "number") throw new TypeError(`move: kind must be one of ${Object.keys(KINDS).join(", ")}.`);
-    if (!typedArrayKind(array)) throw new TypeError("moveArray: array must be a typed array.");
+    if (!isUint8Array(bytes)) throw new TypeError("move: bytes must be a Uint8Array.");
     checkAddress("move: address", address);
     checkCount("move: microseconds", microseconds);
-    return decode(nativeHost().moveSlice(this.#id, code, address, array, byteLengthOf(array), microseconds));
+    return decode(nativeHost().moveSlice(this.#id, code, address, bytes, byteLengthOf(bytes), microseconds));
+  }
+
+  /** As `move`, for any typed array, and faster up to 256 KiB. `address` must not be in managed memory. */
+  moveSmall(kind: "upload" | "download", address: bigint, array: TypedArray, microseconds: number): SliceResult {
+    if (kind !== "upload" && kind !== "download")
+      throw new TypeError('moveSmall: kind must be "upload" or "download".');
+    if (!typedArrayKind(array)) throw new TypeError("moveSmall: array must be a typed array.");
+    checkAddress("moveSmall: address", address);
+    checkCount("moveSmall: microseconds", microseconds);
+    const code = kind === "upload" ? KINDS.upload : KINDS.download;
+    return decode(nativeHost().moveSmallSlice(this.#id, code, address, array, byteLengthOf(array), microseconds));
   }
 
   /** Reads `bytes` of the open file `fd` to `address`, off this thread. Throws `FileReadError`. */
