@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { failCall } from "cuda-sim";
 import { CUresult, cuMemAlloc, cuMemFree, cuMemFreeHost, cuMemHostAlloc } from "cuda-sys/driver";
-import { drainReleasesSync, type SliceKind, TransferEngine } from "cuda-sys/host";
+import { addressOf, drainReleasesSync, type SliceKind, TransferEngine } from "cuda-sys/host";
 import { needsSimulator } from "cuda-testing";
 import { describe, expect, vi } from "vitest";
 import { quotaCores } from "../src/host/usable-cores.js";
@@ -78,8 +78,32 @@ describe("a TransferEngine", () => {
       expect(engine.settle(0)).toBe(0);
     }
     inParts("upload", source);
-    inParts("download", target);
-    expect(target.equals(source)).toBe(true);
+    for (const kind of ["download", "downloadFresh"] as const) {
+      inParts(kind, target.fill(0));
+      expect(target.equals(source), kind).toBe(true);
+    }
+  });
+
+  // A fresh target is shared out by the huge pages under it.
+  test.for([0, 1, 1 << 20, (2 << 20) - 1])("fills a fresh target that starts %i bytes into a page", (lead, { rig }) => {
+    const source = CONTENTS.subarray(0, BYTES);
+    rig.engine.move("upload", rig.device, source, 0);
+    const room = Buffer.alloc(BYTES + (5 << 20), 0xee);
+    const start = (2 << 20) - Number(addressOf(room) % (2n << 20n)) + lead;
+    const target = room.subarray(start, start + BYTES);
+    expect(rig.engine.move("downloadFresh", rig.device, target, 0)).toEqual({ status: 0, bytes: BYTES, settled: true });
+    expect([room[start - 1], target.equals(source), room[start + BYTES]]).toEqual([0xee, true, 0xee]);
+  });
+
+  test.for([0, 1, 32 << 10, (32 << 10) + 1, 1 << 18])("moves %i doubles by moveSmall", (length, { rig }) => {
+    const whole = { status: 0, bytes: 8 * length, settled: true };
+    for (let round = 1; round <= 3; round++) {
+      const source = Float64Array.from({ length }, (_, i) => i / round);
+      const target = new Float64Array(length + 1).fill(-1);
+      expect(rig.engine.moveSmall("upload", rig.device, source, 0)).toEqual(whole);
+      expect(rig.engine.moveSmall("download", rig.device, target.subarray(0, length), 0)).toEqual(whole);
+      expect(target.findIndex((value, i) => value !== source[i])).toBe(length);
+    }
   });
 
   test("reads files, on a thread and blocking", async ({ rig: { engine, device, pinned, file } }) => {
@@ -120,6 +144,8 @@ describe("a TransferEngine", () => {
     expect(() => engine.move("sideways", device, new Uint8Array(1), 0)).toThrow("kind must be one of");
     expect(() => engine.move("upload", device, new Float32Array(1), 0)).toThrow("must be a Uint8Array");
     expect(() => engine.move("upload", device, new Uint8Array(1), -1)).toThrow(RangeError);
+    expect(() => engine.moveSmall("readPinned", device, new Uint8Array(1), 0)).toThrow('"upload" or "download"');
+    expect(() => engine.moveSmall("upload", device, [1], 0)).toThrow("must be a typed array");
     expect(() => engine.readFileSync("download", device, 0, 0, 1)).toThrow('must be "upload" or "writePinned"');
     vi.stubEnv("CUDA_SYS_TRANSFER_THREADS", "16");
     expect(() => new TransferEngine(context)).toThrow('must be from 1 to 15, but is "16"');

@@ -1,9 +1,8 @@
 // The short way for a small copy between a typed array and device memory, when it has nothing to wait for. It refuses
 // nothing: a copy that is not plainly right is left to `planCopy`, which says what is wrong with it.
 import type { SliceResult } from "cuda-sys/host";
-import { capture } from "../core/capture.js";
 import { now } from "../core/clock.js";
-import { enqueuing, fragileViews } from "../core/submit.js";
+import { needsCare } from "../core/submit.js";
 import { continueTransfer, finishTransfer, STEP_MICROSECONDS, type TransferPlan } from "../core/transfer.js";
 import { nextTurn, turnsSpent } from "../core/waiting.js";
 import { viewedMemory } from "../memory/host-views.js";
@@ -23,7 +22,9 @@ function isPlain(memory: Memory, array: ArrayBufferView, upload: boolean): boole
     return false;
   const { dead, handle: allocation } = memory.claim;
   if (dead || allocation.kind !== "device" || allocation.accessCanChange) return false;
-  if (capture || enqueuing || fragileViews.size > 0 || viewedMemory.has(bufferOf(array))) return false;
+  // Elsewhere the host may touch managed memory only once the driver has seen all work end, which `moveSmall` skips.
+  if (!allocation.driver.device.constant("concurrentManagedAccess")) return false;
+  if (needsCare(allocation.stream) || viewedMemory.has(bufferOf(array))) return false;
   const { timeline } = allocation.stream;
   return !timeline.closed && allocation.usage.isOverExceptOn(timeline) && timeline.isIdle();
 }

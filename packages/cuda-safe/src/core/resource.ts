@@ -91,6 +91,9 @@ const collector = new FinalizationRegistry<Deed>((deed) => {
   });
 });
 
+/** Counts the calls that dispose something. While it stands still, what was found live is so. */
+export let disposals = 0;
+
 /**
  * A resource's hold on its handle. It has one shape for all kinds of resource, which keeps the code that
  * checks it fast, and is all that a launch needs to know of an argument.
@@ -124,6 +127,7 @@ export class Claim<H extends Handle = Handle> {
   dispose(): void {
     if (this.disposed) return;
     this.disposed = true;
+    disposals++;
     if (!this.deed) return;
     if (this.registered) collector.unregister(this.deed);
     else if (young[young.length - 1] === this) young.pop();

@@ -1,5 +1,5 @@
-// The one way in which work reaches a stream.
-import { pauseReleases, resumeReleases } from "cuda-sys/host";
+// How work reaches a stream.
+import { hasQueuedReleases, type PreparedLaunch, pauseReleases, resumeReleases } from "cuda-sys/host";
 import { capture } from "./capture.js";
 import { freezeReleases } from "./handle.js";
 import type { StreamHandle } from "./stream-handle.js";
@@ -19,7 +19,7 @@ export function revokeFragileViews(): void {
 }
 
 /** The stream whose `enqueue` callback is running. */
-export let enqueuing: StreamHandle | undefined;
+let enqueuing: StreamHandle | undefined;
 
 /** Nothing is known of the raw work until the callback has returned, so nothing can be ordered with it before. */
 export function refuseInEnqueue(doing: string): void {
@@ -41,17 +41,30 @@ export function submitRaw<T>(stream: StreamHandle, uses: readonly Use[], queue: 
   }
 }
 
-/**
- * Orders `stream` after the work that conflicts with `uses`, and runs `queue` under its context. One that `enters`
- * makes that context current itself.
- */
-export function submit<T>(stream: StreamHandle, uses: readonly Use[], queue: (stream: bigint) => T, enters = false): T {
+/** Whether work on `stream` needs a step besides ordering its operands. The short ways decline it then. */
+export function needsCare(stream: StreamHandle): boolean {
+  return capture !== undefined || enqueuing !== undefined || fragileViews.size > 0 || stream.borrowed;
+}
+
+/** As `submit`, for a launch that has nothing to be ordered after. If it may have, this returns undefined instead. */
+export function submitAtOnce(stream: StreamHandle, uses: readonly Use[], launch: PreparedLaunch): number | undefined {
+  if (needsCare(stream) || hasQueuedReleases()) return undefined;
+  const line = stream.timeline;
+  for (let i = 0; i < uses.length; i++) if (!uses[i].handle.usage.isOverExceptOn(line)) return undefined;
+  const status = launch.launch(stream.raw);
+  line.position++;
+  for (let i = 0; i < uses.length; i++) uses[i].handle.usage.note(line, uses[i].writes);
+  return status;
+}
+
+/** Orders `stream` after the work that conflicts with `uses`, and runs `queue` under its context. */
+export function submit<T>(stream: StreamHandle, uses: readonly Use[], queue: (stream: bigint) => T): T {
   if (enqueuing !== undefined && enqueuing !== stream) refuseInEnqueue("Work on another stream");
   const line: Line = capture ? capture.branch(stream) : stream.timeline;
   const operands: readonly Ordered[] = capture ? capture.track(uses) : uses;
   for (let i = 0; i < operands.length; i++) operands[i].handle.usage.order(line, operands[i].writes);
   revokeFragileViews();
-  if (!enters) stream.driver.enter();
+  stream.driver.enter();
   const paused = pauseReleases();
   try {
     const result = queue(stream.raw);

@@ -130,6 +130,8 @@ function sizeOf(type: ParameterType): number | undefined {
 class Parameter implements Use {
   writes = false;
   claim: Claim<TrackedHandle> | undefined = undefined;
+  /** Whether `handle` goes with the memory that is packed, and needs no other check while that is live. */
+  settled = false;
   /** The number that was packed last, if it was one. */
   #number = Number.NaN;
   /** The serial and element type of the memory that was packed last, if it was memory. */
@@ -144,21 +146,36 @@ class Parameter implements Use {
   ) {}
 
   take(value: unknown): void {
-    if (typeof value === "number") {
-      if (value === this.#number && (value !== 0 || Object.is(value, this.#number))) return;
-    } else if (this.#serial !== 0 && typeof value === "object" && value !== null) {
-      const memory = (value as MemoryLike)[memoryOf];
-      if (memory?.serial === this.#serial && (value as MemoryLike).type === this.#type) {
-        this.claim = memory.claim;
-        return;
-      }
-    }
+    if (typeof value === "number" && this.#isPacked(value)) return;
+    const claim = this.#packedClaim(value);
+    if (claim) this.claim = claim;
+    else this.#packAnew(value);
+  }
+
+  /** Takes `value` if it is a number after a number, or the same memory, still live. Returns whether it did. */
+  repeat(value: unknown): boolean {
+    if (typeof value !== "number") return this.settled && this.#packedClaim(value)?.dead === false;
+    if (this.#isPacked(value)) return true;
+    if (Number.isNaN(this.#number)) return false;
     this.#packAnew(value);
+    return true;
+  }
+
+  #isPacked(value: number): boolean {
+    return value === this.#number && (value !== 0 || Object.is(value, this.#number));
+  }
+
+  /** The claim of `value`, if it is the memory that was packed last. */
+  #packedClaim(value: unknown): Claim<TrackedHandle> | undefined {
+    if (this.#serial === 0 || typeof value !== "object" || value === null) return undefined;
+    const memory = (value as MemoryLike)[memoryOf];
+    return memory?.serial === this.#serial && (value as MemoryLike).type === this.#type ? memory.claim : undefined;
   }
 
   #packAnew(value: unknown): void {
     this.#number = Number.NaN;
     this.#serial = 0;
+    this.settled = false;
     this.claim = this.packer(value);
     if (typeof value === "number") this.#number = value;
     if (!(this.claim?.resource instanceof Memory)) return;
@@ -220,31 +237,48 @@ export class ArgumentBlock {
     ];
   }
 
-  /** Starts on a launch's `count` arguments, each of which is then given to `take`. Returns what `end` needs. */
-  begin(count: number): number {
-    if (count === this.#parameters.length) return ++this.#packs;
-    throw new TypeError(
-      `${this.signature} takes ${this.#parameters.length} arguments after the launch's options, but got ${count}.`,
-    );
+  /** Packs `values`, and returns what the launch uses. Both hold until the next call. */
+  pack(values: readonly unknown[]): readonly Use[] {
+    try {
+      return this.#pack(values);
+    } catch (error) {
+      for (const use of this.#uses) use.claim = undefined;
+      throw error;
+    }
   }
 
-  take(index: number, value: unknown): void {
-    this.#parameters[index].take(value);
-  }
-
-  /** Returns what the launch uses. That and the table hold until the next `begin`. */
-  end(begun: number): readonly Use[] {
-    // Reading an argument can run the caller's getters, so what they could change is checked afterwards.
-    if (begun !== this.#packs)
-      throw new TypeError(`${this.#name}: it was launched again while its arguments were being read.`);
+  #pack(values: readonly unknown[]): readonly Use[] {
+    const parameters = this.#parameters;
+    if (values.length !== parameters.length) {
+      throw new TypeError(
+        `${this.signature} takes ${parameters.length} arguments after the launch's options, but got ${values.length}.`,
+      );
+    }
+    const pack = ++this.#packs;
     const uses = this.#uses;
+    for (let i = 0; i < parameters.length; i++) parameters[i].take(values[i]);
+    // Reading an argument can run the caller's getters, so what they could change is checked afterwards.
+    if (pack !== this.#packs)
+      throw new TypeError(`${this.#name}: it was launched again while its arguments were being read.`);
     for (let i = 0; i < uses.length - 1; i++) this.#settle(uses[i]);
     return uses;
   }
 
-  /** Lets go of the arguments after one of the steps above has thrown. */
-  abandon(): void {
-    for (const use of this.#uses) use.claim = undefined;
+  /**
+   * The short way to pack, for a launch with the same memory as the last: `beginRepeat`, `repeat` for each argument,
+   * then `endRepeat`. If any of them declines, `pack` has to do it. This one declines with 0.
+   */
+  beginRepeat(count: number): number {
+    return count === this.#parameters.length ? ++this.#packs : 0;
+  }
+
+  repeat(index: number, value: unknown): boolean {
+    return this.#parameters[index].repeat(value);
+  }
+
+  /** What the launch uses, unless a getter of the caller's has launched this kernel since it was `begun`. */
+  endRepeat(begun: number): readonly Use[] | undefined {
+    return begun === this.#packs ? this.#uses : undefined;
   }
 
   #settle(use: Parameter): void {
@@ -257,9 +291,11 @@ export class ArgumentBlock {
       return;
     }
     const handle = claim.dead ? claim.live(`${this.#name}: argument ${use.index + 1}`) : claim.handle;
-    if (handle === use.handle && !handle.accessCanChange) return;
-    handle.checkUsable(this.#name, this.#module.driver, use.writable);
-    use.handle = handle;
-    use.writes = use.writable || handle.exclusive;
+    if (handle !== use.handle || handle.accessCanChange) {
+      handle.checkUsable(this.#name, this.#module.driver, use.writable);
+      use.handle = handle;
+      use.writes = use.writable || handle.exclusive;
+    }
+    use.settled = !handle.accessCanChange;
   }
 }

@@ -1,33 +1,27 @@
 import { inspect } from "node:util";
 import {
   type CUfunction,
-  CUlaunchAttribute,
-  CUlaunchAttributeID,
-  CUlaunchConfig,
   CUresult,
-  cuCtxSetCurrent,
   cuFuncGetAttribute,
   cuFuncGetParamInfo,
   cuFuncSetAttribute,
   cuFuncSetCacheConfig,
-  cuLaunchKernel,
-  cuLaunchKernelEx,
   cuOccupancyMaxActiveBlocksPerMultiprocessor,
   cuOccupancyMaxPotentialBlockSize,
 } from "cuda-sys/driver";
-import { PreparedLaunch } from "cuda-sys/host";
 import type { ProgramKernel } from "../compiler/compile.js";
 import type { ParameterType } from "../compiler/parameter-type.js";
-import type { Claim } from "../core/resource.js";
+import { type Claim, disposals } from "../core/resource.js";
 import { chooseLocalStream } from "../core/stream-choice.js";
-import { submit } from "../core/submit.js";
-import type { Use } from "../core/tracked.js";
+import type { StreamHandle } from "../core/stream-handle.js";
+import { submit, submitAtOnce } from "../core/submit.js";
 import { CachePreference, KernelAttribute } from "../enums.js";
-import { CudaError, check } from "../errors.js";
+import { check } from "../errors.js";
 import { operandUses } from "../operands.js";
 import { checkFlag, checkInteger, checkOptions } from "../values/checks.js";
 import { ArgumentBlock } from "./arguments.js";
-import { type Extent, type LaunchOptions, LaunchShapes, type Shape, type Triple } from "./launch-shape.js";
+import { LaunchCall, launchError } from "./launch-call.js";
+import { type Extent, type LaunchOptions, LaunchShapes, type Triple } from "./launch-shape.js";
 import type { Module, ModuleHandle } from "./module.js";
 
 export interface Occupancy {
@@ -53,16 +47,23 @@ const OPTIONS = [
 ];
 const PORTABLE_CLUSTER_BLOCKS = 8;
 
-/** What `checkOptions` accepts, decided faster by code that sees only launches' options. */
-function hasOnlyKnownOptions(options: unknown): boolean {
+/** Whether `options` pass `checkOptions`, and ask for no more than a shape, a stream and shared memory. */
+function arePlain(options: LaunchOptions): boolean {
   if (typeof options !== "object") return false;
   let any = false;
   for (const key in options) {
-    if (key !== "threads" && key !== "grid" && key !== "block" && key !== "stream" && !OPTIONS.includes(key))
+    if (key !== "threads" && key !== "grid" && key !== "block" && key !== "stream" && key !== "sharedMemoryBytes")
       return false;
     any = true;
   }
-  return any;
+  // A class's getters are not listed above.
+  return (
+    any &&
+    options.reads === undefined &&
+    options.writes === undefined &&
+    options.cooperative === undefined &&
+    options.cluster === undefined
+  );
 }
 
 /** Without `count`, the end is found by a failing call, which compute-sanitizer reports. */
@@ -78,50 +79,6 @@ function parameterSizes(raw: bigint, count: number | undefined): number[] {
   return sizes;
 }
 
-interface Launch {
-  shape: Shape;
-  shared: number;
-  cooperative: boolean;
-  cluster: Triple | undefined;
-}
-
-function launchError(status: number, name: string, { shape, cooperative, cluster }: Launch): CudaError {
-  if (status < 0) return new CudaError(-status, cuCtxSetCurrent.name, "make the context current");
-  const call = cooperative || cluster ? cuLaunchKernelEx : cuLaunchKernel;
-  return new CudaError(status, call.name, `launch ${name} with grid [${shape.grid}] and block [${shape.block}]`);
-}
-
-function launchConfig(
-  { shape, shared: sharedMemBytes, cooperative, cluster }: Launch,
-  hStream: bigint,
-): CUlaunchConfig {
-  const attrs = CUlaunchAttribute.array(2);
-  let numAttrs = 0;
-  if (cooperative) {
-    const attribute = attrs.at(numAttrs++);
-    attribute.id = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
-    attribute.value.cooperative = 1;
-  }
-  if (cluster) {
-    const attribute = attrs.at(numAttrs++);
-    attribute.id = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
-    Object.assign(attribute.value.clusterDim, { x: cluster[0], y: cluster[1], z: cluster[2] });
-  }
-  const [[gridDimX, gridDimY, gridDimZ], [blockDimX, blockDimY, blockDimZ]] = [shape.grid, shape.block];
-  return new CUlaunchConfig({
-    gridDimX,
-    gridDimY,
-    gridDimZ,
-    blockDimX,
-    blockDimY,
-    blockDimZ,
-    sharedMemBytes,
-    hStream,
-    attrs,
-    numAttrs,
-  });
-}
-
 /** A `__global__` function. It needs no disposing, and is dead with its module. */
 export class Kernel<Arguments extends unknown[] = unknown[]> {
   readonly #module: Module;
@@ -132,8 +89,8 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
   readonly #shapes: LaunchShapes;
   /** The cluster that the source fixes with `__cluster_dims__`. */
   readonly #fixedCluster: Triple | undefined;
-  readonly #next: Launch;
-  #prepared: PreparedLaunch | undefined = undefined;
+  readonly #call: LaunchCall;
+  readonly #ownStream: StreamHandle;
   /** The dynamic shared memory that is known to be allowed. */
   #sharedAllowance = 0;
 
@@ -153,12 +110,8 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
       parameterSizes(raw, found.parameters?.length),
     );
     this.#shapes = new LaunchShapes(name, driver.device, this.attribute("maxThreadsPerBlock"));
-    this.#next = {
-      shape: this.#shapes.resolve(0, undefined, undefined, undefined),
-      shared: 0,
-      cooperative: false,
-      cluster: undefined,
-    };
+    this.#call = new LaunchCall(driver.raw, raw, this.#arguments.table);
+    this.#ownStream = module.held.home.stream;
     if (driver.device.constant("clusterLaunch") && this.attribute("requiredClusterWidth") > 0) {
       this.#fixedCluster = (["Width", "Height", "Depth"] as const).map((side) =>
         this.attribute(`requiredCluster${side}`),
@@ -186,55 +139,47 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
 
   /** Checks the options and arguments, and queues the kernel. It does not wait for it. */
   launch(options: LaunchOptions, ...values: Arguments): void {
+    // The short way, for a loop that launches on the same memory again. `values` is passed on only by spreading, so
+    // that V8 need not allocate it.
+    const disposalsBefore = disposals;
+    const block = this.#arguments;
+    const begun = arePlain(options) ? block.beginRepeat(values.length) : 0;
+    if (begun !== 0) {
+      const { stream: named, sharedMemoryBytes: shared = 0 } = options;
+      const shape = this.#shapes.resolve(options.threads, options.grid, options.block, this.#fixedCluster);
+      let count = 0;
+      while (count < values.length && block.repeat(count, values[count])) count++;
+      if (count === values.length && !this.#claim.dead && !shape.empty) {
+        const stream = named === undefined ? this.#ownStream : chooseLocalStream(this.#name, named, this.#ownStream);
+        if (shared !== 0) this.#allowShared(shared);
+        const uses = disposals === disposalsBefore ? block.endRepeat(begun) : undefined;
+        const status = uses && submitAtOnce(stream, uses, this.#call.plain(shape, shared));
+        if (status === 0) return;
+        if (status) throw launchError(status, this.#name, { shape, shared, cooperative: false, cluster: undefined });
+      }
+    }
+    this.#launchInFull(options, ...values);
+  }
+
+  #launchInFull(options: LaunchOptions, ...values: Arguments): void {
     const name = this.#name;
-    const given = hasOnlyKnownOptions(options) ? options : checkOptions(name, options, OPTIONS);
+    const given = arePlain(options) ? options : checkOptions(name, options, OPTIONS);
     const { stream: named, sharedMemoryBytes: shared = 0, reads, writes } = given;
     const cooperative = given.cooperative !== undefined && checkFlag(`${name}: cooperative`, given.cooperative, false);
     const cluster = given.cluster === undefined ? undefined : this.#cluster(given.cluster);
     const shape = this.#shapes.resolve(given.threads, given.grid, given.block, cluster ?? this.#fixedCluster);
     const hidden = reads === undefined && writes === undefined ? undefined : operandUses(name, reads, writes);
-    const block = this.#arguments;
-    let packed: readonly Use[];
-    try {
-      // `values` is passed nowhere, so that V8 need not allocate it.
-      const begun = block.begin(values.length);
-      for (let i = 0; i < values.length; i++) block.take(i, values[i]);
-      packed = block.end(begun);
-    } catch (error) {
-      block.abandon();
-      throw error;
-    }
+    const packed = this.#arguments.pack(values);
     const module = this.#claim.live(name);
     const uses = hidden ? [...packed, ...hidden(module.driver)] : packed;
-    const stream = chooseLocalStream(name, named, module.home.stream);
+    const stream = chooseLocalStream(name, named, this.#ownStream);
     if (shared !== 0) this.#allowShared(shared);
     if (shape.empty) return;
 
-    const next = this.#next;
-    if (next.shape !== shape || next.shared !== shared) this.#prepare(shape, shared);
-    next.cooperative = cooperative;
-    next.cluster = cluster;
-    const plain = !cooperative && cluster === undefined;
-    const status = submit(stream, uses, plain ? this.#queuePlain : this.#queueExtended, plain);
-    if (status !== 0) throw launchError(status, name, next);
-  }
-
-  #prepare(shape: Shape, shared: number): void {
-    this.#prepared?.setShape(shape.grid, shape.block, shared);
-    this.#next.shape = shape;
-    this.#next.shared = shared;
-  }
-
-  // Both queue `#next`. They are made once, so that a launch needs no closure of its own.
-  readonly #queuePlain = (stream: bigint): number => (this.#prepared ?? this.#firstPlainLaunch()).launch(stream);
-
-  readonly #queueExtended = (stream: bigint): number =>
-    cuLaunchKernelEx(launchConfig(this.#next, stream), this.#raw, this.#arguments.table, null);
-
-  #firstPlainLaunch(): PreparedLaunch {
-    this.#prepared = new PreparedLaunch(this.#claim.handle.driver.raw, this.#raw, this.#arguments.table);
-    this.#prepare(this.#next.shape, this.#next.shared);
-    return this.#prepared;
+    const launch = { shape, shared, cooperative, cluster };
+    const atOnce = cooperative || cluster ? undefined : submitAtOnce(stream, uses, this.#call.plain(shape, shared));
+    const status = atOnce ?? submit(stream, uses, (raw) => this.#call.queue(launch, raw));
+    if (status !== 0) throw launchError(status, name, launch);
   }
 
   attribute(name: KernelAttribute): number {

@@ -104,7 +104,10 @@ export class TransferEngine {
     return decode(nativeHost().moveSlice(this.#id, code, address, bytes, byteLengthOf(bytes), microseconds));
   }
 
-  /** As `move`, for any typed array, and faster up to 256 KiB. `address` must not be in managed memory. */
+  /**
+   * As `move`, for any typed array, and faster up to 256 KiB. The driver may not yet know that the copy has ended, so
+   * it is not for managed memory, nor for a device without `concurrentManagedAccess` in a program that has any.
+   */
   moveSmall(kind: "upload" | "download", address: bigint, array: TypedArray, microseconds: number): SliceResult {
     if (kind !== "upload" && kind !== "download")
       throw new TypeError('moveSmall: kind must be "upload" or "download".');

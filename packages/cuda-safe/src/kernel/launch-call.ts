@@ -1,0 +1,90 @@
+// The driver call behind a checked launch.
+import {
+  CUlaunchAttribute,
+  CUlaunchAttributeID,
+  CUlaunchConfig,
+  cuCtxSetCurrent,
+  cuLaunchKernel,
+  cuLaunchKernelEx,
+} from "cuda-sys/driver";
+import { PreparedLaunch } from "cuda-sys/host";
+import { CudaError } from "../errors.js";
+import type { Shape, Triple } from "./launch-shape.js";
+
+export interface Launch {
+  shape: Shape;
+  shared: number;
+  cooperative: boolean;
+  cluster: Triple | undefined;
+}
+
+/** A negative `status` is one from making the context current, as `PreparedLaunch` gives it. */
+export function launchError(status: number, name: string, { shape, cooperative, cluster }: Launch): CudaError {
+  if (status < 0) return new CudaError(-status, cuCtxSetCurrent.name, "make the context current");
+  const call = cooperative || cluster ? cuLaunchKernelEx : cuLaunchKernel;
+  return new CudaError(status, call.name, `launch ${name} with grid [${shape.grid}] and block [${shape.block}]`);
+}
+
+function launchConfig(
+  { shape, shared: sharedMemBytes, cooperative, cluster }: Launch,
+  hStream: bigint,
+): CUlaunchConfig {
+  const attrs = CUlaunchAttribute.array(2);
+  let numAttrs = 0;
+  if (cooperative) {
+    const attribute = attrs.at(numAttrs++);
+    attribute.id = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+    attribute.value.cooperative = 1;
+  }
+  if (cluster) {
+    const attribute = attrs.at(numAttrs++);
+    attribute.id = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+    Object.assign(attribute.value.clusterDim, { x: cluster[0], y: cluster[1], z: cluster[2] });
+  }
+  const [[gridDimX, gridDimY, gridDimZ], [blockDimX, blockDimY, blockDimZ]] = [shape.grid, shape.block];
+  return new CUlaunchConfig({
+    gridDimX,
+    gridDimY,
+    gridDimZ,
+    blockDimX,
+    blockDimY,
+    blockDimZ,
+    sharedMemBytes,
+    hStream,
+    attrs,
+    numAttrs,
+  });
+}
+
+export class LaunchCall {
+  #prepared: PreparedLaunch | undefined = undefined;
+  #shape: Shape | undefined = undefined;
+  #shared = 0;
+
+  constructor(
+    private readonly context: bigint,
+    private readonly kernel: bigint,
+    private readonly table: bigint,
+  ) {}
+
+  /** For a launch that is neither cooperative nor given a cluster. */
+  plain(shape: Shape, shared: number): PreparedLaunch {
+    return shape === this.#shape && shared === this.#shared
+      ? (this.#prepared as PreparedLaunch)
+      : this.#prepare(shape, shared);
+  }
+
+  /** Returns the status. */
+  queue(launch: Launch, stream: bigint): number {
+    if (!launch.cooperative && !launch.cluster) return this.plain(launch.shape, launch.shared).launch(stream);
+    return cuLaunchKernelEx(launchConfig(launch, stream), this.kernel, this.table, null);
+  }
+
+  #prepare(shape: Shape, shared: number): PreparedLaunch {
+    this.#prepared ??= new PreparedLaunch(this.context, this.kernel, this.table);
+    this.#prepared.setShape(shape.grid, shape.block, shared);
+    this.#shape = shape;
+    this.#shared = shared;
+    return this.#prepared;
+  }
+}
