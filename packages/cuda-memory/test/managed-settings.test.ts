@@ -44,19 +44,3 @@ test.for(["copySync(out, view)", "await copy(out, view)"])(
     expect(outcome).toMatchObject({ code: 0, stdout: "true true 0 0\n" });
   },
 );
-
-test("a small copy to a device buffer leaves managed memory open to the host, where access is not concurrent", async (context) => {
-  needsSimulator(context, "its settings");
-  needsManagedMemory(context);
-  const program = `
-    import { DeviceBuffer, ManagedBuffer } from "cuda-memory";
-    const [managed, device] = [ManagedBuffer.alloc("i32", 1), DeviceBuffer.alloc("i32", 1)];
-    for (let i = 0; i < 500; i++) {
-      // The first copy revokes the view, and the second finds none.
-      for (const value of [i, -i]) device.writeSync(Int32Array.of(value));
-      managed.viewSync()[0]++;
-    }
-    console.log(managed.viewSync()[0]);`;
-  const outcome = await runScript(program, { env: { CUDA_SIM: "concurrentManagedAccess=0" } });
-  expect(outcome).toMatchObject({ code: 0, stdout: "500\n" });
-});

@@ -135,3 +135,19 @@ test("copies work where cuStreamWriteValue32 is disabled", async () => {
   const env = { CUDA_SYS_DISABLE: `${process.env.CUDA_SYS_DISABLE ?? ""},cuStreamWriteValue32` };
   expect(await runScript(source, { env })).toMatchObject({ code: 0, stdout: "3\n", stderr: "" });
 });
+
+// Without concurrent access, the host may touch managed memory only once the driver has seen all work end.
+test.for([0, 1])(
+  "with concurrentManagedAccess=%i, the GPU reports a copy's end only if that is 1",
+  async (access, { skip }) => {
+    needsSimulator({ skip }, "its settings");
+    const source = `
+    import { Context, memcpy } from "cuda-safe";
+    import { traceCalls } from "cuda-sim";
+    const memory = Context.default().alloc(4), trace = traceCalls();
+    for (const value of [1, 2, 3]) memcpy(memory, Int32Array.of(value));
+    console.log(Number(trace.stop().includes("cuStreamWriteValue32")));`;
+    const env = { CUDA_SIM: `concurrentManagedAccess=${access}` };
+    expect(await runScript(source, { env })).toMatchObject({ code: 0, stdout: `${access}\n` });
+  },
+);

@@ -42,7 +42,7 @@ using namespace cuda_sim::driver;
 CUresult cuStreamWriteValue32(CUstream handle, CUdeviceptr address, cuuint32_t value, unsigned flags) {
   return Call([&] {
     StreamPointer stream = ClaimStream(handle);
-    Require(address % sizeof value == 0 && flags <= CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER);
+    Require(address % sizeof value == 0 && flags == 0);
     if (stream->capture) Refuse("cuStreamWriteValue32 in a capture");
     std::vector<RegionPointer> regions = RegionsOf(address, sizeof value, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
     if (FindAllocation(address)->managed) Refuse("cuStreamWriteValue32 on managed memory");

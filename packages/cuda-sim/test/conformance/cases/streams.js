@@ -86,3 +86,16 @@ ask("work outlives its stream and event", () => {
   });
   return download(target, 1, Int32Array);
 });
+
+const [deviceWords, hostWords] = [make(cu.cuMemAlloc, 8), make(cu.cuMemHostAlloc, 8, 0)];
+for (const [place, words] of Object.entries({ device: deviceWords, pinned: hostWords })) {
+  ask(`cuStreamWriteValue32 to ${place} memory, after a fill`, () => [
+    cu.cuMemsetD32Async(words, 1, 2, stream) || cu.cuStreamWriteValue32(stream, words + 4n, 7, 0),
+    ...download(words, 2, Int32Array).slice(1),
+  ]);
+}
+for (const flags of [1, 2]) {
+  ask(`cuStreamWriteValue32 with flags ${flags}`, () => cu.cuStreamWriteValue32(stream, deviceWords, 7, flags));
+}
+ask("cuStreamWriteValue32 to a misaligned address", () => cu.cuStreamWriteValue32(stream, deviceWords + 2n, 7, 0));
+ask("cuStreamWriteValue32 to null", () => cu.cuStreamWriteValue32(stream, 0n, 7, 0));
