@@ -1,6 +1,6 @@
 // A launch on the same memory as its kernel's last one takes a shorter way, which must keep every promise.
-import { CudaError, DisposedError, memcpyAsync, memoryOf, memset } from "cuda-safe";
-import { failCall } from "cuda-sim";
+import { CudaError, DisposedError, memcpyAsync, memoryOf, memset, trim } from "cuda-safe";
+import { failCall, traceCalls } from "cuda-sim";
 import { cuCtxSetCurrent } from "cuda-sys/driver";
 import { needsConcurrentKernels, needsSimulator } from "cuda-testing";
 import { expect } from "vitest";
@@ -147,6 +147,28 @@ test("is recorded in a capture, and refused on another stream in enqueue", ({ co
   expect(read(data)).toEqual([1]);
   graph.launch();
   expect(read(data)).toEqual([4]);
+});
+
+test("reads each option once, whichever way it takes", ({ context, kernels: { step } }) => {
+  using first = integers(context, [0]);
+  using second = integers(context, [0]);
+  const seen = [];
+  const options = new Proxy({ threads: 1 }, { get: (target, key) => seen.push(key) && target[key] });
+  for (const data of [first, first, second]) step.launch(options, data, 1);
+  for (const key of ["threads", "stream"]) expect(seen.filter((each) => each === key)).toHaveLength(3);
+});
+
+test("is two driver calls, also once another stream has used the module", ({ context, kernels, skip }) => {
+  needsSimulator({ skip }, "tracing driver calls");
+  using data = integers(context, [0]);
+  using apart = integers(context, [0]);
+  using other = context.createStream();
+  kernels.set.launch({ ...one, stream: other }, apart, 1, 1);
+  kernels.step.launch(one, data, 1);
+  trim();
+  using trace = traceCalls();
+  kernels.step.launch(one, data, 2);
+  expect(trace.stop()).toEqual(["cuCtxSetCurrent", "cuLaunchKernel"]);
 });
 
 test("makes its context current", ({ context, kernels: { step } }) => {

@@ -1,10 +1,12 @@
 // A small copy with an array and no options takes a shorter way, which must keep every promise.
 import { randomBytes } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { DisposedError, memcpy, memcpyAsync } from "cuda-safe";
 import { failCall, traceCalls } from "cuda-sim";
 import { cuMemsetD32Async } from "cuda-sys/driver";
+import { TransferEngine } from "cuda-sys/host";
 import { needsSimulator, runScript } from "cuda-testing";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { integers, isPending, read, test } from "./fixture.js";
 
 const KiB = 1024;
@@ -31,6 +33,23 @@ test("a download fills only the start of a longer array", ({ context }) => {
   memcpy(target, memory.slice(0, 4));
   expect([...target]).toEqual([1, 9, 9]);
 });
+
+// A Worker can do so at any moment. Here the engine stands in for one, at the worst.
+test.for([memcpy, memcpyAsync])(
+  "a shared array that grows after its check cannot make a copy run over",
+  async (copy, { context }) => {
+    using whole = integers(context, [1, 7]);
+    const shared = new SharedArrayBuffer(4, { maxByteLength: 8 });
+    const { moveSmall } = TransferEngine.prototype;
+    using _ = vi.spyOn(TransferEngine.prototype, "moveSmall").mockImplementation(function (...args) {
+      shared.grow(8);
+      return moveSmall.apply(this, args);
+    });
+    await nextTurn();
+    await copy(whole.slice(0, 4), new Int32Array(shared));
+    expect([shared.byteLength, read(whole)]).toEqual([8, [0, 7]]);
+  },
+);
 
 test("mistakes are refused as in any copy", async ({ context }) => {
   const memory = integers(context, [1, 2]);

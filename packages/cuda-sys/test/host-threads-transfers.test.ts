@@ -100,8 +100,8 @@ describe("a TransferEngine", () => {
     for (let round = 1; round <= 3; round++) {
       const source = Float64Array.from({ length }, (_, i) => i / round);
       const target = new Float64Array(length + 1).fill(-1);
-      expect(rig.engine.moveSmall("upload", rig.device, source, 0)).toEqual(whole);
-      expect(rig.engine.moveSmall("download", rig.device, target.subarray(0, length), 0)).toEqual(whole);
+      expect(rig.engine.moveSmall("upload", rig.device, source, 8 * length, 0)).toEqual(whole);
+      expect(rig.engine.moveSmall("download", rig.device, target, 8 * length, 0)).toEqual(whole);
       expect(target.findIndex((value, i) => value !== source[i])).toBe(length);
     }
   });
@@ -144,8 +144,9 @@ describe("a TransferEngine", () => {
     expect(() => engine.move("sideways", device, new Uint8Array(1), 0)).toThrow("kind must be one of");
     expect(() => engine.move("upload", device, new Float32Array(1), 0)).toThrow("must be a Uint8Array");
     expect(() => engine.move("upload", device, new Uint8Array(1), -1)).toThrow(RangeError);
-    expect(() => engine.moveSmall("readPinned", device, new Uint8Array(1), 0)).toThrow('"upload" or "download"');
-    expect(() => engine.moveSmall("upload", device, [1], 0)).toThrow("must be a typed array");
+    expect(() => engine.moveSmall("readPinned", device, new Uint8Array(1), 1, 0)).toThrow('"upload" or "download"');
+    expect(() => engine.moveSmall("upload", device, [1], 1, 0)).toThrow("must be a typed array");
+    expect(() => engine.moveSmall("upload", device, new Uint16Array(1), 3, 0)).toThrow("fewer than 3 bytes");
     expect(() => engine.readFileSync("download", device, 0, 0, 1)).toThrow('must be "upload" or "writePinned"');
     vi.stubEnv("CUDA_SYS_TRANSFER_THREADS", "16");
     expect(() => new TransferEngine(context)).toThrow('must be from 1 to 15, but is "16"');

@@ -23,6 +23,12 @@ assert.deepEqual([cuInit(0), cuDeviceGetCount(count), count[0] > 0], [0, 0, true
   graph.launch();
   await y.stream.finished();
   assert.deepEqual([...(await y.toArray())], [4, 8, 12]);
+
+  const inner = Float32Array.of(0, 7, 8, 9, 0).subarray(1, 4);
+  await x.write(inner);
+  for (const a of [1, -3]) module.kernel("saxpy").launch({ threads: 3 }, 3, a, x, y);
+  y.readSync(inner);
+  assert.deepEqual([...new Float32Array(inner.buffer)], [0, -10, -8, -6, 0]);
 }
 
 const values = pattern(3 << 20, 1);

@@ -1,6 +1,5 @@
 // The short way for a small copy between a typed array and device memory, when it has nothing to wait for. It refuses
 // nothing: a copy that is not plainly right is left to `planCopy`, which says what is wrong with it.
-import type { SliceResult } from "cuda-sys/host";
 import { now } from "../core/clock.js";
 import { needsCare } from "../core/submit.js";
 import { continueTransfer, finishTransfer, STEP_MICROSECONDS, type TransferPlan } from "../core/transfer.js";
@@ -16,8 +15,7 @@ const MOST_BYTES = 1 << 20;
 /** A copy that comes just after the turn is spent is made at once too, and only its promise waits for the next. */
 const MOST_TURNS = 1.25;
 
-function isPlain(memory: Memory, array: ArrayBufferView, upload: boolean): boolean {
-  const bytes = byteLengthOf(array);
+function isPlain(memory: Memory, array: ArrayBufferView, bytes: number, upload: boolean): boolean {
   if (bytes === 0 || bytes > MOST_BYTES || (upload ? bytes > memory.byteLength : bytes !== memory.byteLength))
     return false;
   const { dead, handle: allocation } = memory.claim;
@@ -26,14 +24,7 @@ function isPlain(memory: Memory, array: ArrayBufferView, upload: boolean): boole
   if (!allocation.driver.device.constant("concurrentManagedAccess")) return false;
   if (needsCare(allocation.stream) || viewedMemory.has(bufferOf(array))) return false;
   const { timeline } = allocation.stream;
-  return !timeline.closed && allocation.usage.isOverExceptOn(timeline) && timeline.isIdle();
-}
-
-/** What remains of a copy whose first step failed or ran out of time. */
-function planRest(memory: Memory, array: ArrayBufferView, upload: boolean, first: SliceResult): TransferPlan {
-  const host = HostBytes.find("copy", array) as HostBytes;
-  const direction = upload ? "upload" : "download";
-  return planMove({ doing: "copy", direction, memory, host, bytes: host.byteLength, first }, memory.held.stream);
+  return !timeline.closed && allocation.usage.isClearFor(timeline, upload) && timeline.isIdle();
 }
 
 /** Makes the copy's first step, and returns true if that was all, or else the rest. False means that it did nothing. */
@@ -43,10 +34,14 @@ function tryMove(target: unknown, source: unknown, microseconds: number): boolea
   if (!isTypedArray(array)) return false;
   const other = upload ? target : source;
   const memory = ArrayBuffer.isView(other) ? undefined : findMemory(other);
-  if (!memory || !isPlain(memory, array, upload)) return false;
-  const { engine } = memory.held.driver;
-  const result = engine.moveSmall(upload ? "upload" : "download", memory.start, array, microseconds);
-  return result.settled || planRest(memory, array, upload, result);
+  // Read once, since another thread can grow a shared array at any moment.
+  const bytes = byteLengthOf(array);
+  if (!memory || !isPlain(memory, array, bytes, upload)) return false;
+  const direction = upload ? "upload" : "download";
+  const first = memory.held.driver.engine.moveSmall(direction, memory.start, array, bytes, microseconds);
+  if (first.settled) return true;
+  const host = HostBytes.find("copy", array) as HostBytes;
+  return planMove({ doing: "copy", direction, memory, host, bytes, first }, memory.held.stream);
 }
 
 /** Returns whether it has made the copy. */

@@ -50,7 +50,7 @@ export function needsCare(stream: StreamHandle): boolean {
 export function submitAtOnce(stream: StreamHandle, uses: readonly Use[], launch: PreparedLaunch): number | undefined {
   if (needsCare(stream) || hasQueuedReleases()) return undefined;
   const line = stream.timeline;
-  for (let i = 0; i < uses.length; i++) if (!uses[i].handle.usage.isOverExceptOn(line)) return undefined;
+  for (let i = 0; i < uses.length; i++) if (!uses[i].handle.usage.isClearFor(line, uses[i].writes)) return undefined;
   const status = launch.launch(stream.raw);
   line.position++;
   for (let i = 0; i < uses.length; i++) uses[i].handle.usage.note(line, uses[i].writes);

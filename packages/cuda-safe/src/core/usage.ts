@@ -77,14 +77,14 @@ export class Usage<L extends Line> {
     return this.#writer === line && (this.#reader ?? line) === line && this.#earlierReaders === undefined;
   }
 
-  /** Whether it is plain that no use can still be running, except on `line`. */
-  isOverExceptOn(line: L): boolean {
-    if (this.transfers !== undefined || this.#earlierReaders !== undefined) return false;
+  /** Whether it is plain that a use on `line` has nothing to wait for but that line's own work. */
+  isClearFor(line: L, writes: boolean): boolean {
+    if (this.transfers !== undefined) return false;
     const writer = this.#writer ?? line;
+    if (writer !== line && writer.completed < this.#writtenAt) return false;
+    if (!writes) return true;
     const reader = this.#reader ?? line;
-    return (
-      (writer === line || writer.completed >= this.#writtenAt) && (reader === line || reader.completed >= this.#readAt)
-    );
+    return (reader === line || reader.completed >= this.#readAt) && this.#earlierReaders === undefined;
   }
 
   finishTransfers(writes: boolean): void {

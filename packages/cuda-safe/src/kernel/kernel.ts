@@ -17,11 +17,11 @@ import type { StreamHandle } from "../core/stream-handle.js";
 import { submit, submitAtOnce } from "../core/submit.js";
 import { CachePreference, KernelAttribute } from "../enums.js";
 import { check } from "../errors.js";
-import { operandUses } from "../operands.js";
+import { type Operands, operandUses } from "../operands.js";
 import { checkFlag, checkInteger, checkOptions } from "../values/checks.js";
 import { ArgumentBlock } from "./arguments.js";
 import { LaunchCall, launchError } from "./launch-call.js";
-import { type Extent, type LaunchOptions, LaunchShapes, type Triple } from "./launch-shape.js";
+import { type Extent, type LaunchOptions, LaunchShapes, type Shape, type Triple } from "./launch-shape.js";
 import type { Module, ModuleHandle } from "./module.js";
 
 export interface Occupancy {
@@ -47,23 +47,16 @@ const OPTIONS = [
 ];
 const PORTABLE_CLUSTER_BLOCKS = 8;
 
-/** Whether `options` pass `checkOptions`, and ask for no more than a shape, a stream and shared memory. */
-function arePlain(options: LaunchOptions): boolean {
+/** What `checkOptions` accepts, decided faster by code that sees only launches' options. */
+function hasOnlyKnownOptions(options: unknown): boolean {
   if (typeof options !== "object") return false;
   let any = false;
   for (const key in options) {
-    if (key !== "threads" && key !== "grid" && key !== "block" && key !== "stream" && key !== "sharedMemoryBytes")
+    if (key !== "threads" && key !== "grid" && key !== "block" && key !== "stream" && !OPTIONS.includes(key))
       return false;
     any = true;
   }
-  // A class's getters are not listed above.
-  return (
-    any &&
-    options.reads === undefined &&
-    options.writes === undefined &&
-    options.cooperative === undefined &&
-    options.cluster === undefined
-  );
+  return any;
 }
 
 /** Without `count`, the end is found by a failing call, which compute-sanitizer reports. */
@@ -77,6 +70,13 @@ function parameterSizes(raw: bigint, count: number | undefined): number[] {
     sizes.push(Number(size[0]));
   }
   return sizes;
+}
+
+/** The options that few launches have, checked. */
+interface Extras {
+  cooperative: boolean;
+  cluster: Triple | undefined;
+  hidden: ReturnType<typeof operandUses> | undefined;
 }
 
 /** A `__global__` function. It needs no disposing, and is dead with its module. */
@@ -139,17 +139,21 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
 
   /** Checks the options and arguments, and queues the kernel. It does not wait for it. */
   launch(options: LaunchOptions, ...values: Arguments): void {
+    const given = hasOnlyKnownOptions(options) ? options : checkOptions(this.#name, options, OPTIONS);
+    const { stream: named, sharedMemoryBytes: shared = 0, reads, writes, cooperative, cluster } = given;
+    const plain = reads === undefined && writes === undefined && cooperative === undefined && cluster === undefined;
+    const extras = plain ? undefined : this.#extras(cooperative, cluster, reads, writes);
+    const shape = this.#shapes.resolve(given.threads, given.grid, given.block, extras?.cluster ?? this.#fixedCluster);
+
     // The short way, for a loop that launches on the same memory again. `values` is passed on only by spreading, so
     // that V8 need not allocate it.
-    const disposalsBefore = disposals;
     const block = this.#arguments;
-    const begun = arePlain(options) ? block.beginRepeat(values.length) : 0;
+    const begun = plain && !shape.empty ? block.beginRepeat(values.length) : 0;
     if (begun !== 0) {
-      const { stream: named, sharedMemoryBytes: shared = 0 } = options;
-      const shape = this.#shapes.resolve(options.threads, options.grid, options.block, this.#fixedCluster);
+      const disposalsBefore = disposals;
       let count = 0;
       while (count < values.length && block.repeat(count, values[count])) count++;
-      if (count === values.length && !this.#claim.dead && !shape.empty) {
+      if (count === values.length && !this.#claim.dead) {
         const stream = named === undefined ? this.#ownStream : chooseLocalStream(this.#name, named, this.#ownStream);
         if (shared !== 0) this.#allowShared(shared);
         const uses = disposals === disposalsBefore ? block.endRepeat(begun) : undefined;
@@ -158,26 +162,34 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
         if (status) throw launchError(status, this.#name, { shape, shared, cooperative: false, cluster: undefined });
       }
     }
-    this.#launchInFull(options, ...values);
+    this.#launchInFull(named, shape, shared, extras, ...values);
   }
 
-  #launchInFull(options: LaunchOptions, ...values: Arguments): void {
+  #extras(
+    cooperative: unknown,
+    cluster: Extent | undefined,
+    reads: Operands["reads"],
+    writes: Operands["writes"],
+  ): Extras {
+    return {
+      cooperative: checkFlag(`${this.#name}: cooperative`, cooperative, false),
+      cluster: cluster === undefined ? undefined : this.#cluster(cluster),
+      hidden: reads === undefined && writes === undefined ? undefined : operandUses(this.#name, reads, writes),
+    };
+  }
+
+  #launchInFull(named: unknown, shape: Shape, shared: number, extras: Extras | undefined, ...values: Arguments): void {
     const name = this.#name;
-    const given = arePlain(options) ? options : checkOptions(name, options, OPTIONS);
-    const { stream: named, sharedMemoryBytes: shared = 0, reads, writes } = given;
-    const cooperative = given.cooperative !== undefined && checkFlag(`${name}: cooperative`, given.cooperative, false);
-    const cluster = given.cluster === undefined ? undefined : this.#cluster(given.cluster);
-    const shape = this.#shapes.resolve(given.threads, given.grid, given.block, cluster ?? this.#fixedCluster);
-    const hidden = reads === undefined && writes === undefined ? undefined : operandUses(name, reads, writes);
     const packed = this.#arguments.pack(values);
     const module = this.#claim.live(name);
-    const uses = hidden ? [...packed, ...hidden(module.driver)] : packed;
+    const uses = extras?.hidden ? [...packed, ...extras.hidden(module.driver)] : packed;
     const stream = chooseLocalStream(name, named, this.#ownStream);
     if (shared !== 0) this.#allowShared(shared);
     if (shape.empty) return;
 
-    const launch = { shape, shared, cooperative, cluster };
-    const atOnce = cooperative || cluster ? undefined : submitAtOnce(stream, uses, this.#call.plain(shape, shared));
+    const launch = { shape, shared, cooperative: extras?.cooperative ?? false, cluster: extras?.cluster };
+    const extended = launch.cooperative || launch.cluster;
+    const atOnce = extended ? undefined : submitAtOnce(stream, uses, this.#call.plain(shape, shared));
     const status = atOnce ?? submit(stream, uses, (raw) => this.#call.queue(launch, raw));
     if (status !== 0) throw launchError(status, name, launch);
   }

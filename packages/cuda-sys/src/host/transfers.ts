@@ -16,7 +16,7 @@ import {
   cuStreamSynchronize,
   cuStreamWriteValue32,
 } from "../driver.js";
-import { byteLengthOf, type TypedArray, typedArrayKind } from "../memory/typed-arrays.js";
+import { byteLengthOf, bytesOfView, type TypedArray, typedArrayKind } from "../memory/typed-arrays.js";
 import { hasFunction, symbolAddress } from "../symbols.js";
 import { awaitResult, callTable, checkAddress, checkCount, nativeHost } from "./mailbox.js";
 import { bindReleaseCalls, queueRelease } from "./releases.js";
@@ -105,17 +105,28 @@ export class TransferEngine {
   }
 
   /**
-   * As `move`, for any typed array, and faster up to 256 KiB. The driver may not yet know that the copy has ended, so
+   * As `move`, for the first `bytes` of any typed array, and faster up to 256 KiB. The driver may not yet know that the copy has ended, so
    * it is not for managed memory, nor for a device without `concurrentManagedAccess` in a program that has any.
    */
-  moveSmall(kind: "upload" | "download", address: bigint, array: TypedArray, microseconds: number): SliceResult {
+  moveSmall(
+    kind: "upload" | "download",
+    address: bigint,
+    array: TypedArray,
+    bytes: number,
+    microseconds: number,
+  ): SliceResult {
     if (kind !== "upload" && kind !== "download")
       throw new TypeError('moveSmall: kind must be "upload" or "download".');
-    if (!typedArrayKind(array)) throw new TypeError("moveSmall: array must be a typed array.");
+    const type = typedArrayKind(array);
+    if (!type) throw new TypeError("moveSmall: array must be a typed array.");
     checkAddress("moveSmall: address", address);
+    checkCount("moveSmall: bytes", bytes);
     checkCount("moveSmall: microseconds", microseconds);
+    if (bytes > byteLengthOf(array)) throw new RangeError(`moveSmall: the array has fewer than ${bytes} bytes.`);
     const code = kind === "upload" ? KINDS.upload : KINDS.download;
-    return decode(nativeHost().moveSmallSlice(this.#id, code, address, array, byteLengthOf(array), microseconds));
+    // Not every runtime's Node-API knows this type.
+    const known = type === "Float16Array" ? bytesOfView(array) : array;
+    return decode(nativeHost().moveSmallSlice(this.#id, code, address, known, bytes, microseconds));
   }
 
   /** Reads `bytes` of the open file `fd` to `address`, off this thread. Throws `FileReadError`. */
