@@ -13,8 +13,8 @@ import {
   trim,
 } from "cuda-safe";
 import { liveObjects } from "cuda-sim";
-import { cuMemAlloc, cuMemFree, cuStreamCreate, cuStreamDestroy } from "cuda-sys/driver";
-import { needsConcurrentKernels, needsSimulator, onSimulator, runScript } from "cuda-testing";
+import { cuMemAlloc, cuMemFree, cuMemGetAddressRange, cuStreamCreate, cuStreamDestroy } from "cuda-sys/driver";
+import { needsConcurrentKernels, needsSimulator, runScript } from "cuda-testing";
 import fc from "fast-check";
 import { describe, expect } from "vitest";
 import { collectUntil, integers, pause, read, test } from "./fixture.js";
@@ -299,15 +299,18 @@ describe("allocating and disposing in one synchronous loop", () => {
     test(`stays flat over ten times the device's memory, ${pooled ? "pooled" : "plain"}`, ({ context }) => {
       const { free, total } = context.memoryInfo();
       const bytes = Math.floor(free / 32);
-      let least = free;
+      // Not the device's free memory, which other processes change too.
+      const isAllocated = (address) => cuMemGetAddressRange(null, new BigUint64Array(1), address) === 0;
+      let [addresses, most] = [[], 0];
       for (let taken = 0; taken < 10 * total; taken += bytes) {
         using memory = context.alloc(bytes, { pooled });
         memcpy(memory, new Uint8Array(16));
-        least = Math.min(least, context.memoryInfo().free);
+        if (!pooled) addresses = [...new Set([...addresses, memory.address])].filter(isAllocated);
+        most = Math.max(most, pooled ? context.pool.reservedBytes : addresses.length * bytes);
       }
       trim();
-      // A quarter may pile up, and with no bound it would be all. On a GPU the other test files' memory counts too.
-      expect(free - least).toBeLessThan(onSimulator ? total / 3 : total / 2);
+      expect(most).toBeGreaterThanOrEqual(bytes);
+      expect(most).toBeLessThan(total / 3);
     });
   }
 });
