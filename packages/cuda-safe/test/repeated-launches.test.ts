@@ -168,7 +168,7 @@ test("is two driver calls, also once another stream has used the module", ({ con
   trim();
   using trace = traceCalls();
   kernels.step.launch(one, data, 2);
-  expect(trace.stop()).toEqual(["cuCtxSetCurrent", "cuLaunchKernel"]);
+  expect(trace.stop()).toEqual(["cuCtxGetCurrent", "cuLaunchKernel"]);
 });
 
 test("makes its context current", ({ context, kernels: { step } }) => {
@@ -183,6 +183,7 @@ test.for(["cuCtxSetCurrent", "cuLaunchKernel"])("names %s when that fails", (cal
   needsSimulator({ skip }, "a failing call");
   using data = integers(context, [0]);
   kernels.step.launch(one, data, 1);
+  expect(cuCtxSetCurrent(null)).toBe(0);
   using _ = failCall(call);
   const failure = expect.objectContaining({ name: CudaError.name, call, code: "CUDA_ERROR_UNKNOWN" });
   expect(() => kernels.step.launch(one, data, 1)).toThrow(failure);

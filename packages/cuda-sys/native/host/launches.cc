@@ -10,6 +10,8 @@ struct Launch {
   int (*cuCtxSetCurrent)(Handle context);
   int (*cuLaunchKernel)(Handle kernel, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                         unsigned shared_bytes, Handle stream, void** parameters, void** extra);
+  // Null where it is disabled.
+  int (*cuCtxGetCurrent)(Handle* context);
   Handle context;
   Handle kernel;
   void** parameters;
@@ -31,7 +33,11 @@ napi_value Run(napi_env env, napi_callback_info info) {
   napi_get_cb_info(env, info, nullptr, nullptr, nullptr, &data);
   Request& request = *static_cast<Request*>(data);
   const Launch& launch = *request.launch;
-  request.context_status = launch.cuCtxSetCurrent(launch.context);
+  // Asking takes less than half the time of setting.
+  Handle current = 0;
+  const bool is_current =
+      launch.cuCtxGetCurrent && launch.cuCtxGetCurrent(&current) == kSuccess && current == launch.context;
+  request.context_status = is_current ? kSuccess : launch.cuCtxSetCurrent(launch.context);
   if (request.context_status != kSuccess) return nullptr;
   request.launch_status = launch.cuLaunchKernel(launch.kernel, launch.grid[0], launch.grid[1], launch.grid[2],
                                                 launch.block[0], launch.block[1], launch.block[2], launch.shared_bytes,

@@ -1,8 +1,8 @@
 // The JavaScript end of native/host/launches.cc, whose structs `Launch` and `Request` are laid out here.
 import { addon } from "../addon.js";
-import { cuCtxSetCurrent, cuLaunchKernel } from "../driver.js";
+import { cuCtxGetCurrent, cuCtxSetCurrent, cuLaunchKernel } from "../driver.js";
 import { checkInteger } from "../memory/scalars.js";
-import { callTable, checkAddress, nativeHost } from "./mailbox.js";
+import { callTable, checkAddress, nativeHost, optionalCall } from "./mailbox.js";
 
 const request = new ArrayBuffer(24);
 const requestWords = new BigUint64Array(request, 0, 2);
@@ -13,10 +13,10 @@ type Sizes = readonly [x: number, y: number, z: number];
 
 const checkSize = (value: unknown, name: string) => checkInteger(value, 0, 2 ** 32 - 1, "setShape", name);
 
-/** `cuCtxSetCurrent` and then `cuLaunchKernel`, with the arguments that seldom change converted in advance. */
+/** Makes a context current and calls `cuLaunchKernel`, with the arguments that seldom change converted in advance. */
 export class PreparedLaunch {
-  readonly #words = new BigUint64Array(new ArrayBuffer(72));
-  readonly #sizes = new Uint32Array(this.#words.buffer, 40, 7);
+  readonly #words = new BigUint64Array(new ArrayBuffer(80));
+  readonly #sizes = new Uint32Array(this.#words.buffer, 48, 7);
   readonly #address = addon().addressOf(this.#words);
 
   /** `parameters` is the address of the `kernelParams` table, which is read at each launch. */
@@ -24,7 +24,13 @@ export class PreparedLaunch {
     checkAddress("PreparedLaunch: context", context);
     checkAddress("PreparedLaunch: kernel", kernel);
     checkAddress("PreparedLaunch: parameters", parameters);
-    this.#words.set([...callTable(cuCtxSetCurrent, cuLaunchKernel), context, kernel, parameters]);
+    this.#words.set([
+      ...callTable(cuCtxSetCurrent, cuLaunchKernel),
+      optionalCall(cuCtxGetCurrent),
+      context,
+      kernel,
+      parameters,
+    ]);
     this.#sizes.fill(1, 0, 6);
     run ??= nativeHost().bindLaunches(request);
   }

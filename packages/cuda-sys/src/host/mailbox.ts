@@ -1,7 +1,7 @@
 // The JavaScript end of native/host/mailbox.h: results from native threads arrive here by ticket.
 import { isMainThread } from "node:worker_threads";
 import { addon } from "../addon.js";
-import { symbolAddress } from "../symbols.js";
+import { hasFunction, symbolAddress } from "../symbols.js";
 
 export type Binding = (...args: never[]) => unknown;
 
@@ -107,6 +107,11 @@ export function awaitResult(start: (ticket: number) => void): Promise<number> {
 /** The addresses of `functions`, for one of the tables in native/host/driver_calls.h. */
 export function callTable(...functions: Binding[]): BigUint64Array {
   return BigUint64Array.from(functions, (fn) => symbolAddress(fn));
+}
+
+/** The address of a function that native code can do without: 0 if it is missing or disabled. */
+export function optionalCall(fn: Binding): bigint {
+  return hasFunction(fn) ? symbolAddress(fn) : 0n;
 }
 
 export function checkAddress(what: string, value: unknown): asserts value is bigint {

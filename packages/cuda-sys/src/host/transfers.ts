@@ -17,8 +17,7 @@ import {
   cuStreamWriteValue32,
 } from "../driver.js";
 import { byteLengthOf, bytesOfView, type TypedArray, typedArrayKind } from "../memory/typed-arrays.js";
-import { hasFunction, symbolAddress } from "../symbols.js";
-import { awaitResult, callTable, checkAddress, checkCount, nativeHost } from "./mailbox.js";
+import { awaitResult, callTable, checkAddress, checkCount, nativeHost, optionalCall } from "./mailbox.js";
 import { bindReleaseCalls, queueRelease } from "./releases.js";
 import { usableCores } from "./usable-cores.js";
 
@@ -90,8 +89,11 @@ export class TransferEngine {
       cuMemcpyHtoDAsync,
       cuMemcpyDtoHAsync,
     );
-    const signal = hasFunction(cuStreamWriteValue32) ? symbolAddress(cuStreamWriteValue32) : 0n;
-    this.#id = nativeHost().openEngine(BigUint64Array.of(...calls, signal), context, laneCount());
+    this.#id = nativeHost().openEngine(
+      BigUint64Array.of(...calls, optionalCall(cuStreamWriteValue32)),
+      context,
+      laneCount(),
+    );
   }
 
   /** Moves a prefix of `bytes` for about `microseconds`, or all of it if that is 0. No thread touches it afterwards. */
