@@ -14,6 +14,7 @@ import {
 } from "cuda-safe";
 import { liveObjects } from "cuda-sim";
 import { cuMemAlloc, cuMemFree, cuMemGetAddressRange, cuStreamCreate, cuStreamDestroy } from "cuda-sys/driver";
+import { pauseReleases, resumeReleases } from "cuda-sys/host";
 import { needsConcurrentKernels, needsSimulator, runScript } from "cuda-testing";
 import fc from "fast-check";
 import { describe, expect } from "vitest";
@@ -305,7 +306,10 @@ describe("allocating and disposing in one synchronous loop", () => {
       for (let taken = 0; taken < 10 * total; taken += bytes) {
         using memory = context.alloc(bytes, { pooled });
         memcpy(memory, new Uint8Array(16));
+        // No address is asked about while it is being freed.
+        pauseReleases(true);
         if (!pooled) addresses = [...new Set([...addresses, memory.address])].filter(isAllocated);
+        resumeReleases();
         most = Math.max(most, pooled ? context.pool.reservedBytes : addresses.length * bytes);
       }
       trim();

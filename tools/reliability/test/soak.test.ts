@@ -14,3 +14,7 @@ test("a short soak with terminated Workers ends flat", async (context) => {
 test("processes that end at random moments keep their exit codes", async () => {
   expect(await runProgram("soak.js --operations 0 --exits 10 --parallel 5")).toEqual(passes);
 });
+
+test("resources work while others of every kind are being released", async () => {
+  expect(await runProgram("owner-churn.js --rounds 6")).toEqual(passing("6 rounds passed.\n"));
+});
