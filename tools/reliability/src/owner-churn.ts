@@ -4,23 +4,32 @@ import assert from "node:assert/strict";
 import { Context, download, memcpyAsync, memset, trim } from "cuda-memory";
 import { countOptions } from "./count-options.js";
 
+/** In the order of ownership.test.ts, with most parents before their children. `using` would reverse it. */
 function disposeOneOfEach(): void {
-  using context = Context.open(0);
-  using stream = context.createStream();
-  using pool = context.createPool();
-  using pooled = pool.alloc(64, { stream });
-  using _plain = context.alloc(64, { pooled: false });
-  using _pinned = context.allocPinned(64);
-  using _event = stream.record();
-  using _graph = stream.capture(() => memset(pooled, 1));
-  using _module = context.compileSync("__global__ void nothing() {}");
-  using array = context.createArray({ width: 4, height: 4, format: "f32" });
-  using _mipmapped = context.createMipmappedArray({ width: 4, format: "u8" });
-  using _texture = context.createTexture(array);
-  using _surface = context.createSurface(array);
-  using physical = context.allocPhysical(1);
-  using range = context.reserveAddresses(1);
-  using _mapping = range.map(physical);
+  const context = Context.open(0);
+  const [stream, pool] = [context.createStream(), context.createPool()];
+  const pooled = pool.alloc(64, { stream });
+  const array = context.createArray({ width: 4, height: 4, format: "f32" });
+  const [physical, range] = [context.allocPhysical(1), context.reserveAddresses(1)];
+  const owners = [
+    stream,
+    pool,
+    pooled,
+    context.alloc(64, { pooled: false }),
+    context.allocPinned(64),
+    stream.record(),
+    stream.capture(() => memset(pooled, 1)),
+    context.compileSync("__global__ void nothing() {}"),
+    array,
+    context.createMipmappedArray({ width: 4, format: "u8" }),
+    context.createTexture(array),
+    context.createSurface(array),
+    physical,
+    range,
+    range.map(physical),
+    context,
+  ];
+  for (const owner of owners) owner.dispose();
 }
 
 async function useChildrenOfDisposed(round: number): Promise<void> {
