@@ -13,9 +13,10 @@ import {
   trim,
 } from "cuda-safe";
 import { liveObjects } from "cuda-sim";
-import { cuMemAlloc, cuMemFree, cuMemGetAddressRange, cuStreamCreate, cuStreamDestroy } from "cuda-sys/driver";
+import { cuMemAlloc, cuMemFree, cuStreamCreate, cuStreamDestroy } from "cuda-sys/driver";
 import { pauseReleases, resumeReleases } from "cuda-sys/host";
 import { needsConcurrentKernels, needsSimulator, runScript } from "cuda-testing";
+import { isAllocated } from "cuda-testing/is-allocated";
 import fc from "fast-check";
 import { describe, expect } from "vitest";
 import { collectUntil, integers, pause, read, test } from "./fixture.js";
@@ -301,7 +302,6 @@ describe("allocating and disposing in one synchronous loop", () => {
       const { free, total } = context.memoryInfo();
       const bytes = Math.floor(free / 32);
       // Not the device's free memory, which other processes change too.
-      const isAllocated = (address) => cuMemGetAddressRange(null, new BigUint64Array(1), address) === 0;
       let [addresses, most] = [[], 0];
       for (let taken = 0; taken < 10 * total; taken += bytes) {
         using memory = context.alloc(bytes, { pooled });

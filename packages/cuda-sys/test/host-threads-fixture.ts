@@ -1,5 +1,5 @@
 import { Context } from "cuda-safe";
-import { CUpointer_attribute, cuCtxSetCurrent, cuPointerGetAttribute } from "cuda-sys/driver";
+import { cuCtxSetCurrent } from "cuda-sys/driver";
 import { drainReleasesSync } from "cuda-sys/host";
 import { createLatch } from "cuda-testing/latch";
 import { test as base, expect } from "vitest";
@@ -20,10 +20,5 @@ export const test = base.extend({
     expect(latch.timedOut).toBe(false);
   },
 });
-
-export function isAllocated(address: bigint): boolean {
-  const attribute = CUpointer_attribute.CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
-  return cuPointerGetAttribute(new Uint32Array(1), attribute, address) === 0;
-}
 
 export const pause = (milliseconds = 30) => new Promise((resolve) => setTimeout(resolve, milliseconds));

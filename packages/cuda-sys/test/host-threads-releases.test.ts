@@ -22,8 +22,9 @@ import {
   waitForEvent,
 } from "cuda-sys/host";
 import { needsSimulator } from "cuda-testing";
+import { isAllocated } from "cuda-testing/is-allocated";
 import { describe, expect, vi } from "vitest";
-import { isAllocated, pause, test } from "./host-threads-fixture.js";
+import { pause, test } from "./host-threads-fixture.js";
 
 function allocate(context: bigint): [PendingRelease, bigint] {
   const release = new PendingRelease(cuMemFree, { context });

@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { addressOf, arrayBufferAt, ExternalView } from "cuda-sys/host";
+import { isAllocated } from "cuda-testing/is-allocated";
 import { describe, expect, vi } from "vitest";
-import { isAllocated, pause, test } from "./host-threads-fixture.js";
+import { pause, test } from "./host-threads-fixture.js";
 
 const memory = new Uint8Array(new SharedArrayBuffer(4096));
 const address = addressOf(memory);
