@@ -177,6 +177,8 @@ export const SCENARIOS: Record<string, Scenario> = {
     await step(() => pool.alloc(256));
     expect(await step(() => [pool.releaseThreshold, pool.usedBytes > 0])).toEqual([4096, true]);
     await step(() => pool.trim());
+    const borrowed = await step(() => Stream.borrow(context.stream.handle, { context }));
+    (await step(() => pool.alloc(256, { stream: borrowed }))).dispose();
     await step(trim);
   },
 

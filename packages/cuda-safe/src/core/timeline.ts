@@ -20,6 +20,8 @@ const WAITING = "wait for the GPU";
 export class Mark extends Handle {
   timeline?: Timeline;
   position = 0;
+  /** See `Timeline.fence`. */
+  isFence = false;
   readonly raw: bigint;
   readonly #event?: Native;
 
@@ -98,15 +100,25 @@ export class Timeline implements Line {
   exposed: boolean;
   /** The sticky error that ended its work, once that has been seen. */
   #fault: unknown;
+  /** Whether the stream is someone else's, whose own work on it need not be waited for. */
+  readonly borrowed: boolean;
 
   constructor(
     readonly driver: DriverContext,
     readonly raw: bigint,
-    /** Whether the stream is someone else's, whose own work on it need not be waited for. */
-    private readonly borrowed: boolean,
+    /** Only for a borrowed stream: the event by which native threads learn when our work on it is over. */
+    private readonly activity?: bigint,
   ) {
-    this.exposed = borrowed;
+    this.borrowed = activity !== undefined;
+    this.exposed = this.borrowed;
     timelines.add(this);
+  }
+
+  /** For a borrowed stream, after each operation. */
+  markActivity(): void {
+    if (this.activity === undefined) return;
+    this.driver.enter();
+    check(cuEventRecord(this.activity, this.raw), cuEventRecord, "record an event on a borrowed stream");
   }
 
   /** A position that also covers raw work, which takes none of its own. */
@@ -116,8 +128,22 @@ export class Timeline implements Line {
 
   advance(position: number): void {
     if (position <= this.completed) return;
+    const marks = this.#marks;
+    while (marks.length > 0 && marks[0].position <= position) {
+      if (marks[0].isFence) check(cuEventSynchronize(marks[0].raw), cuEventSynchronize, WAITING);
+      marks.shift()?.release();
+    }
     this.completed = position;
-    while (this.#marks.length > 0 && this.#marks[0].position <= position) this.#marks.shift()?.release();
+  }
+
+  /**
+   * A position behind all work so far. Once it has been passed, and before it counts as completed, its event is
+   * synchronized: that returns at once, but makes the driver tidy up as no query does.
+   */
+  fence(): number {
+    if (this.closed && this.borrowed) return this.position;
+    this.mark(++this.position).isFence = true;
+    return this.position;
   }
 
   /** An event at or after `position`, which has not been passed as far as is known. Retain it to keep it. */

@@ -26,6 +26,7 @@ import type { StreamHandle } from "../core/stream-handle.js";
 import type { Device } from "../device.js";
 import { check } from "../errors.js";
 import { Allocation } from "./allocation.js";
+import { QueuedFrees } from "./queued-frees.js";
 
 const MOST_SPARES = 8;
 const LARGEST_SPARE = 16 << 20;
@@ -89,12 +90,13 @@ export class PooledAllocation extends Allocation {
     const timeline = last && !last.closed && last.driver === this.driver ? last : own;
     this.usage.order(timeline, true);
     check(this.native?.release.runAs(cuMemFreeAsync, timeline.raw) ?? 0, cuMemFreeAsync, "free device memory");
-    timeline.position++;
+    this.pool.frees.note(timeline);
   }
 }
 
 export class PoolHandle extends Handle {
   readonly spares: PooledAllocation[] = [];
+  readonly frees = new QueuedFrees();
 
   private constructor(
     readonly driver: DriverContext,
@@ -172,6 +174,7 @@ export class PoolHandle extends Handle {
   }
 
   protected free(): boolean {
+    if (!this.frees.settle()) return false;
     pools.delete(this);
     this.native.release.queue();
     return true;

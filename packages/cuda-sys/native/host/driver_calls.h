@@ -27,6 +27,8 @@ struct ReleaseCalls {
   int (*cuStreamEndCapture)(Handle stream, Handle* graph);
   int (*cuGraphDestroy)(Handle graph);
   int (*cuEventQuery)(Handle event);
+  int (*cuStreamSynchronize)(Handle stream);
+  int (*cuEventSynchronize)(Handle event);
 };
 
 struct TransferCalls {

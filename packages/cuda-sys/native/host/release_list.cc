@@ -211,6 +211,10 @@ void ReleaseList::AwaitWork(const Release& release) {
     return QueryOf(release)(release.handle) == kNotReady;
   };
   while (busy()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  // This returns at once, and hands the stream's freed blocks back to their pools. If another thread's call did so
+  // while this one destroys such a pool, the driver would crash.
+  LibraryCall call;
+  (release.style == ReleaseStyle::kEvent ? calls_.cuEventSynchronize : calls_.cuStreamSynchronize)(release.handle);
 }
 
 void ReleaseList::ReleaseRemaining() {

@@ -1,10 +1,12 @@
 import {
   cuCtxSetCurrent,
   cuEventQuery,
+  cuEventSynchronize,
   cuGraphDestroy,
   cuStreamEndCapture,
   cuStreamIsCapturing,
   cuStreamQuery,
+  cuStreamSynchronize,
 } from "../driver.js";
 import { symbolAddress } from "../symbols.js";
 import { awaitResult, type Binding, callTable, checkAddress, nativeHost } from "./mailbox.js";
@@ -43,7 +45,16 @@ function functionAddress(release: Binding): bigint {
 export function bindReleaseCalls(): void {
   if (bound) return;
   nativeHost().bindReleases(
-    callTable(cuCtxSetCurrent, cuStreamQuery, cuStreamIsCapturing, cuStreamEndCapture, cuGraphDestroy, cuEventQuery),
+    callTable(
+      cuCtxSetCurrent,
+      cuStreamQuery,
+      cuStreamIsCapturing,
+      cuStreamEndCapture,
+      cuGraphDestroy,
+      cuEventQuery,
+      cuStreamSynchronize,
+      cuEventSynchronize,
+    ),
   );
   bound = true;
 }
