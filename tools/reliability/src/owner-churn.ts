@@ -1,8 +1,9 @@
-// node owner-churn.js [--rounds 500]
+// node owner-churn.js [--rounds 50] [--turns 200]
 // Makes and uses resources while the release thread destroys one of every kind, which the soak's programs do not.
 import assert from "node:assert/strict";
 import { Context, download, memcpyAsync, memset, trim } from "cuda-memory";
 import { countOptions } from "./count-options.js";
+import { raceReleases } from "./release-races.js";
 
 /** In the order of ownership.test.ts, with most parents before their children. `using` would reverse it. */
 function disposeOneOfEach(): void {
@@ -45,9 +46,11 @@ async function useChildrenOfDisposed(round: number): Promise<void> {
   assert.deepEqual([...download(memory, "i32")], [round, 1]);
 }
 
-const { rounds } = countOptions({ rounds: 500 });
+const { rounds, turns } = countOptions({ rounds: 50, turns: 200 });
 for (let round = 0; round < rounds; round++) {
   disposeOneOfEach();
   await useChildrenOfDisposed(round);
+  using context = Context.open(0);
+  await raceReleases(context, turns);
 }
 console.log(`${rounds} rounds passed.`);

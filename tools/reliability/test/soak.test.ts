@@ -16,5 +16,5 @@ test("processes that end at random moments keep their exit codes", async () => {
 });
 
 test("resources work while others of every kind are being released", async () => {
-  expect(await runProgram("owner-churn.js --rounds 6")).toEqual(passing("6 rounds passed.\n"));
+  expect(await runProgram("owner-churn.js --rounds 6 --turns 60")).toEqual(passing("6 rounds passed.\n"));
 });
