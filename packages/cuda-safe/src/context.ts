@@ -231,6 +231,8 @@ export class Context extends Resource<Home> {
     const threshold = checkThreshold(checkOptions("createPool", options, ["releaseThreshold"]).releaseThreshold ?? 0);
     const home = this.live("createPool");
     refuseInCapture("Creating a pool");
+    // Disposed pools go when their frees end, and the driver has address space for only a few hundred.
+    if (pools.size % 16 === 0) Handle.sweep();
     const handle = PoolHandle.create(home.driver, threshold);
     handle.addParent(home);
     return new MemoryPool(this, handle, home.deed("memoryPool"));

@@ -1,4 +1,6 @@
 import { Context, download, memcpy } from "cuda-safe";
+import { unsafePoolDestroys } from "cuda-sim";
+import { onSimulator } from "cuda-testing";
 import { createLatch } from "cuda-testing/latch";
 import { test as base, expect } from "vitest";
 
@@ -22,6 +24,7 @@ export const test = base.extend({
     using context = Context.open(0);
     await use(context);
     expect(context.liveResources()).toEqual([]);
+    if (onSimulator) expect(unsafePoolDestroys(), "pools destroyed too early, so far in this file").toBe(0);
   },
   kernels: async ({ context }, use) => {
     using module = await context.compile(KERNELS);

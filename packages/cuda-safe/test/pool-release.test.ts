@@ -1,127 +1,185 @@
 // A pool may be destroyed only after a synchronizing call has covered its frees. See queued-frees.ts for why.
+// The fixture checks that with `unsafePoolDestroys` after every test.
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { memset, Stream, trim } from "cuda-safe";
-import { holdStream, traceCalls } from "cuda-sim";
-import { cuStreamCreate, cuStreamDestroy } from "cuda-sys/driver";
+import { Context, memset, Stream, trim } from "cuda-safe";
+import { failCall, holdStream, liveObjects } from "cuda-sim";
+import { cuGraphDestroy, cuStreamBeginCapture, cuStreamEndCapture } from "cuda-sys/driver";
 import { drainReleasesSync } from "cuda-sys/host";
 import { needsConcurrentKernels, needsSimulator } from "cuda-testing";
-import { expect, vi } from "vitest";
+import { beforeEach, describe, expect, vi } from "vitest";
 import { integers, pause, read, test } from "./fixture.js";
 
 /** Too large to be kept as a spare, so that disposing queues its free at once. */
 const BLOCK = 17 << 20;
+const KINDS = ["its own", "an exposed", "a borrowed"];
 
-/** Calls `body` with a stream of the given kind. */
-async function withStream(context, kind, body) {
-  const raw = new BigUint64Array(1);
-  if (kind !== "its own") expect(context.stream.enqueue({}, () => cuStreamCreate(raw, 1))).toBe(0);
-  const stream = raw[0] ? Stream.borrow(raw[0], { context }) : context.createStream();
-  await body(stream);
-  stream.dispose();
-  trim();
-  if (raw[0]) expect(cuStreamDestroy(raw[0])).toBe(0);
-}
-
-/** Collects the calls that free, synchronize and destroy a pool, without synchronizing anything itself. */
-function tracePool() {
-  const calls = [];
-  let trace = traceCalls();
-  const seen = () => {
-    // Leaves the release thread at rest, so that no call falls between two traces.
-    drainReleasesSync();
-    calls.push(...trace.stop().filter((name) => /FreeAsync|Synchronize|PoolDestroy/.test(name)));
-    trace = traceCalls();
-    return calls;
+function streamOfKind(context, kind) {
+  const owned = context.createStream();
+  const raw = kind === "its own" ? 0n : owned.handle;
+  const stream = kind === "a borrowed" ? Stream.borrow(raw, { context }) : owned;
+  return {
+    stream,
+    [Symbol.dispose]() {
+      stream.dispose();
+      trim();
+      owned.dispose();
+    },
   };
-  return { seen, [Symbol.dispose]: () => trace.stop() };
 }
 
-const SETTLED = ["cuMemFreeAsync", "cuEventSynchronize", "cuMemPoolDestroy"];
+describe("a disposed pool", () => {
+  let others = 0;
+  const livePools = () => {
+    drainReleasesSync();
+    return liveObjects().pools - others;
+  };
+  const untilGone = () => vi.waitFor(() => expect(livePools()).toBe(0), 60_000);
 
-test.for(["its own", "a borrowed", "a borrowed and disposed"])(
-  "a pool outlasts its free on %s stream, and a synchronizing call comes between",
-  async (kind, { context, latch, skip }) => {
-    needsSimulator({ skip }, "a trace of calls");
+  beforeEach(({ skip }) => {
+    needsSimulator({ skip }, "counting native objects");
+    Context.default();
     trim();
-    await withStream(context, kind, async (stream) => {
-      const pool = context.createPool();
-      const memory = pool.alloc(BLOCK, { stream });
-      latch.hold(stream);
-      using trace = tracePool();
-      memory.dispose();
-      if (kind.endsWith("disposed")) stream.dispose();
-      pool.dispose();
+    others = liveObjects().pools;
+  });
+
+  test.for([...KINDS, "a disposed"])("outlasts its free on %s stream", async (kind, { context, latch }) => {
+    using made = streamOfKind(context, kind === "a disposed" ? "a borrowed" : kind);
+    const { stream } = made;
+    const pool = context.createPool();
+    const memory = pool.alloc(BLOCK, { stream });
+    latch.hold(stream);
+    memory.dispose();
+    if (kind === "a disposed") stream.dispose();
+    pool.dispose();
+    await pause();
+    expect(livePools()).toBe(1);
+    latch.release();
+    await untilGone();
+  });
+
+  test.for(KINDS)("goes after a free on %s stream that only a query saw finish", async (kind, { context }) => {
+    using made = streamOfKind(context, kind);
+    const pool = context.createPool();
+    pool.alloc(BLOCK, { stream: made.stream }).dispose();
+    while (!made.stream.done) await pause(1);
+    pool.dispose();
+    await untilGone();
+  });
+
+  test.for(KINDS)("goes at once if %s stream was synchronized after the free", (kind, { context, latch }) => {
+    using made = streamOfKind(context, kind);
+    const pool = context.createPool();
+    pool.alloc(BLOCK, { stream: made.stream }).dispose();
+    made.stream.synchronize();
+    latch.hold(made.stream);
+    pool.dispose();
+    const left = livePools();
+    latch.release();
+    expect(left).toBe(0);
+  });
+
+  test("waits neither for streams it freed nothing on, nor for work queued later", async ({ context, latch }) => {
+    using unrelated = context.createStream();
+    using stream = context.createStream();
+    const pool = context.createPool();
+    const memory = pool.alloc(BLOCK, { stream });
+    latch.hold(unrelated);
+    memory.dispose();
+    pool.dispose();
+    latch.hold(stream);
+    await untilGone();
+  });
+
+  test("does not pile up in a synchronous loop", ({ context }) => {
+    using stream = context.createStream();
+    for (let i = 0; i < 100; i++) {
+      {
+        using pool = context.createPool();
+        const memory = pool.alloc(BLOCK, { stream });
+        using _hold = holdStream(stream.handle);
+        memory.dispose();
+        pool.dispose();
+      }
+      stream.synchronize();
+      expect(livePools()).toBeLessThanOrEqual(16);
+    }
+  });
+
+  test("leaves a capture on its stream intact", async ({ context }) => {
+    using stream = context.createStream();
+    const pool = context.createPool();
+    pool.alloc(BLOCK, { stream }).dispose();
+    while (!stream.done) await pause(1);
+    const graph = new BigUint64Array(1);
+    expect(cuStreamBeginCapture(stream.handle, 1)).toBe(0);
+    pool.dispose();
+    await pause();
+    expect([cuStreamEndCapture(stream.handle, graph), cuGraphDestroy(graph[0])]).toEqual([0, 0]);
+    await untilGone();
+  });
+
+  test.for([
+    ["cuEventCreate", 1],
+    ["cuEventRecord", 1],
+    ["cuEventRecord", 2],
+    ["cuEventSynchronize", 1],
+  ])("is safe on a borrowed stream when %s fails at call %i", async ([name, nth], { context }) => {
+    using made = streamOfKind(context, "a borrowed");
+    const pool = context.createPool();
+    const memory = pool.alloc(BLOCK, { stream: made.stream });
+    trim();
+    using failure = failCall(name, { nth });
+    for (const owner of [memory, made.stream, pool]) owner.dispose();
+    await untilGone();
+    expect(failure.fired).toBe(true);
+  });
+
+  /** `body` has `stream` and `pool`, and calls `ready` when it may be terminated. */
+  async function startWorker(lent, body) {
+    const source = `
+      const { Context, Stream } = require("cuda-safe");
+      const { parentPort, workerData: lent } = require("node:worker_threads");
+      const stream = lent ? Stream.borrow(lent) : Context.default().createStream();
+      const pool = Context.default().createPool();
+      const ready = () => parentPort.postMessage(stream.handle);
+      ${body}`;
+    const worker = new Worker(source, { eval: true, workerData: lent });
+    const [handle] = await once(worker, "message");
+    return { worker, handle };
+  }
+
+  test.for(["its own", "a borrowed"])(
+    "of a terminated Worker outlasts its free on %s stream",
+    async (kind, { context }) => {
+      using lender = context.createStream();
+      const { worker, handle } = await startWorker(
+        kind === "a borrowed" && lender.handle,
+        `const memory = pool.alloc(${BLOCK}, { stream });
+       stream.synchronize();
+       parentPort.once("message", () => { memory.dispose(); ready(); for (;;); });
+       ready();`,
+      );
+      using hold = holdStream(handle);
+      worker.postMessage("free");
+      await once(worker, "message");
+      await worker.terminate();
       await pause();
-      expect(trace.seen()).toEqual(["cuMemFreeAsync"]);
-      latch.release();
-      await vi.waitFor(() => expect(trace.seen()).toEqual(SETTLED), 60_000);
-    });
-  },
-);
+      expect(liveObjects().pools - others).toBe(1);
+      hold.release();
+      await untilGone();
+    },
+  );
 
-test.for(["its own", "a borrowed"])(
-  "a free on %s stream that only a query saw finish is still synchronized",
-  async (kind, { context, skip }) => {
-    needsSimulator({ skip }, "a trace of calls");
-    trim();
-    await withStream(context, kind, async (stream) => {
-      const pool = context.createPool();
-      using trace = tracePool();
-      pool.alloc(BLOCK, { stream }).dispose();
-      while (!stream.done) await pause(1);
-      pool.dispose();
-      await vi.waitFor(() => expect(trace.seen()).toEqual(SETTLED), 60_000);
-    });
-  },
-);
-
-test("a pool waits neither for streams it freed nothing on, nor for later work", async ({ context, latch, skip }) => {
-  needsSimulator({ skip }, "a trace of calls");
-  trim();
-  using unrelated = context.createStream();
-  using stream = context.createStream();
-  const pool = context.createPool();
-  const memory = pool.alloc(BLOCK, { stream });
-  latch.hold(unrelated);
-  using trace = tracePool();
-  memory.dispose();
-  pool.dispose();
-  latch.hold(stream);
-  await vi.waitFor(() => expect(trace.seen()).toEqual(SETTLED), 60_000);
-});
-
-test.for([
-  ["its own", "cuStreamSynchronize"],
-  ["a borrowed", "cuEventSynchronize"],
-])("a terminated Worker's pool outlasts its free on %s stream", async ([kind, call], { context, skip }) => {
-  needsSimulator({ skip }, "a trace of calls");
-  trim();
-  using lent = context.createStream();
-  const source = `
-    const { Context, Stream } = require("cuda-safe");
-    const { parentPort, workerData: lent } = require("node:worker_threads");
-    const context = Context.default();
-    const stream = lent ? Stream.borrow(lent) : context.createStream();
-    const memory = context.createPool().alloc(${BLOCK}, { stream });
-    parentPort.once("message", () => {
-      memory.dispose();
-      parentPort.postMessage("freed");
-      for (;;);
-    });
-    stream.synchronize();
-    parentPort.postMessage(stream.handle);`;
-  const worker = new Worker(source, { eval: true, workerData: kind === "a borrowed" && lent.handle });
-  const [handle] = await once(worker, "message");
-  using hold = holdStream(handle);
-  using trace = tracePool();
-  worker.postMessage("free");
-  await once(worker, "message");
-  await worker.terminate();
-  await pause();
-  expect(trace.seen()).not.toContain("cuMemPoolDestroy");
-  hold.release();
-  await vi.waitFor(() => expect(trace.seen().slice(-2)).toEqual([call, "cuMemPoolDestroy"]), 60_000);
+  test("is safe wherever a Worker that frees on a borrowed stream is terminated", async ({ context }) => {
+    using lender = context.createStream();
+    for (let i = 0; i < 30; i++) {
+      const { worker } = await startWorker(lender.handle, "ready(); for (;;) pool.alloc(64, { stream }).dispose();");
+      await pause(5);
+      await worker.terminate();
+      await untilGone();
+    }
+  });
 });
 
 test("giving a pool's memory back does not wait for another stream's kernel", async ({ context, latch, skip }) => {
@@ -132,8 +190,9 @@ test("giving a pool's memory back does not wait for another stream's kernel", as
   const memory = pool.alloc(BLOCK);
   latch.hold(held);
   memory.dispose();
+  while (!context.stream.done) await pause(1);
+  // With its stream idle, this makes the synchronizing call itself, and that gives the memory back.
   pool.dispose();
-  await pause();
   memset(output, 4, { type: "i32" });
   expect([read(output), held.done]).toEqual([[4], false]);
 });

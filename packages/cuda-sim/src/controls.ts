@@ -126,3 +126,11 @@ export function traceCalls(): CallTrace {
 export function liveObjects(): Record<ObjectKind, number> {
   return activeControls("liveObjects").liveObjects() as Record<ObjectKind, number>;
 }
+
+/**
+ * How many pools the process has destroyed while a stream held a `cuMemFreeAsync` of theirs that no synchronizing
+ * call had covered. On a GPU that can crash a process with several threads, or leak the pool's address range.
+ */
+export function unsafePoolDestroys(): number {
+  return activeControls("unsafePoolDestroys").unsafePoolDestroys();
+}

@@ -15,6 +15,7 @@ interface Controls {
   startTrace(): bigint;
   stopTrace(trace: bigint): string[];
   liveObjects(): Record<string, number>;
+  unsafePoolDestroys(): number;
 }
 
 const folders = ["../build/Release", `../prebuilds/${process.platform}-${process.arch}`].map((folder) =>

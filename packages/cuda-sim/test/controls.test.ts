@@ -109,6 +109,25 @@ test("liveObjects counts by kind, and a context takes its own with it", () =>
     assert.deepEqual(live(), lasting);
     assert.equal(cu.cuStreamQuery(stream), 400);`));
 
+test.for([
+  ["nothing", "", 1],
+  ["a query", "while (cu.cuStreamQuery(stream));", 1],
+  ["a trim", "while (cu.cuStreamQuery(stream)); must(cu.cuMemPoolTrimTo(pool, 0));", 1],
+  ["a wait for another stream", "must(cu.cuStreamSynchronize(other));", 1],
+  ["a wait for an earlier event", "must(cu.cuEventSynchronize(event));", 1],
+  ["a wait for a later event", "must(cu.cuEventRecord(event, stream) || cu.cuEventSynchronize(event));", 0],
+  ["a wait for the stream", "must(cu.cuStreamSynchronize(stream));", 0],
+  ["the stream's end", "while (cu.cuStreamQuery(stream)); must(cu.cuStreamDestroy(stream));", 0],
+])("unsafePoolDestroys, with %s between a free and its pool's end", ([, between, count]) =>
+  expectToPass(`
+    const pool = make(cu.cuMemPoolCreate, new cu.CUmemPoolProps({ allocType: 1, location: { type: 1, id: 0 } }));
+    const [address, event] = [make(cu.cuMemAllocFromPoolAsync, 8, pool, stream), make(cu.cuEventCreate, 0)];
+    must(cu.cuEventRecord(event, stream) || cu.cuMemFreeAsync(address, stream));
+    ${between}
+    must(cu.cuMemPoolDestroy(pool));
+    assert.equal(sim.unsafePoolDestroys(), ${count});`),
+);
+
 test("a call on a thread makes no context call that is disabled", async (context) => {
   needsSimulator(context, "tracing driver calls");
   const script = `import { traceCalls } from "cuda-sim";

@@ -6,8 +6,11 @@ import {
   cuCtxSetCurrent,
   cuEventCreate,
   cuEventDestroy,
+  cuEventQuery,
   cuEventRecord,
+  cuEventSynchronize,
   cuMemAlloc,
+  cuMemAllocAsync,
   cuMemFree,
   cuMemFreeAsync,
   cuStreamDestroy,
@@ -59,6 +62,17 @@ describe("a PendingRelease", () => {
     expect(release.runAs(cuMemFreeAsync, 0n)).toBe(CUresult.CUDA_ERROR_UNKNOWN);
     expect(release.handle).toBe(address);
     expect(release.run()).toBe(0);
+  });
+
+  test("records an event behind a stream-ordered release", ({ context, held }) => {
+    const [release, event] = [new PendingRelease(cuMemFree, { context }), new BigUint64Array(1)];
+    expect([cuMemAllocAsync(release.slot, 1024, held.stream), cuEventCreate(event, 0)]).toEqual([0, 0]);
+    held.hold();
+    expect(() => release.runAs(cuMemFreeAsync, held.stream, 1)).toThrow("event must be a bigint");
+    expect(release.runAs(cuMemFreeAsync, held.stream, event[0])).toBe(0);
+    expect(cuEventQuery(event[0])).toBe(CUresult.CUDA_ERROR_NOT_READY);
+    held.release();
+    expect([cuEventSynchronize(event[0]), cuEventDestroy(event[0])]).toEqual([0, 0]);
   });
 
   test("that is queued waits until the context's streams are idle", async ({ context, held }) => {

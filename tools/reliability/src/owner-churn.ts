@@ -2,6 +2,7 @@
 // Makes and uses resources while the release thread destroys one of every kind, which the soak's programs do not.
 import assert from "node:assert/strict";
 import { Context, download, memcpyAsync, memset, trim } from "cuda-memory";
+import { isActive, unsafePoolDestroys } from "cuda-sim";
 import { countOptions } from "./count-options.js";
 import { raceReleases } from "./release-races.js";
 
@@ -53,4 +54,6 @@ for (let round = 0; round < rounds; round++) {
   using context = Context.open(0);
   await raceReleases(context, turns);
 }
+// What a GPU shows by crashing, the simulator counts.
+if (isActive()) assert.equal(unsafePoolDestroys(), 0, "pools were destroyed before their frees were synchronized");
 console.log(`${rounds} rounds passed.`);

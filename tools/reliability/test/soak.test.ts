@@ -18,3 +18,9 @@ test("processes that end at random moments keep their exit codes", async () => {
 test("resources work while others of every kind are being released", async () => {
   expect(await runProgram("owner-churn.js --rounds 6 --turns 60")).toEqual(passing("6 rounds passed.\n"));
 });
+
+test("that check fails if pools are destroyed without regard to their frees", async (context) => {
+  needsSimulator(context, "a count of the races that would crash a GPU's driver");
+  const outcome = await runProgram("owner-churn.js --rounds 1 --turns 60", { patches: ["without-settled-frees"] });
+  expect(outcome).toMatchObject({ code: 1, stderr: expect.stringContaining("before their frees were synchronized") });
+});

@@ -3,9 +3,10 @@ import { CUstreamCaptureMode, cuGraphDestroy, cuStreamBeginCapture, cuStreamEndC
 import { PendingRelease, pauseReleases, resumeReleases } from "cuda-sys/host";
 import { check } from "../errors.js";
 import { freezeReleases, type Handle } from "./handle.js";
+import { Mark } from "./mark.js";
 import type { Native } from "./native.js";
 import type { StreamHandle } from "./stream-handle.js";
-import { Mark, type Timeline } from "./timeline.js";
+import type { Timeline } from "./timeline.js";
 import type { TrackedHandle, Use } from "./tracked.js";
 import { type Line, type Ordered, Usage } from "./usage.js";
 

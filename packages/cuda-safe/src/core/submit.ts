@@ -68,7 +68,7 @@ export function submit<T>(stream: StreamHandle, uses: readonly Use[], queue: (st
   const paused = pauseReleases();
   try {
     const result = queue(stream.raw);
-    if (stream.borrowed && !capture) stream.timeline.markActivity();
+    if (stream.borrowed && !capture) stream.markActivity();
     return result;
   } finally {
     if (paused) resumeReleases();

@@ -1,89 +1,10 @@
 // What is known about a stream's progress. Each operation takes the next position. Events are recorded only
 // when another stream or the host needs to know that a position was passed.
-import {
-  cuEventQuery,
-  cuEventRecord,
-  cuEventSynchronize,
-  cuStreamQuery,
-  cuStreamSynchronize,
-  cuStreamWaitEvent,
-} from "cuda-sys/driver";
+import { cuStreamIsCapturing, cuStreamQuery, cuStreamSynchronize } from "cuda-sys/driver";
 import { check, checkReady, isSticky } from "../errors.js";
 import type { DriverContext } from "./driver-context.js";
-import { Handle, orRelease } from "./handle.js";
-import type { Native } from "./native.js";
+import { Mark, WAITING } from "./mark.js";
 import type { Line, PendingTransfer } from "./usage.js";
-
-const WAITING = "wait for the GPU";
-
-/** An event, and the position that it proves. */
-export class Mark extends Handle {
-  timeline?: Timeline;
-  position = 0;
-  /** See `Timeline.fence`. */
-  isFence = false;
-  readonly raw: bigint;
-  readonly #event?: Native;
-
-  /** With a raw event in place of `timing`, that event is borrowed. */
-  constructor(
-    readonly driver: DriverContext,
-    readonly timing: boolean | bigint,
-  ) {
-    const event = typeof timing === "bigint" ? undefined : driver.takeEvent(timing);
-    super([driver]);
-    this.#event = event;
-    this.raw = event?.raw ?? (timing as bigint);
-  }
-
-  static record(driver: DriverContext, stream: bigint, timing: boolean): Mark {
-    const mark = new Mark(driver, timing);
-    return orRelease(mark, () => {
-      driver.enter();
-      check(cuEventRecord(mark.raw, stream), cuEventRecord, "record an event");
-      return mark;
-    });
-  }
-
-  get borrowed(): boolean {
-    return this.#event === undefined;
-  }
-
-  /** Takes in what a query of the event answered, on this thread or another. */
-  observe(status: number): boolean {
-    if (!checkReady(status, cuEventQuery, WAITING)) return false;
-    this.timeline?.advance(this.position);
-    return true;
-  }
-
-  query(): boolean {
-    if (this.#known()) return true;
-    this.driver.enter();
-    return this.observe(cuEventQuery(this.raw));
-  }
-
-  synchronize(): void {
-    if (this.#known()) return;
-    this.driver.enter();
-    check(cuEventSynchronize(this.raw), cuEventSynchronize, WAITING);
-    this.timeline?.advance(this.position);
-  }
-
-  /** Makes `stream` wait for this event. */
-  block(driver: DriverContext, stream: bigint): void {
-    driver.enter();
-    check(cuStreamWaitEvent(stream, this.raw, 0), cuStreamWaitEvent, "order two streams");
-  }
-
-  #known(): boolean {
-    return this.timeline !== undefined && this.timeline.completed >= this.position;
-  }
-
-  protected free(): boolean {
-    if (this.#event) this.driver.returnEvent(this.#event, this.timing === true);
-    return true;
-  }
-}
 
 /** The timelines of this thread's streams. */
 export const timelines = new Set<Timeline>();
@@ -100,6 +21,10 @@ export class Timeline implements Line {
   exposed: boolean;
   /** The sticky error that ended its work, once that has been seen. */
   #fault: unknown;
+  /** The last position that a synchronizing call has covered. The driver tidies up in those, and not in a query. */
+  #synchronized = 0;
+  /** Until `#synchronized` is here, whatever finds a position passed also makes a synchronizing call for it. */
+  #toSynchronize = 0;
   /** Whether the stream is someone else's, whose own work on it need not be waited for. */
   readonly borrowed: boolean;
 
@@ -107,18 +32,11 @@ export class Timeline implements Line {
     readonly driver: DriverContext,
     readonly raw: bigint,
     /** Only for a borrowed stream: the event by which native threads learn when our work on it is over. */
-    private readonly activity?: bigint,
+    readonly activity?: bigint,
   ) {
     this.borrowed = activity !== undefined;
     this.exposed = this.borrowed;
     timelines.add(this);
-  }
-
-  /** For a borrowed stream, after each operation. */
-  markActivity(): void {
-    if (this.activity === undefined) return;
-    this.driver.enter();
-    check(cuEventRecord(this.activity, this.raw), cuEventRecord, "record an event on a borrowed stream");
   }
 
   /** A position that also covers raw work, which takes none of its own. */
@@ -128,22 +46,34 @@ export class Timeline implements Line {
 
   advance(position: number): void {
     if (position <= this.completed) return;
-    const marks = this.#marks;
-    while (marks.length > 0 && marks[0].position <= position) {
-      if (marks[0].isFence) check(cuEventSynchronize(marks[0].raw), cuEventSynchronize, WAITING);
-      marks.shift()?.release();
-    }
     this.completed = position;
+    while (this.#marks.length > 0 && this.#marks[0].position <= position) this.#marks.shift()?.release();
   }
 
-  /**
-   * A position behind all work so far. Once it has been passed, and before it counts as completed, its event is
-   * synchronized: that returns at once, but makes the driver tidy up as no query does.
-   */
-  fence(): number {
-    if (this.closed && this.borrowed) return this.position;
-    this.mark(++this.position).isFence = true;
-    return this.position;
+  noteSynchronized(position: number): void {
+    if (position > this.#synchronized) this.#synchronized = position;
+    this.advance(position);
+  }
+
+  get awaitsSynchronizing(): boolean {
+    return this.#synchronized < this.#toSynchronize;
+  }
+
+  /** `position`, which is not known to be passed, will count as completed only after a synchronizing call. */
+  synchronizeOncePassed(position: number): void {
+    this.#toSynchronize = position;
+    // An event that is recorded later might land behind the work of whoever else has the stream.
+    if (this.exposed) this.mark(position);
+  }
+
+  /** Whether a synchronizing call has covered `position`. It makes one only where there is no work to wait for. */
+  trySynchronize(position: number): boolean {
+    if (this.#synchronized >= position) return true;
+    if (this.#toSynchronize < position) {
+      if (this.exposed && this.#isCapturing()) return false;
+      this.synchronizeOncePassed(this.completed < position ? position : ++this.position);
+    }
+    return this.reached(this.#toSynchronize) || this.#synchronized >= position;
   }
 
   /** An event at or after `position`, which has not been passed as far as is known. Retain it to keep it. */
@@ -171,6 +101,7 @@ export class Timeline implements Line {
     if (this.closed) return this.pending(this.position) === undefined;
     this.driver.enter();
     if (!checkReady(cuStreamQuery(this.raw), cuStreamQuery, WAITING)) return false;
+    if (this.awaitsSynchronizing) this.mark(this.#toSynchronize).synchronize();
     this.advance(this.position);
     return true;
   }
@@ -208,7 +139,7 @@ export class Timeline implements Line {
     }
     this.driver.enter();
     check(cuStreamSynchronize(this.raw), cuStreamSynchronize, WAITING);
-    this.advance(this.position);
+    this.noteSynchronized(this.position);
   }
 
   /** Returns whether the work has finished. From now on the stream is left alone, unless it is given more work. */
@@ -225,6 +156,13 @@ export class Timeline implements Line {
     for (const mark of this.#marks.splice(0)) mark.release();
     timelines.delete(this);
     return true;
+  }
+
+  #isCapturing(): boolean {
+    const status = new Int32Array(1);
+    this.driver.enter();
+    check(cuStreamIsCapturing(this.raw, status), cuStreamIsCapturing, WAITING);
+    return status[0] !== 0;
   }
 
   #covering(position: number): Mark | undefined {

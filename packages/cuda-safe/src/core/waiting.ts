@@ -4,7 +4,8 @@ import { type EventWait, waitForEvent } from "cuda-sys/host";
 import { abortable, listenForAbort, stopListening } from "./aborting.js";
 import { refuseInCapture } from "./capture.js";
 import { now, setImmediate, setTimeout } from "./clock.js";
-import type { Mark, Timeline } from "./timeline.js";
+import type { Mark } from "./mark.js";
+import type { Timeline } from "./timeline.js";
 import type { Usage } from "./usage.js";
 
 const SPIN_MS = 0.03;

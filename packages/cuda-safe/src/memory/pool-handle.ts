@@ -89,7 +89,8 @@ export class PooledAllocation extends Allocation {
     const own = this.stream.timeline.closed ? this.home.stream.timeline : this.stream.timeline;
     const timeline = last && !last.closed && last.driver === this.driver ? last : own;
     this.usage.order(timeline, true);
-    check(this.native?.release.runAs(cuMemFreeAsync, timeline.raw) ?? 0, cuMemFreeAsync, "free device memory");
+    const status = this.native?.release.runAs(cuMemFreeAsync, timeline.raw, timeline.activity) ?? 0;
+    check(status, cuMemFreeAsync, "free device memory");
     this.pool.frees.note(timeline);
   }
 }

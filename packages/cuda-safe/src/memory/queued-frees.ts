@@ -9,34 +9,28 @@ import { isSticky } from "../errors.js";
 
 /** The stream-ordered frees of one pool. */
 export class QueuedFrees {
-  /** For each stream with such a free, the fence behind the last one, once there is a fence. */
-  readonly #fences = new WeakMap<Timeline, number | undefined>();
+  readonly #lastPositions = new WeakMap<Timeline, number>();
 
   /** Call this just after queuing a free on `timeline`. */
   note(timeline: Timeline): void {
-    timeline.position++;
-    this.#fences.set(timeline, undefined);
-    if (!timeline.borrowed) return;
+    const position = ++timeline.position;
+    this.#lastPositions.set(timeline, position);
     // Its owner may have destroyed it by the time the pool goes.
-    timeline.markActivity();
-    this.#fences.set(timeline, timeline.fence());
+    if (timeline.borrowed) timeline.synchronizeOncePassed(position);
   }
 
-  /** Whether the driver has taken them all back. It never waits, so ask again later if not. */
+  /** Whether the driver has taken them all back. It waits for no work, so ask again later if not. */
   settle(): boolean {
-    // A timeline that has left this set has passed its fences, or its stream is destroyed.
-    const unsettled = [...timelines].filter((timeline) => this.#fences.has(timeline) && !this.#passed(timeline));
-    return unsettled.length === 0;
-  }
-
-  #passed(timeline: Timeline): boolean {
-    try {
-      const fence = this.#fences.get(timeline) ?? timeline.fence();
-      this.#fences.set(timeline, fence);
-      return timeline.reached(fence);
-    } catch (error) {
-      if (isSticky(error)) return true;
-      throw error;
+    let settled = true;
+    // A timeline that has left this set was synchronized, or its stream is destroyed.
+    for (const timeline of timelines) {
+      const position = this.#lastPositions.get(timeline);
+      try {
+        if (position !== undefined && !timeline.trySynchronize(position)) settled = false;
+      } catch (error) {
+        if (!isSticky(error)) throw error;
+      }
     }
+    return settled;
   }
 }

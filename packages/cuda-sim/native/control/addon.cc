@@ -66,6 +66,10 @@ Napi::Value LiveObjects(const Napi::CallbackInfo& call) {
   return counts;
 }
 
+Napi::Value UnsafePoolDestroys(const Napi::CallbackInfo& call) {
+  return Napi::Number::New(call.Env(), static_cast<double>(cudaSimUnsafePoolDestroys()));
+}
+
 Napi::Object Initialize(Napi::Env env, Napi::Object exports) {
   exports["configure"] = Napi::Function::New<Configure>(env);
   exports["holdStream"] = Napi::Function::New<HoldStream>(env);
@@ -76,6 +80,7 @@ Napi::Object Initialize(Napi::Env env, Napi::Object exports) {
   exports["startTrace"] = Napi::Function::New<StartTrace>(env);
   exports["stopTrace"] = Napi::Function::New<StopTrace>(env);
   exports["liveObjects"] = Napi::Function::New<LiveObjects>(env);
+  exports["unsafePoolDestroys"] = Napi::Function::New<UnsafePoolDestroys>(env);
   return exports;
 }
 

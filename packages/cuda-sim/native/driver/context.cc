@@ -92,6 +92,7 @@ void CreateContext(CUcontext* handle, unsigned flags, CUdevice ordinal) {
 void SynchronizeContext(Context& context) {
   ForbidCapturesIn(context);
   Drain(context);
+  SettleFrees(context);
   AfterSynchronizing(context);
 }
 

@@ -21,4 +21,5 @@ void cudaSimStopTrace(uint64_t trace, CudaSimVisitor visit, void* user);
 int cudaSimIntercept(const char* function);
 
 void cudaSimLiveObjects(CudaSimVisitor visit, void* user);
+uint64_t cudaSimUnsafePoolDestroys();
 }

@@ -3,6 +3,7 @@
 #include "capture.h"
 #include "handles.h"
 #include "managed.h"
+#include "pool.h"
 
 namespace cuda_sim::driver {
 namespace {
@@ -29,6 +30,7 @@ void RecordEvent(CUevent handle, CUstream stream_handle) {
   Require(event->context == stream->context, CUDA_ERROR_INVALID_HANDLE);
   if (stream->capture) CheckCaptureValid(*stream->capture);
   event->recorded = stream->capture ? nullptr : Enqueue(*stream, {});
+  event->stream_id = stream->id;
   event->capture = stream->capture;
   event->frontier = stream->frontier;
 }
@@ -96,7 +98,9 @@ CUresult cuEventSynchronize(CUevent handle) {
   return Call([&] {
     auto event = ObservableEvent(handle);
     ForbidDuringCapture();
-    Await(event->recorded);
+    auto [stream_id, recorded] = std::pair(event->stream_id, event->recorded);
+    Await(recorded);
+    SettleFrees(stream_id, recorded);
     AfterSynchronizing(*event->context);
   });
 }

@@ -31,6 +31,7 @@ uint64_t CountMemory(MemoryKind kind) {
 void DestroyObjectsOf(Context& context) {
   DestroyEach(Handles<Module>::All(), context, UnloadModule);
   DestroyEach(Handles<TextureObject>::All(), context, DestroyTextureObject);
+  SettleFrees(context);
   Handles<Stream>::RemoveOwnedBy(context);
   Handles<Event>::RemoveOwnedBy(context);
   Handles<ExecutableGraph>::RemoveOwnedBy(context);

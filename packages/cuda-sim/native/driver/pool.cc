@@ -3,6 +3,7 @@
 #include <span>
 
 #include "capture.h"
+#include "control.h"
 #include "handles.h"
 #include "settings.h"
 
@@ -14,6 +15,8 @@ using PoolPointer = std::shared_ptr<Pool>;
 struct DevicePools {
   PoolPointer standard, current;
 };
+
+uint64_t unsafe_destroys = 0;
 
 PoolPointer NewPool(Device& device) {
   Require(Machine().memory_pools, CUDA_ERROR_NOT_SUPPORTED);
@@ -143,6 +146,21 @@ void FreePooledMemoryNow(Allocation& allocation) {
   Trim(pool, pool.release_threshold);
 }
 
+void SettleFrees(uint64_t stream_id, const OperationPointer& last) {
+  for (auto& [handle, pool] : Handles<Pool>::All()) {
+    auto& frees = pool->unsynchronized_frees;
+    auto entry = frees.find(stream_id);
+    if (entry != frees.end() && last && entry->second->sequence <= last->sequence) frees.erase(entry);
+  }
+}
+
+void SettleFrees(const Context& context) {
+  for (auto& [handle, pool] : Handles<Pool>::All()) {
+    std::erase_if(pool->unsynchronized_frees,
+                  [&](auto& entry) { return entry.second->context == &context && IsDone(entry.second); });
+  }
+}
+
 void TrimPoolsToThreshold(const Device& device) {
   for (auto& [handle, pool] : Handles<Pool>::All()) {
     if (pool->device != &device) continue;
@@ -160,6 +178,11 @@ void ReleaseIdlePoolMemory(const Device& device) {
 }  // namespace cuda_sim::driver
 
 using namespace cuda_sim::driver;
+
+uint64_t cudaSimUnsafePoolDestroys() {
+  std::lock_guard guard(Lock());
+  return unsafe_destroys;
+}
 
 CUresult cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream handle) {
   return Call([&] {
@@ -182,6 +205,7 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
     Require(!stream->capture);
     ForbidDuringCapture();
     OperationPointer freed = Enqueue(*stream, PoisonWork(allocation.region));
+    if (allocation.pool) allocation.pool->unsynchronized_frees[stream->id] = freed;
     if (allocation.pool) return ReturnBlock(allocation, freed, stream->id);
     Allocations().erase(address);
   });
@@ -223,6 +247,7 @@ CUresult cuMemPoolDestroy(CUmemoryPool handle) {
     Require(!pool->is_default);
     DevicePools& pools = PoolsOf(*pool->device);
     if (pools.current == pool) pools.current = pools.standard;
+    if (!pool->unsynchronized_frees.empty()) unsafe_destroys++;
     Trim(*pool, 0);
     Handles<Pool>::Remove(handle);
   });

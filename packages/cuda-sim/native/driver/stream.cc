@@ -6,6 +6,7 @@
 #include "control.h"
 #include "handles.h"
 #include "managed.h"
+#include "pool.h"
 
 namespace cuda_sim::driver {
 namespace {
@@ -107,6 +108,7 @@ CUresult cuStreamDestroy(CUstream handle) {
     context.device->CheckHealthy();
     LeaveCapture(*stream);
     DetachManagedMemory(*stream);
+    SettleFrees(stream->id, stream->tail);
     if (IsDone(stream->tail)) context.blocking_tails.erase(stream->id);
     Handles<Stream>::Remove(handle);
   });
@@ -125,7 +127,9 @@ CUresult cuStreamQuery(CUstream handle) {
 CUresult cuStreamSynchronize(CUstream handle) {
   return Call([&] {
     StreamPointer stream = StreamToWaitFor(handle);
+    OperationPointer last = stream->tail;
     Drain(*stream);
+    SettleFrees(stream->id, last);
     AfterSynchronizing(*stream->context);
   });
 }

@@ -29,6 +29,7 @@ struct ReleaseCalls {
   int (*cuEventQuery)(Handle event);
   int (*cuStreamSynchronize)(Handle stream);
   int (*cuEventSynchronize)(Handle event);
+  int (*cuEventRecord)(Handle event, Handle stream);
 };
 
 struct TransferCalls {

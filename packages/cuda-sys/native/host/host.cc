@@ -75,8 +75,10 @@ void InitHost(Napi::Env env, Napi::Object exports) {
     Release release = Entry(info);
     release.function = AddressArgument(info[1]);
     release.extra = AddressArgument(info[2]);
+    Handle event = AddressArgument(info[3]);
     int status = Releases(info).Run(release);
     if (status == kSuccess) Releases(info).Forget(CountArgument(info[0]));
+    if (status == kSuccess && event != 0) Releases(info).RecordEvent(event, release.extra);
     return Napi::Number::New(info.Env(), status);
   });
   define("queueRelease", [](Info info) { Releases(info).Queue(CountArgument(info[0])); });

@@ -52,6 +52,7 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   void Forget(uint64_t id);
   void CountViews(uint64_t id, int change);
   int RunNow(uint64_t id);
+  void RecordEvent(Handle event, Handle stream) const { calls_.cuEventRecord(event, stream); }
   void Queue(uint64_t id);
   // These two stop waiting for an idle moment. The first posts `ticket` once all that was queued before it has
   // been released; the second blocks until then, and for up to a second for other threads' releases too.

@@ -26,7 +26,7 @@ interface NativeHost {
   releaseHandle(id: number): bigint;
   forgetRelease(id: number): void;
   runRelease(id: number): number;
-  runReleaseAs(id: number, release: bigint, extra: bigint): number;
+  runReleaseAs(id: number, release: bigint, extra: bigint, event: bigint): number;
   queueRelease(id: number): void;
   queueReleaseNotice(ticket: number): void;
   releaseBacklog(): number;

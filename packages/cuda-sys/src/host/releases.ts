@@ -1,6 +1,7 @@
 import {
   cuCtxSetCurrent,
   cuEventQuery,
+  cuEventRecord,
   cuEventSynchronize,
   cuGraphDestroy,
   cuStreamEndCapture,
@@ -54,6 +55,7 @@ export function bindReleaseCalls(): void {
       cuEventQuery,
       cuStreamSynchronize,
       cuEventSynchronize,
+      cuEventRecord,
     ),
   );
   bound = true;
@@ -101,10 +103,16 @@ export class PendingRelease {
     return nativeHost().runRelease(this.id);
   }
 
-  /** As `run`, but calls `release(handle, extra)` in place of the entry's own function. On failure the entry stays. */
-  runAs(release: Binding, extra: bigint): number {
+  /**
+   * As `run`, but calls `release(handle, extra)` in place of the entry's own function. On failure the entry stays.
+   * If `event` is given, `extra` is a stream, and the event is recorded on it in the same step: no termination of
+   * the Worker can come between the two. The status is that of `release` alone.
+   */
+  runAs(release: Binding, extra: bigint, event = 0n): number {
     checkAddress("runAs: extra", extra);
-    return nativeHost().runReleaseAs(this.id, functionAddress(release), extra);
+    checkAddress("runAs: event", event);
+    if (event !== 0n) bindReleaseCalls();
+    return nativeHost().runReleaseAs(this.id, functionAddress(release), extra, event);
   }
 
   /** Releases on a native thread, in the order queued, at a moment when the context's streams are idle. */
