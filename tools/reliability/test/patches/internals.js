@@ -8,7 +8,8 @@ memory.dispose();
 context.dispose();
 
 export const Usage = allocation.usage.constructor;
-export const QueuedFrees = allocation.pool.frees.constructor;
+/** Undefined on a device without pools. */
+export const QueuedFrees = allocation.pool?.frees.constructor;
 
 /** The prototypes that define `method` for a pooled allocation, the most derived first. */
 export function definersOf(method) {
