@@ -1,4 +1,6 @@
 // Raw handles that belong to someone else.
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
 import { downloadAsync, memset, Stream, trim } from "cuda-safe";
 import { traceCalls } from "cuda-sim";
 import {
@@ -9,8 +11,10 @@ import {
   cuStreamEndCapture,
   cuStreamSynchronize,
 } from "cuda-sys/driver";
+import { drainReleasesSync } from "cuda-sys/host";
 import { needsSimulator, runScript } from "cuda-testing";
-import { expect } from "vitest";
+import { isAllocated } from "cuda-testing/is-allocated";
+import { expect, vi } from "vitest";
 import { integers, pause, read, test } from "./fixture.js";
 
 function rawStream(context) {
@@ -128,6 +132,44 @@ test("a Worker's memory outlasts its work on a borrowed stream", async () => {
     view[0] = 1;
     console.log(cuStreamSynchronize(raw[0]), view[1]);`);
   expect([code, stdout]).toEqual([0, "0 5\n"]);
+});
+
+test.for([
+  ["is terminated", "", "for (;;);"],
+  ["is terminated after a fill of its own", "memset(memory, 1, { stream });", "for (;;);"],
+  ["throws", "", "throw new Error();"],
+])("a Worker's memory outlasts raw work on a borrowed stream if it %s", async ([, first, last], { context, latch }) => {
+  const source = `
+    const { parentPort, workerData: { lent, held } } = require("node:worker_threads");
+    const { Context, memset, Stream } = require("cuda-safe");
+    const { cuMemsetD8Async } = require("cuda-sys/driver");
+    const [stream, memory] = [Stream.borrow(lent), Context.default().alloc(64)];
+    Context.default().synchronize();
+    try {
+      stream.enqueue({ writes: [memory] }, (raw) => {
+        ${first}
+        parentPort.postMessage(memory.address);
+        Atomics.wait(held, 0, 0);
+        parentPort.postMessage(cuMemsetD8Async(memory.address, 2, 64, raw));
+        ${last}
+      });
+    } catch {}`;
+  using lender = context.createStream();
+  const held = new Int32Array(new SharedArrayBuffer(4));
+  const worker = new Worker(source, { eval: true, workerData: { lent: lender.handle, held } });
+  const exited = once(worker, "exit");
+  const [address] = await once(worker, "message");
+  lender.synchronize();
+  latch.hold(lender);
+  Atomics.store(held, 0, 1);
+  Atomics.notify(held, 0);
+  expect(await once(worker, "message")).toEqual([0]);
+  await (last.startsWith("for") ? worker.terminate() : exited);
+  drainReleasesSync();
+  expect(isAllocated(address)).toBe(true);
+  latch.release();
+  lender.synchronize();
+  await vi.waitFor(() => expect(isAllocated(address)).toBe(false), 60_000);
 });
 
 test("a primary context that was borrowed before it was opened is the same context", async () => {

@@ -1,5 +1,6 @@
 import { Context, download, memcpy } from "cuda-safe";
 import { unsafePoolDestroys } from "cuda-sim";
+import { drainReleasesSync } from "cuda-sys/host";
 import { onSimulator } from "cuda-testing";
 import { createLatch } from "cuda-testing/latch";
 import { test as base, expect } from "vitest";
@@ -24,7 +25,10 @@ export const test = base.extend({
     using context = Context.open(0);
     await use(context);
     expect(context.liveResources()).toEqual([]);
-    if (onSimulator) expect(unsafePoolDestroys(), "pools destroyed too early, so far in this file").toBe(0);
+    if (!onSimulator) return;
+    context.dispose();
+    drainReleasesSync();
+    expect(unsafePoolDestroys(), "pools destroyed too early, so far in this file").toBe(0);
   },
   kernels: async ({ context }, use) => {
     using module = await context.compile(KERNELS);

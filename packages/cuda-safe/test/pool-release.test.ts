@@ -4,7 +4,17 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { Context, memset, Stream, trim } from "cuda-safe";
 import { failCall, holdStream, liveObjects } from "cuda-sim";
-import { cuGraphDestroy, cuStreamBeginCapture, cuStreamEndCapture } from "cuda-sys/driver";
+import {
+  cuCtxSetCurrent,
+  cuGraphDestroy,
+  cuMemAllocFromPoolAsync,
+  cuMemFreeAsync,
+  cuStreamBeginCapture,
+  cuStreamCreate,
+  cuStreamDestroy,
+  cuStreamEndCapture,
+  cuThreadExchangeStreamCaptureMode,
+} from "cuda-sys/driver";
 import { drainReleasesSync } from "cuda-sys/host";
 import { needsConcurrentKernels, needsSimulator } from "cuda-testing";
 import { beforeEach, describe, expect, vi } from "vitest";
@@ -79,7 +89,10 @@ describe("a disposed pool", () => {
     expect(left).toBe(0);
   });
 
-  test("waits neither for streams it freed nothing on, nor for work queued later", async ({ context, latch }) => {
+  test("waits for no stream it freed nothing on, nor for work queued once it is disposed", async ({
+    context,
+    latch,
+  }) => {
     using unrelated = context.createStream();
     using stream = context.createStream();
     const pool = context.createPool();
@@ -119,7 +132,36 @@ describe("a disposed pool", () => {
     await untilGone();
   });
 
+  test.for(KINDS)("outlasts a raw free in enqueue on %s stream", async (kind, { context, latch }) => {
+    using made = streamOfKind(context, kind);
+    const [pool, address] = [context.createPool(), new BigUint64Array(1)];
+    latch.hold(made.stream);
+    made.stream.enqueue({}, (raw) => {
+      expect([cuMemAllocFromPoolAsync(address, 64, pool.handle, raw), cuMemFreeAsync(address[0], raw)]).toEqual([0, 0]);
+      pool.dispose();
+    });
+    await pause();
+    expect(livePools()).toBe(1);
+    latch.release();
+    await untilGone();
+  });
+
+  test("needs few events for many frees on a borrowed stream that is busy", async ({ context }) => {
+    using made = streamOfKind(context, "a borrowed");
+    const [pool, before] = [context.createPool(), liveObjects().events];
+    {
+      using _hold = holdStream(made.stream.handle);
+      for (let i = 0; i < 500; i++) pool.alloc(64, { stream: made.stream }).dispose();
+      pool.dispose();
+      expect(livePools()).toBe(1);
+      expect(liveObjects().events - before).toBeLessThanOrEqual(20);
+    }
+    await untilGone();
+  });
+
   test.for([
+    ["cuThreadExchangeStreamCaptureMode", 1],
+    ["cuThreadExchangeStreamCaptureMode", 2],
     ["cuEventCreate", 1],
     ["cuEventRecord", 1],
     ["cuEventRecord", 2],
@@ -179,6 +221,60 @@ describe("a disposed pool", () => {
       await worker.terminate();
       await untilGone();
     }
+  });
+});
+
+describe("beside other code's capture", () => {
+  const [GLOBAL, THREAD_LOCAL] = [0, 1];
+
+  async function besideCapture(context, body) {
+    const [other, graph] = [new BigUint64Array(1), new BigUint64Array(1)];
+    expect([cuCtxSetCurrent(context.handle), cuStreamCreate(other, 1)]).toEqual([0, 0]);
+    expect(cuStreamBeginCapture(other[0], THREAD_LOCAL)).toBe(0);
+    try {
+      await body();
+    } finally {
+      expect([cuStreamEndCapture(other[0], graph), cuGraphDestroy(graph[0]), cuStreamDestroy(other[0])]).toEqual([
+        0, 0, 0,
+      ]);
+    }
+    const threadMode = Int32Array.of(GLOBAL);
+    expect([cuThreadExchangeStreamCaptureMode(threadMode), threadMode[0]]).toEqual([0, GLOBAL]);
+  }
+
+  test.for(KINDS)("a pool with a free on %s stream is disposed", async (kind, { context }) => {
+    using made = streamOfKind(context, kind);
+    const pool = context.createPool();
+    pool.alloc(BLOCK, { stream: made.stream }).dispose();
+    await besideCapture(context, async () => {
+      pool.dispose();
+      await pause();
+    });
+  });
+
+  test("spare and busy memory is disposed", async ({ context, latch }) => {
+    using stream = context.createStream();
+    const owners = [context.alloc(4, { stream }), context.alloc(BLOCK, { stream })];
+    owners.push(context.alloc(4, { pooled: false }));
+    latch.hold(stream, { writes: owners });
+    await besideCapture(context, async () => {
+      for (const owner of owners) owner.dispose();
+      await pause();
+    });
+  });
+
+  test("a wait that covers a free ends", async ({ context, latch }) => {
+    using made = streamOfKind(context, "a borrowed");
+    const memory = context.alloc(BLOCK, { stream: made.stream });
+    latch.hold(made.stream);
+    memory.dispose();
+    const finished = made.stream.finished();
+    // By then the wait has stopped polling on this thread.
+    await pause();
+    await besideCapture(context, () => {
+      latch.release();
+      return finished;
+    });
   });
 });
 

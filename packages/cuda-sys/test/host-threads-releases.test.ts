@@ -10,7 +10,6 @@ import {
   cuEventRecord,
   cuEventSynchronize,
   cuMemAlloc,
-  cuMemAllocAsync,
   cuMemFree,
   cuMemFreeAsync,
   cuStreamDestroy,
@@ -64,15 +63,25 @@ describe("a PendingRelease", () => {
     expect(release.run()).toBe(0);
   });
 
-  test("records an event behind a stream-ordered release", ({ context, held }) => {
-    const [release, event] = [new PendingRelease(cuMemFree, { context }), new BigUint64Array(1)];
-    expect([cuMemAllocAsync(release.slot, 1024, held.stream), cuEventCreate(event, 0)]).toEqual([0, 0]);
+  test("records its event at the end of each piece of work", ({ context, held }) => {
+    const release = new PendingRelease(cuEventDestroy, { context, style: "event" });
+    expect(cuEventCreate(release.slot, 0)).toBe(0);
+    release.beginWork(held.stream);
+    release.beginWork(held.stream);
+    expect([release.endWork(), cuEventSynchronize(release.handle)]).toEqual([0, 0]);
     held.hold();
-    expect(() => release.runAs(cuMemFreeAsync, held.stream, 1)).toThrow("event must be a bigint");
-    expect(release.runAs(cuMemFreeAsync, held.stream, event[0])).toBe(0);
-    expect(cuEventQuery(event[0])).toBe(CUresult.CUDA_ERROR_NOT_READY);
+    cuCtxSetCurrent(null);
+    expect([release.endWork(), cuEventQuery(release.handle)]).toEqual([0, CUresult.CUDA_ERROR_NOT_READY]);
     held.release();
-    expect([cuEventSynchronize(event[0]), cuEventDestroy(event[0])]).toEqual([0, 0]);
+    expect(() => release.endWork()).toThrow("no beginWork came before it");
+    expect(() => release.beginWork(1)).toThrow("stream must be a bigint");
+    expect(release.run()).toBe(0);
+  });
+
+  test("takes work only as an event", ({ context, held }) => {
+    const [release] = allocate(context);
+    expect(() => release.beginWork(held.stream)).toThrow('needs style "event"');
+    expect(release.run()).toBe(0);
   });
 
   test("that is queued waits until the context's streams are idle", async ({ context, held }) => {

@@ -1,5 +1,4 @@
-import { CUevent_flags, cuEventCreate, cuEventDestroy, cuEventRecord } from "cuda-sys/driver";
-import { check } from "../errors.js";
+import { CUevent_flags, cuEventCreate, cuEventDestroy } from "cuda-sys/driver";
 import type { DriverContext } from "./driver-context.js";
 import { Handle } from "./handle.js";
 import type { Native } from "./native.js";
@@ -19,7 +18,7 @@ export class StreamHandle extends Handle {
     private readonly native: Native,
   ) {
     super([driver]);
-    this.timeline = new Timeline(driver, raw, borrowed ? native.raw : undefined);
+    this.timeline = new Timeline(driver, raw, borrowed ? native.release : undefined);
   }
 
   static create(driver: DriverContext, priority: number): StreamHandle {
@@ -42,12 +41,6 @@ export class StreamHandle extends Handle {
   expose(): bigint {
     this.timeline.exposed = true;
     return this.raw;
-  }
-
-  /** For a borrowed stream, after each operation. */
-  markActivity(): void {
-    this.driver.enter();
-    check(cuEventRecord(this.native.raw, this.raw), cuEventRecord, "record an event on a borrowed stream");
   }
 
   /** For a borrowed stream, once an operation has its position. Buffers may outlive the wrapper and still use it. */

@@ -1,8 +1,18 @@
 // How work reaches a stream.
-import { hasQueuedReleases, type PreparedLaunch, pauseReleases, resumeReleases } from "cuda-sys/host";
+
+import { cuEventRecord } from "cuda-sys/driver";
+import {
+  hasQueuedReleases,
+  type PendingRelease,
+  type PreparedLaunch,
+  pauseReleases,
+  resumeReleases,
+} from "cuda-sys/host";
+import { check } from "../errors.js";
 import { capture } from "./capture.js";
 import { freezeReleases } from "./handle.js";
 import type { StreamHandle } from "./stream-handle.js";
+import type { Timeline } from "./timeline.js";
 import type { Use } from "./tracked.js";
 import type { Line, Ordered } from "./usage.js";
 
@@ -17,6 +27,9 @@ export function revokeFragileViews(): void {
   fragileViews.clear();
   thaw(false);
 }
+
+/** The frees of the pools whose raw handles the caller has. Any raw work may add to them. */
+export const exposedFrees = new Set<{ note(timeline: Timeline): void }>();
 
 /** The stream whose `enqueue` callback is running. */
 let enqueuing: StreamHandle | undefined;
@@ -37,6 +50,7 @@ export function submitRaw<T>(stream: StreamHandle, uses: readonly Use[], queue: 
     });
   } finally {
     enqueuing = outer;
+    if (!capture) for (const frees of exposedFrees) frees.note(stream.timeline);
     thaw();
   }
 }
@@ -57,6 +71,20 @@ export function submitAtOnce(stream: StreamHandle, uses: readonly Use[], launch:
   return status;
 }
 
+/** Runs `queue`, and has `activity` follow its work however that ends: by an error, or with the Worker. */
+function queueOnBorrowed<T>(activity: PendingRelease, stream: bigint, queue: (stream: bigint) => T): T {
+  activity.beginWork(stream);
+  let result: T;
+  try {
+    result = queue(stream);
+  } catch (error) {
+    activity.endWork();
+    throw error;
+  }
+  check(activity.endWork(), cuEventRecord, "record an event on a borrowed stream");
+  return result;
+}
+
 /** Orders `stream` after the work that conflicts with `uses`, and runs `queue` under its context. */
 export function submit<T>(stream: StreamHandle, uses: readonly Use[], queue: (stream: bigint) => T): T {
   if (enqueuing !== undefined && enqueuing !== stream) refuseInEnqueue("Work on another stream");
@@ -65,16 +93,15 @@ export function submit<T>(stream: StreamHandle, uses: readonly Use[], queue: (st
   for (let i = 0; i < operands.length; i++) operands[i].handle.usage.order(line, operands[i].writes);
   revokeFragileViews();
   stream.driver.enter();
+  const activity = capture ? undefined : stream.timeline.activity;
   const paused = pauseReleases();
   try {
-    const result = queue(stream.raw);
-    if (stream.borrowed && !capture) stream.markActivity();
-    return result;
+    return activity ? queueOnBorrowed(activity, stream.raw, queue) : queue(stream.raw);
   } finally {
     if (paused) resumeReleases();
     // Also after a failure, since part of the work may have been queued.
     line.position++;
     for (let i = 0; i < operands.length; i++) operands[i].handle.usage.note(line, operands[i].writes);
-    if (stream.borrowed && !capture) stream.coverIfClosed();
+    if (activity) stream.coverIfClosed();
   }
 }

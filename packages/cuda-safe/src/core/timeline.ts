@@ -1,10 +1,14 @@
 // What is known about a stream's progress. Each operation takes the next position. Events are recorded only
 // when another stream or the host needs to know that a position was passed.
 import { cuStreamIsCapturing, cuStreamQuery, cuStreamSynchronize } from "cuda-sys/driver";
+import type { PendingRelease } from "cuda-sys/host";
 import { check, checkReady, isSticky } from "../errors.js";
+import { besideCaptures } from "./capture-mode.js";
 import type { DriverContext } from "./driver-context.js";
 import { Mark, WAITING } from "./mark.js";
 import type { Line, PendingTransfer } from "./usage.js";
+
+const MANY_MARKS = 16;
 
 /** The timelines of this thread's streams. */
 export const timelines = new Set<Timeline>();
@@ -32,7 +36,7 @@ export class Timeline implements Line {
     readonly driver: DriverContext,
     readonly raw: bigint,
     /** Only for a borrowed stream: the event by which native threads learn when our work on it is over. */
-    readonly activity?: bigint,
+    readonly activity?: PendingRelease,
   ) {
     this.borrowed = activity !== undefined;
     this.exposed = this.borrowed;
@@ -63,17 +67,23 @@ export class Timeline implements Line {
   synchronizeOncePassed(position: number): void {
     this.#toSynchronize = position;
     // An event that is recorded later might land behind the work of whoever else has the stream.
-    if (this.exposed) this.mark(position);
+    if (!this.exposed) return;
+    this.mark(position);
+    // Behind a long kernel there would be one for each free. The newest does for the one before it.
+    if (this.#marks.length > MANY_MARKS) this.#marks.splice(-2, 1)[0].release();
   }
 
   /** Whether a synchronizing call has covered `position`. It makes one only where there is no work to wait for. */
   trySynchronize(position: number): boolean {
     if (this.#synchronized >= position) return true;
-    if (this.#toSynchronize < position) {
-      if (this.exposed && this.#isCapturing()) return false;
-      this.synchronizeOncePassed(this.completed < position ? position : ++this.position);
-    }
-    return this.reached(this.#toSynchronize) || this.#synchronized >= position;
+    return besideCaptures(WAITING, () => {
+      const needsEvent = this.#toSynchronize < position || !this.#covering(this.#toSynchronize);
+      if (needsEvent && this.exposed && !this.closed && this.#isCapturing()) return false;
+      if (this.#toSynchronize < position) {
+        this.synchronizeOncePassed(this.completed < position ? position : ++this.position);
+      }
+      return this.reached(this.#toSynchronize) || this.#synchronized >= position;
+    });
   }
 
   /** An event at or after `position`, which has not been passed as far as is known. Retain it to keep it. */
@@ -81,7 +91,7 @@ export class Timeline implements Line {
     if (this.#fault) throw this.#fault;
     const covering = this.#covering(position);
     if (covering) return covering;
-    if (this.#marks.length >= 16) this.#poll();
+    if (this.#marks.length >= MANY_MARKS) this.#poll();
     const mark = Mark.record(this.driver, this.raw, false);
     mark.timeline = this;
     mark.position = this.position;
@@ -122,8 +132,9 @@ export class Timeline implements Line {
 
   /** Whether work up to `position` can no longer touch anything, which is also so after a fault. */
   reached(position: number): boolean {
+    if (this.completed >= position) return true;
     try {
-      return this.pending(position) === undefined;
+      return besideCaptures(WAITING, () => this.pending(position)) === undefined;
     } catch (error) {
       if (!isSticky(error)) throw error;
       this.#fault = error;

@@ -16,6 +16,7 @@ import {
   cuMemPoolSetAttribute,
   cuMemPoolTrimTo,
 } from "cuda-sys/driver";
+import { besideCaptures } from "../core/capture-mode.js";
 import type { DriverContext } from "../core/driver-context.js";
 import { Handle, orRelease } from "../core/handle.js";
 import type { Home } from "../core/home.js";
@@ -23,11 +24,13 @@ import type { Native } from "../core/native.js";
 import { acquireMemory, pools } from "../core/reclaim.js";
 import { countBytes } from "../core/statistics.js";
 import type { StreamHandle } from "../core/stream-handle.js";
+import { exposedFrees } from "../core/submit.js";
 import type { Device } from "../device.js";
 import { check } from "../errors.js";
 import { Allocation } from "./allocation.js";
 import { QueuedFrees } from "./queued-frees.js";
 
+const FREEING = "free device memory";
 const MOST_SPARES = 8;
 const LARGEST_SPARE = 16 << 20;
 
@@ -76,7 +79,7 @@ export class PooledAllocation extends Allocation {
     }
     this.#offered = true;
     try {
-      this.#freeInOrder();
+      besideCaptures(FREEING, () => this.#freeInOrder());
       return true;
     } catch {
       return super.free();
@@ -89,8 +92,12 @@ export class PooledAllocation extends Allocation {
     const own = this.stream.timeline.closed ? this.home.stream.timeline : this.stream.timeline;
     const timeline = last && !last.closed && last.driver === this.driver ? last : own;
     this.usage.order(timeline, true);
-    const status = this.native?.release.runAs(cuMemFreeAsync, timeline.raw, timeline.activity) ?? 0;
-    check(status, cuMemFreeAsync, "free device memory");
+    timeline.activity?.beginWork(timeline.raw);
+    try {
+      check(this.native?.release.runAs(cuMemFreeAsync, timeline.raw) ?? 0, cuMemFreeAsync, FREEING);
+    } finally {
+      timeline.activity?.endWork();
+    }
     this.pool.frees.note(timeline);
   }
 }
@@ -124,6 +131,12 @@ export class PoolHandle extends Handle {
       for (const peer of driver.accessibleFrom) pool.openTo(peer.device);
       return pool;
     });
+  }
+
+  /** The raw pool, for code that is not ours. */
+  expose(): bigint {
+    exposedFrees.add(this.frees);
+    return this.native.raw;
   }
 
   allocate(home: Home, stream: StreamHandle, bytes: number): Allocation {
@@ -175,6 +188,7 @@ export class PoolHandle extends Handle {
   }
 
   protected free(): boolean {
+    exposedFrees.delete(this.frees);
     if (!this.frees.settle()) return false;
     pools.delete(this);
     this.native.release.queue();

@@ -32,7 +32,7 @@ export class MemoryPool extends Resource<PoolHandle> {
   }
 
   get handle(): CUmemoryPool {
-    return this.live("handle").native.raw;
+    return this.live("handle").expose();
   }
 
   alloc(bytes: number, options?: { stream?: Stream | undefined }): DeviceMemory {

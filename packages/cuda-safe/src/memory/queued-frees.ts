@@ -15,8 +15,12 @@ export class QueuedFrees {
   note(timeline: Timeline): void {
     const position = ++timeline.position;
     this.#lastPositions.set(timeline, position);
-    // Its owner may have destroyed it by the time the pool goes.
-    if (timeline.borrowed) timeline.synchronizeOncePassed(position);
+    try {
+      // Its owner may have destroyed it by the time the pool goes.
+      if (timeline.borrowed) timeline.synchronizeOncePassed(position);
+    } catch {
+      // Closing the timeline, or `settle`, records the event then.
+    }
   }
 
   /** Whether the driver has taken them all back. It waits for no work, so ask again later if not. */

@@ -75,11 +75,19 @@ void InitHost(Napi::Env env, Napi::Object exports) {
     Release release = Entry(info);
     release.function = AddressArgument(info[1]);
     release.extra = AddressArgument(info[2]);
-    Handle event = AddressArgument(info[3]);
     int status = Releases(info).Run(release);
     if (status == kSuccess) Releases(info).Forget(CountArgument(info[0]));
-    if (status == kSuccess && event != 0) Releases(info).RecordEvent(event, release.extra);
     return Napi::Number::New(info.Env(), status);
+  });
+  define("beginWork", [](Info info) {
+    Release& event = Entry(info);
+    if (event.style != ReleaseStyle::kEvent) throw Napi::TypeError::New(info.Env(), "beginWork needs style \"event\".");
+    Releases(info).BeginWork(event, AddressArgument(info[1]));
+  });
+  define("endWork", [](Info info) {
+    Release& event = Entry(info);
+    if (event.open_work == 0) throw Napi::TypeError::New(info.Env(), "endWork: no beginWork came before it.");
+    return Napi::Number::New(info.Env(), Releases(info).EndWork(event));
   });
   define("queueRelease", [](Info info) { Releases(info).Queue(CountArgument(info[0])); });
   define("queueReleaseNotice", [](Info info) { Releases(info).QueueNotice(CountArgument(info[0])); });

@@ -102,6 +102,17 @@ int ReleaseList::RunNow(uint64_t id) {
   return entry ? Run(entry.mapped()) : kSuccess;
 }
 
+void ReleaseList::BeginWork(Release& event, Handle stream) {
+  event.open_work++;
+  event.stream = stream;
+}
+
+int ReleaseList::EndWork(Release& event) {
+  event.open_work--;
+  int status = calls_.cuCtxSetCurrent(event.context);
+  return status != kSuccess ? status : calls_.cuEventRecord(event.handle, event.stream);
+}
+
 void ReleaseList::Queue(uint64_t id) {
   if (auto entry = entries_.extract(id)) Push({entry.mapped(), 0});
 }
@@ -175,11 +186,15 @@ void ReleaseList::Work() {
   due_anywhere--;
 }
 
+bool ReleaseList::IsCapturing(Handle context, Handle stream) {
+  int capturing = 0;
+  calls_.cuCtxSetCurrent(context);
+  return calls_.cuStreamIsCapturing(stream, &capturing) == kSuccess && capturing;
+}
+
 // Only the thread that began a capture may end it, and a capturing stream cannot be waited for.
 void ReleaseList::AbandonCapture(const Release& stream) {
-  int capturing = 0;
-  calls_.cuCtxSetCurrent(stream.context);
-  if (calls_.cuStreamIsCapturing(stream.handle, &capturing) != kSuccess || !capturing) return;
+  if (!IsCapturing(stream.context, stream.handle)) return;
   Handle graph = 0;
   if (calls_.cuStreamEndCapture(stream.handle, &graph) == kSuccess && graph != 0) calls_.cuGraphDestroy(graph);
 }
@@ -190,6 +205,10 @@ void ReleaseList::TearDown() {
     for (const auto& [id, release] : entries_) {
       if (release.style == style && release.handle != 0) AbandonCapture(release);
     }
+  }
+  // Not left to the release thread: once the Worker has gone, the stream's owner may destroy it.
+  for (auto& [id, release] : entries_) {
+    if (release.open_work > 0 && !IsCapturing(release.context, release.stream)) EndWork(release);
   }
   if (holds_ > 0) IdleGate::Shared().Resume(std::exchange(holds_, 0));
   std::lock_guard lock(mutex_);

@@ -35,6 +35,9 @@ struct Release {
   ReleaseStyle style = ReleaseStyle::kValue;
   // ArrayBuffers that may still reach the memory.
   int views = 0;
+  // For kEvent: how many BeginWork calls still lack their EndWork, and the stream that they named.
+  int open_work = 0;
+  Handle stream = 0;
 };
 
 class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
@@ -52,7 +55,8 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   void Forget(uint64_t id);
   void CountViews(uint64_t id, int change);
   int RunNow(uint64_t id);
-  void RecordEvent(Handle event, Handle stream) const { calls_.cuEventRecord(event, stream); }
+  void BeginWork(Release& event, Handle stream);
+  int EndWork(Release& event);
   void Queue(uint64_t id);
   // These two stop waiting for an idle moment. The first posts `ticket` once all that was queued before it has
   // been released; the second blocks until then, and for up to a second for other threads' releases too.
@@ -75,6 +79,7 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   void Push(const Job& job);
   void StartThread();
   void Work();
+  bool IsCapturing(Handle context, Handle stream);
   void AbandonCapture(const Release& stream);
   // Null unless the entry stands for work.
   Query QueryOf(const Release& release) const;

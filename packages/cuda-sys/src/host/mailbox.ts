@@ -26,7 +26,9 @@ interface NativeHost {
   releaseHandle(id: number): bigint;
   forgetRelease(id: number): void;
   runRelease(id: number): number;
-  runReleaseAs(id: number, release: bigint, extra: bigint, event: bigint): number;
+  runReleaseAs(id: number, release: bigint, extra: bigint): number;
+  beginWork(id: number, stream: bigint): void;
+  endWork(id: number): number;
   queueRelease(id: number): void;
   queueReleaseNotice(ticket: number): void;
   releaseBacklog(): number;

@@ -103,16 +103,25 @@ export class PendingRelease {
     return nativeHost().runRelease(this.id);
   }
 
-  /**
-   * As `run`, but calls `release(handle, extra)` in place of the entry's own function. On failure the entry stays.
-   * If `event` is given, `extra` is a stream, and the event is recorded on it in the same step: no termination of
-   * the Worker can come between the two. The status is that of `release` alone.
-   */
-  runAs(release: Binding, extra: bigint, event = 0n): number {
+  /** As `run`, but calls `release(handle, extra)` in place of the entry's own function. On failure the entry stays. */
+  runAs(release: Binding, extra: bigint): number {
     checkAddress("runAs: extra", extra);
-    checkAddress("runAs: event", event);
-    if (event !== 0n) bindReleaseCalls();
-    return nativeHost().runReleaseAs(this.id, functionAddress(release), extra, event);
+    return nativeHost().runReleaseAs(this.id, functionAddress(release), extra);
+  }
+
+  /**
+   * For an `"event"` entry, before work is queued on `stream`. If a Worker ends before the matching `endWork`, the
+   * event is recorded there all the same, so nothing is released under that work. Pairs may nest on one stream.
+   */
+  beginWork(stream: bigint): void {
+    checkAddress("beginWork: stream", stream);
+    bindReleaseCalls();
+    nativeHost().beginWork(this.id, stream);
+  }
+
+  /** Records the event on the stream that `beginWork` named, and returns the status. Its context stays current. */
+  endWork(): number {
+    return nativeHost().endWork(this.id);
   }
 
   /** Releases on a native thread, in the order queued, at a moment when the context's streams are idle. */
