@@ -11,6 +11,7 @@ import {
 } from "cuda-sys/driver";
 import type { Context } from "./context.js";
 import { Capture, RECORDED, type Recording, refuseInCapture } from "./core/capture.js";
+import { besideCaptures } from "./core/capture-mode.js";
 import type { Native } from "./core/native.js";
 import { Resource } from "./core/resource.js";
 import { chooseLocalStream } from "./core/stream-choice.js";
@@ -42,7 +43,7 @@ class GraphHandle extends TrackedHandle {
   }
 
   protected override destroy(): void {
-    this.native?.release.run();
+    besideCaptures("destroy a graph", () => this.native?.release.run());
     this.replaceUses([]);
   }
 }

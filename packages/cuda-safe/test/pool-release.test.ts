@@ -2,41 +2,20 @@
 // The fixture checks that with `unsafePoolDestroys` after every test.
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { Context, memset, Stream, trim } from "cuda-safe";
+import { Context, memset, trim } from "cuda-safe";
 import { failCall, holdStream, liveObjects } from "cuda-sim";
 import {
-  cuCtxSetCurrent,
   cuGraphDestroy,
   cuMemAllocFromPoolAsync,
   cuMemFreeAsync,
   cuStreamBeginCapture,
-  cuStreamCreate,
-  cuStreamDestroy,
   cuStreamEndCapture,
-  cuThreadExchangeStreamCaptureMode,
 } from "cuda-sys/driver";
 import { drainReleasesSync } from "cuda-sys/host";
 import { needsConcurrentKernels, needsSimulator } from "cuda-testing";
 import { beforeEach, describe, expect, vi } from "vitest";
 import { integers, pause, read, test } from "./fixture.js";
-
-/** Too large to be kept as a spare, so that disposing queues its free at once. */
-const BLOCK = 17 << 20;
-const KINDS = ["its own", "an exposed", "a borrowed"];
-
-function streamOfKind(context, kind) {
-  const owned = context.createStream();
-  const raw = kind === "its own" ? 0n : owned.handle;
-  const stream = kind === "a borrowed" ? Stream.borrow(raw, { context }) : owned;
-  return {
-    stream,
-    [Symbol.dispose]() {
-      stream.dispose();
-      trim();
-      owned.dispose();
-    },
-  };
-}
+import { BLOCK, KINDS, streamOfKind } from "./stream-kinds.js";
 
 describe("a disposed pool", () => {
   let others = 0;
@@ -221,60 +200,6 @@ describe("a disposed pool", () => {
       await worker.terminate();
       await untilGone();
     }
-  });
-});
-
-describe("beside other code's capture", () => {
-  const [GLOBAL, THREAD_LOCAL] = [0, 1];
-
-  async function besideCapture(context, body) {
-    const [other, graph] = [new BigUint64Array(1), new BigUint64Array(1)];
-    expect([cuCtxSetCurrent(context.handle), cuStreamCreate(other, 1)]).toEqual([0, 0]);
-    expect(cuStreamBeginCapture(other[0], THREAD_LOCAL)).toBe(0);
-    try {
-      await body();
-    } finally {
-      expect([cuStreamEndCapture(other[0], graph), cuGraphDestroy(graph[0]), cuStreamDestroy(other[0])]).toEqual([
-        0, 0, 0,
-      ]);
-    }
-    const threadMode = Int32Array.of(GLOBAL);
-    expect([cuThreadExchangeStreamCaptureMode(threadMode), threadMode[0]]).toEqual([0, GLOBAL]);
-  }
-
-  test.for(KINDS)("a pool with a free on %s stream is disposed", async (kind, { context }) => {
-    using made = streamOfKind(context, kind);
-    const pool = context.createPool();
-    pool.alloc(BLOCK, { stream: made.stream }).dispose();
-    await besideCapture(context, async () => {
-      pool.dispose();
-      await pause();
-    });
-  });
-
-  test("spare and busy memory is disposed", async ({ context, latch }) => {
-    using stream = context.createStream();
-    const owners = [context.alloc(4, { stream }), context.alloc(BLOCK, { stream })];
-    owners.push(context.alloc(4, { pooled: false }));
-    latch.hold(stream, { writes: owners });
-    await besideCapture(context, async () => {
-      for (const owner of owners) owner.dispose();
-      await pause();
-    });
-  });
-
-  test("a wait that covers a free ends", async ({ context, latch }) => {
-    using made = streamOfKind(context, "a borrowed");
-    const memory = context.alloc(BLOCK, { stream: made.stream });
-    latch.hold(made.stream);
-    memory.dispose();
-    const finished = made.stream.finished();
-    // By then the wait has stopped polling on this thread.
-    await pause();
-    await besideCapture(context, () => {
-      latch.release();
-      return finished;
-    });
   });
 });
 

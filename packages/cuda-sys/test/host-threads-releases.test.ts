@@ -84,6 +84,13 @@ describe("a PendingRelease", () => {
     expect(release.run()).toBe(0);
   });
 
+  test("takes no work as an event of no context", ({ held }) => {
+    const release = new PendingRelease(cuEventDestroy, { style: "event" });
+    expect(cuEventCreate(release.slot, 0)).toBe(0);
+    expect(() => release.beginWork(held.stream)).toThrow("the event's context");
+    expect(release.run()).toBe(0);
+  });
+
   test("that is queued waits until the context's streams are idle", async ({ context, held }) => {
     const [release, address] = allocate(context);
     held.hold();

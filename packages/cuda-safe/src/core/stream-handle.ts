@@ -72,6 +72,6 @@ class Closing extends Handle {
 
   protected free(): boolean {
     this.stream.timeline.close();
-    return true;
+    return this.stream.timeline.closed;
   }
 }

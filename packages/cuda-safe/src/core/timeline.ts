@@ -1,6 +1,6 @@
 // What is known about a stream's progress. Each operation takes the next position. Events are recorded only
 // when another stream or the host needs to know that a position was passed.
-import { cuStreamIsCapturing, cuStreamQuery, cuStreamSynchronize } from "cuda-sys/driver";
+import { CUresult, cuStreamIsCapturing, cuStreamQuery, cuStreamSynchronize } from "cuda-sys/driver";
 import type { PendingRelease } from "cuda-sys/host";
 import { check, checkReady, isSticky } from "../errors.js";
 import { besideCaptures } from "./capture-mode.js";
@@ -9,6 +9,7 @@ import { Mark, WAITING } from "./mark.js";
 import type { Line, PendingTransfer } from "./usage.js";
 
 const MANY_MARKS = 16;
+const captureStatus = new Int32Array(1);
 
 /** The timelines of this thread's streams. */
 export const timelines = new Set<Timeline>();
@@ -67,8 +68,8 @@ export class Timeline implements Line {
   synchronizeOncePassed(position: number): void {
     this.#toSynchronize = position;
     // An event that is recorded later might land behind the work of whoever else has the stream.
-    if (!this.exposed) return;
-    this.mark(position);
+    if (!this.exposed || this.isInRawCapture()) return;
+    besideCaptures(WAITING, () => this.mark(position));
     // Behind a long kernel there would be one for each free. The newest does for the one before it.
     if (this.#marks.length > MANY_MARKS) this.#marks.splice(-2, 1)[0].release();
   }
@@ -76,14 +77,10 @@ export class Timeline implements Line {
   /** Whether a synchronizing call has covered `position`. It makes one only where there is no work to wait for. */
   trySynchronize(position: number): boolean {
     if (this.#synchronized >= position) return true;
-    return besideCaptures(WAITING, () => {
-      const needsEvent = this.#toSynchronize < position || !this.#covering(this.#toSynchronize);
-      if (needsEvent && this.exposed && !this.closed && this.#isCapturing()) return false;
-      if (this.#toSynchronize < position) {
-        this.synchronizeOncePassed(this.completed < position ? position : ++this.position);
-      }
-      return this.reached(this.#toSynchronize) || this.#synchronized >= position;
-    });
+    if (this.#toSynchronize < position) {
+      this.synchronizeOncePassed(this.completed < position ? position : ++this.position);
+    }
+    return this.reached(this.#toSynchronize) || this.#synchronized >= position;
   }
 
   /** An event at or after `position`, which has not been passed as far as is known. Retain it to keep it. */
@@ -133,6 +130,7 @@ export class Timeline implements Line {
   /** Whether work up to `position` can no longer touch anything, which is also so after a fault. */
   reached(position: number): boolean {
     if (this.completed >= position) return true;
+    if (this.#isHiddenByCapture(position)) return false;
     try {
       return besideCaptures(WAITING, () => this.pending(position)) === undefined;
     } catch (error) {
@@ -153,9 +151,14 @@ export class Timeline implements Line {
     this.noteSynchronized(this.position);
   }
 
-  /** Returns whether the work has finished. From now on the stream is left alone, unless it is given more work. */
+  /**
+   * Returns whether the work has finished. From now on the stream is left alone, unless it is given more work.
+   * It stays open if a raw capture keeps that from being found out.
+   */
   close(): boolean {
-    const finished = this.reached(this.borrowed ? this.position : this.end());
+    const position = this.borrowed ? this.position : this.end();
+    if (this.#isHiddenByCapture(position)) return false;
+    const finished = this.reached(position);
     this.closed = true;
     return finished;
   }
@@ -169,11 +172,17 @@ export class Timeline implements Line {
     return true;
   }
 
-  #isCapturing(): boolean {
-    const status = new Int32Array(1);
+  /** Whether other code is capturing on the stream. An event or a free would join that, and a query would ruin it. */
+  isInRawCapture(): boolean {
+    if (!this.exposed || (this.borrowed && this.closed)) return false;
     this.driver.enter();
-    check(cuStreamIsCapturing(this.raw, status), cuStreamIsCapturing, WAITING);
-    return status[0] !== 0;
+    const status = cuStreamIsCapturing(this.raw, captureStatus);
+    // The null stream's answer beside a blocking stream's capture. Other errors come again from the next call.
+    return status === 0 ? captureStatus[0] !== 0 : status === CUresult.CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+  }
+
+  #isHiddenByCapture(position: number): boolean {
+    return this.completed < position && !this.#covering(position) && this.isInRawCapture();
   }
 
   #covering(position: number): Mark | undefined {

@@ -79,18 +79,18 @@ export class PooledAllocation extends Allocation {
     }
     this.#offered = true;
     try {
-      besideCaptures(FREEING, () => this.#freeInOrder());
-      return true;
+      return besideCaptures(FREEING, () => this.#freeInOrder());
     } catch {
       return super.free();
     }
   }
 
   /** On the stream of its last use if that is still open, so that no other stream is held up. */
-  #freeInOrder(): void {
+  #freeInOrder(): boolean {
     const last = this.usage.lastLine;
     const own = this.stream.timeline.closed ? this.home.stream.timeline : this.stream.timeline;
     const timeline = last && !last.closed && last.driver === this.driver ? last : own;
+    if (timeline.isInRawCapture() || this.usage.conflicts(true).some(([line]) => line.isInRawCapture())) return false;
     this.usage.order(timeline, true);
     timeline.activity?.beginWork(timeline.raw);
     try {
@@ -99,6 +99,7 @@ export class PooledAllocation extends Allocation {
       timeline.activity?.endWork();
     }
     this.pool.frees.note(timeline);
+    return true;
   }
 }
 

@@ -81,7 +81,9 @@ void InitHost(Napi::Env env, Napi::Object exports) {
   });
   define("beginWork", [](Info info) {
     Release& event = Entry(info);
-    if (event.style != ReleaseStyle::kEvent) throw Napi::TypeError::New(info.Env(), "beginWork needs style \"event\".");
+    if (event.style != ReleaseStyle::kEvent || event.context == 0) {
+      throw Napi::TypeError::New(info.Env(), "beginWork needs style \"event\" and the event's context.");
+    }
     Releases(info).BeginWork(event, AddressArgument(info[1]));
   });
   define("endWork", [](Info info) {

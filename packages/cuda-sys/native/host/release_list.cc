@@ -110,7 +110,9 @@ void ReleaseList::BeginWork(Release& event, Handle stream) {
 int ReleaseList::EndWork(Release& event) {
   event.open_work--;
   int status = calls_.cuCtxSetCurrent(event.context);
-  return status != kSuccess ? status : calls_.cuEventRecord(event.handle, event.stream);
+  // Captured work does not run, and a query of an event that was recorded behind it would ruin the capture.
+  if (status != kSuccess || IsCapturing(event.stream)) return status;
+  return calls_.cuEventRecord(event.handle, event.stream);
 }
 
 void ReleaseList::Queue(uint64_t id) {
@@ -186,15 +188,15 @@ void ReleaseList::Work() {
   due_anywhere--;
 }
 
-bool ReleaseList::IsCapturing(Handle context, Handle stream) {
+bool ReleaseList::IsCapturing(Handle stream) const {
   int capturing = 0;
-  calls_.cuCtxSetCurrent(context);
   return calls_.cuStreamIsCapturing(stream, &capturing) == kSuccess && capturing;
 }
 
 // Only the thread that began a capture may end it, and a capturing stream cannot be waited for.
 void ReleaseList::AbandonCapture(const Release& stream) {
-  if (!IsCapturing(stream.context, stream.handle)) return;
+  calls_.cuCtxSetCurrent(stream.context);
+  if (!IsCapturing(stream.handle)) return;
   Handle graph = 0;
   if (calls_.cuStreamEndCapture(stream.handle, &graph) == kSuccess && graph != 0) calls_.cuGraphDestroy(graph);
 }
@@ -208,7 +210,7 @@ void ReleaseList::TearDown() {
   }
   // Not left to the release thread: once the Worker has gone, the stream's owner may destroy it.
   for (auto& [id, release] : entries_) {
-    if (release.open_work > 0 && !IsCapturing(release.context, release.stream)) EndWork(release);
+    if (release.open_work > 0) EndWork(release);
   }
   if (holds_ > 0) IdleGate::Shared().Resume(std::exchange(holds_, 0));
   std::lock_guard lock(mutex_);

@@ -79,7 +79,7 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   void Push(const Job& job);
   void StartThread();
   void Work();
-  bool IsCapturing(Handle context, Handle stream);
+  bool IsCapturing(Handle stream) const;
   void AbandonCapture(const Release& stream);
   // Null unless the entry stands for work.
   Query QueryOf(const Release& release) const;

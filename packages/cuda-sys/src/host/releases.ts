@@ -115,11 +115,10 @@ export class PendingRelease {
    */
   beginWork(stream: bigint): void {
     checkAddress("beginWork: stream", stream);
-    bindReleaseCalls();
     nativeHost().beginWork(this.id, stream);
   }
 
-  /** Records the event on the stream that `beginWork` named, and returns the status. Its context stays current. */
+  /** Records the event on that stream, unless it is capturing, and returns the status. Its context stays current. */
   endWork(): number {
     return nativeHost().endWork(this.id);
   }
