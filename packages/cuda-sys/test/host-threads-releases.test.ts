@@ -3,16 +3,20 @@ import { Worker } from "node:worker_threads";
 import { failCall, traceCalls } from "cuda-sim";
 import {
   CUresult,
+  CUstreamCaptureMode,
   cuCtxSetCurrent,
   cuEventCreate,
   cuEventDestroy,
   cuEventQuery,
   cuEventRecord,
   cuEventSynchronize,
+  cuGraphDestroy,
   cuMemAlloc,
   cuMemFree,
   cuMemFreeAsync,
+  cuStreamBeginCapture,
   cuStreamDestroy,
+  cuStreamEndCapture,
 } from "cuda-sys/driver";
 import {
   drainReleases,
@@ -76,6 +80,18 @@ describe("a PendingRelease", () => {
     expect(() => release.endWork()).toThrow("no beginWork came before it");
     expect(() => release.beginWork(1)).toThrow("stream must be a bigint");
     expect(release.run()).toBe(0);
+  });
+
+  test("records nothing on a capturing stream, so a query of it leaves the capture intact", ({ context, held }) => {
+    const release = new PendingRelease(cuEventDestroy, { context, style: "event" });
+    const graph = new BigUint64Array(1);
+    const relaxed = CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED;
+    expect([cuEventCreate(release.slot, 0), cuStreamBeginCapture(held.stream, relaxed)]).toEqual([0, 0]);
+    release.beginWork(held.stream);
+    expect([release.endWork(), cuEventQuery(release.handle), cuStreamEndCapture(held.stream, graph)]).toEqual([
+      0, 0, 0,
+    ]);
+    expect([cuGraphDestroy(graph[0]), release.run()]).toEqual([0, 0]);
   });
 
   test("takes work only as an event", ({ context, held }) => {
