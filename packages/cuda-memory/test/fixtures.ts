@@ -12,8 +12,13 @@ import {
   PinnedBuffer,
   TypedBuffer,
 } from "cuda-memory";
-import { needsManagedMemory } from "cuda-testing";
-import { expect, type TestContext } from "vitest";
+import { staleHandleUses } from "cuda-sim";
+import { needsManagedMemory, onSimulator } from "cuda-testing";
+import { afterEach, expect, type TestContext } from "vitest";
+
+afterEach(() => {
+  if (onSimulator) expect(staleHandleUses(), "calls on destroyed handles, so far in this file").toBe(0);
+});
 
 export const KINDS = ["device", "pinned", "managed"] as const;
 export const PLACES = ["array", ...KINDS] as const;

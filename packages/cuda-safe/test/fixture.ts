@@ -1,5 +1,5 @@
 import { Context, download, memcpy } from "cuda-safe";
-import { unsafePoolDestroys } from "cuda-sim";
+import { staleHandleUses, unsafePoolDestroys } from "cuda-sim";
 import { drainReleasesSync } from "cuda-sys/host";
 import { onSimulator } from "cuda-testing";
 import { createLatch } from "cuda-testing/latch";
@@ -29,6 +29,7 @@ export const test = base.extend({
     context.dispose();
     drainReleasesSync();
     expect(unsafePoolDestroys(), "pools destroyed too early, so far in this file").toBe(0);
+    expect(staleHandleUses(), "calls on destroyed handles, so far in this file").toBe(0);
   },
   kernels: async ({ context }, use) => {
     using module = await context.compile(KERNELS);

@@ -134,3 +134,11 @@ export function liveObjects(): Record<ObjectKind, number> {
 export function unsafePoolDestroys(): number {
   return activeControls("unsafePoolDestroys").unsafePoolDestroys();
 }
+
+/**
+ * How many driver calls the process has made with a stream, event, pool, module or graph that does not exist. The
+ * simulator answers those with an error, which is easy to ignore. On a GPU they can crash the process.
+ */
+export function staleHandleUses(): number {
+  return activeControls("staleHandleUses").staleHandleUses();
+}

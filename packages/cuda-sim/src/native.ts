@@ -16,6 +16,7 @@ interface Controls {
   stopTrace(trace: bigint): string[];
   liveObjects(): Record<string, number>;
   unsafePoolDestroys(): number;
+  staleHandleUses(): number;
 }
 
 const folders = ["../build/Release", `../prebuilds/${process.platform}-${process.arch}`].map((folder) =>

@@ -128,6 +128,14 @@ test.for([
     assert.equal(sim.unsafePoolDestroys(), ${count});`),
 );
 
+test("staleHandleUses counts the calls on what was destroyed", () =>
+  expectToPass(`
+    const event = make(cu.cuEventCreate, 0);
+    must(cu.cuEventDestroy(event) || cu.cuStreamDestroy(stream));
+    assert.deepEqual([cu.cuEventQuery(null), sim.staleHandleUses()], [400, 0]);
+    const answers = [cu.cuStreamIsCapturing(stream, new Int32Array(1)), cu.cuEventQuery(event), cu.cuEventDestroy(event)];
+    assert.deepEqual([answers, sim.staleHandleUses()], [[400, 400, 400], 3]);`));
+
 test("a call on a thread makes no context call that is disabled", async (context) => {
   needsSimulator(context, "tracing driver calls");
   const script = `import { traceCalls } from "cuda-sim";

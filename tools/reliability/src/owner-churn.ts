@@ -2,7 +2,7 @@
 // Makes and uses resources while the release thread destroys one of every kind, which the soak's programs do not.
 import assert from "node:assert/strict";
 import { Context, download, memcpyAsync, memset, trim } from "cuda-memory";
-import { isActive, unsafePoolDestroys } from "cuda-sim";
+import { isActive, staleHandleUses, unsafePoolDestroys } from "cuda-sim";
 import { countOptions } from "./count-options.js";
 import { raceReleases } from "./release-races.js";
 
@@ -55,5 +55,8 @@ for (let round = 0; round < rounds; round++) {
   await raceReleases(context, turns);
 }
 // What a GPU shows by crashing, the simulator counts.
-if (isActive()) assert.equal(unsafePoolDestroys(), 0, "pools were destroyed before their frees were synchronized");
+if (isActive()) {
+  assert.equal(unsafePoolDestroys(), 0, "pools were destroyed before their frees were synchronized");
+  assert.equal(staleHandleUses(), 0, "destroyed handles were used");
+}
 console.log(`${rounds} rounds passed.`);

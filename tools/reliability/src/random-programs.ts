@@ -1,5 +1,6 @@
 // node random-programs.js [--operations 100000] [--seed 1] [--shrink 1]
 import { Context, memoryStats, trim } from "cuda-memory";
+import { isActive, staleHandleUses } from "cuda-sim";
 import fc from "fast-check";
 import { collectGarbage, ignoreLeakWarnings } from "./collect-garbage.js";
 import { countOptions } from "./count-options.js";
@@ -34,6 +35,7 @@ const left = context.liveResources();
 if (left.length > 0 || Object.values(memoryStats()).some(({ live }) => live !== 0)) {
   throw new Error(`Resources are left at the end: ${JSON.stringify([left, memoryStats()])}`);
 }
+if (isActive() && staleHandleUses() > 0) throw new Error(`${staleHandleUses()} calls used a destroyed handle.`);
 console.log(
   `${counts.operations} operations in ${counts.programs} programs agree with the model ` +
     `(${context.device.name}, seed ${seed}, ${((performance.now() - start) / 1000).toFixed(1)} s).`,

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { Context, CudaError, memoryStats, scope, trim } from "cuda-memory";
-import { failCall, liveObjects, traceCalls, unsafePoolDestroys } from "cuda-sim";
+import { failCall, liveObjects, staleHandleUses, traceCalls, unsafePoolDestroys } from "cuda-sim";
 import { cuDevicePrimaryCtxRetain, cuInit } from "cuda-sys/driver";
 import { needsSimulator, onSimulator, repositoryRoot } from "cuda-testing";
 import { beforeAll, beforeEach, expect, test } from "vitest";
@@ -58,7 +58,7 @@ async function play(scenario: Scenario): Promise<unknown[]> {
 /** Returns how many errors reached the caller. */
 async function failOnce(scenario: Scenario, name: string, nth: number): Promise<number> {
   const when = `when call ${nth} of ${name} fails`;
-  const [before, unsafeBefore] = [liveObjects(), unsafePoolDestroys()];
+  const [before, unsafeBefore, staleBefore] = [liveObjects(), unsafePoolDestroys(), staleHandleUses()];
   using failure = failCall(name, { nth });
   const errors = await play(scenario).catch((cause) => {
     throw new Error(`The operation did not work the second time ${when}: ${cause.message}`, { cause });
@@ -81,6 +81,7 @@ async function failOnce(scenario: Scenario, name: string, nth: number): Promise<
   if (!RELEASES.test(name)) expect.soft(liveObjects(), when).toEqual(before);
   // A stream that could not be destroyed keeps its frees, but no call is made on it again.
   if (name !== "cuStreamDestroy") expect.soft(unsafePoolDestroys(), when).toBe(unsafeBefore);
+  expect.soft(staleHandleUses(), when).toBe(staleBefore);
   return errors.length;
 }
 

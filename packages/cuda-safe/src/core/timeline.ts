@@ -130,7 +130,7 @@ export class Timeline implements Line {
   /** Whether work up to `position` can no longer touch anything, which is also so after a fault. */
   reached(position: number): boolean {
     if (this.completed >= position) return true;
-    if (this.#isHiddenByCapture(position)) return false;
+    if (this.isHiddenByCapture(position)) return false;
     try {
       return besideCaptures(WAITING, () => this.pending(position)) === undefined;
     } catch (error) {
@@ -157,7 +157,7 @@ export class Timeline implements Line {
    */
   close(): boolean {
     const position = this.borrowed ? this.position : this.end();
-    if (this.#isHiddenByCapture(position)) return false;
+    if (this.isHiddenByCapture(position)) return false;
     const finished = this.reached(position);
     this.closed = true;
     return finished;
@@ -174,14 +174,15 @@ export class Timeline implements Line {
 
   /** Whether other code is capturing on the stream. An event or a free would join that, and a query would ruin it. */
   isInRawCapture(): boolean {
-    if (!this.exposed || (this.borrowed && this.closed)) return false;
+    if (!this.exposed || this.closed) return false;
     this.driver.enter();
     const status = cuStreamIsCapturing(this.raw, captureStatus);
     // The null stream's answer beside a blocking stream's capture. Other errors come again from the next call.
     return status === 0 ? captureStatus[0] !== 0 : status === CUresult.CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
   }
 
-  #isHiddenByCapture(position: number): boolean {
+  /** Whether asking about `position`, or following it, would take a call that a raw capture rules out. */
+  isHiddenByCapture(position: number): boolean {
     return this.completed < position && !this.#covering(position) && this.isInRawCapture();
   }
 

@@ -90,7 +90,8 @@ export class PooledAllocation extends Allocation {
     const last = this.usage.lastLine;
     const own = this.stream.timeline.closed ? this.home.stream.timeline : this.stream.timeline;
     const timeline = last && !last.closed && last.driver === this.driver ? last : own;
-    if (timeline.isInRawCapture() || this.usage.conflicts(true).some(([line]) => line.isInRawCapture())) return false;
+    if (timeline.isInRawCapture()) return false;
+    if (this.usage.conflicts(true).some(([line, position]) => line.isHiddenByCapture(position))) return false;
     this.usage.order(timeline, true);
     timeline.activity?.beginWork(timeline.raw);
     try {

@@ -70,6 +70,10 @@ Napi::Value UnsafePoolDestroys(const Napi::CallbackInfo& call) {
   return Napi::Number::New(call.Env(), static_cast<double>(cudaSimUnsafePoolDestroys()));
 }
 
+Napi::Value StaleHandleUses(const Napi::CallbackInfo& call) {
+  return Napi::Number::New(call.Env(), static_cast<double>(cudaSimStaleHandleUses()));
+}
+
 Napi::Object Initialize(Napi::Env env, Napi::Object exports) {
   exports["configure"] = Napi::Function::New<Configure>(env);
   exports["holdStream"] = Napi::Function::New<HoldStream>(env);
@@ -81,6 +85,7 @@ Napi::Object Initialize(Napi::Env env, Napi::Object exports) {
   exports["stopTrace"] = Napi::Function::New<StopTrace>(env);
   exports["liveObjects"] = Napi::Function::New<LiveObjects>(env);
   exports["unsafePoolDestroys"] = Napi::Function::New<UnsafePoolDestroys>(env);
+  exports["staleHandleUses"] = Napi::Function::New<StaleHandleUses>(env);
   return exports;
 }
 

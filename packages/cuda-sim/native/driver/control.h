@@ -22,4 +22,5 @@ int cudaSimIntercept(const char* function);
 
 void cudaSimLiveObjects(CudaSimVisitor visit, void* user);
 uint64_t cudaSimUnsafePoolDestroys();
+uint64_t cudaSimStaleHandleUses();
 }

@@ -13,6 +13,14 @@ inline uint64_t NewHandle() {
   return last += 16;
 }
 
+inline uint64_t stale_handle_uses = 0;
+
+// The real driver follows a handle without checking it, so a caller that ignores this error would crash there.
+[[noreturn]] inline void FailOnHandle(uint64_t handle, CUresult code) {
+  if (handle != 0) stale_handle_uses++;
+  Fail(code);
+}
+
 // The live objects of one kind.
 template <class T>
 class Handles {
@@ -29,13 +37,13 @@ class Handles {
   template <class Handle>
   static std::shared_ptr<T> Get(Handle handle, CUresult otherwise = CUDA_ERROR_INVALID_HANDLE) {
     auto found = All().find((uint64_t)handle);
-    Require(found != All().end(), otherwise);
+    if (found == All().end()) FailOnHandle((uint64_t)handle, otherwise);
     return found->second;
   }
 
   template <class Handle>
   static void Remove(Handle handle, CUresult otherwise = CUDA_ERROR_INVALID_HANDLE) {
-    Require(All().erase((uint64_t)handle) == 1, otherwise);
+    if (All().erase((uint64_t)handle) == 0) FailOnHandle((uint64_t)handle, otherwise);
   }
 
   template <class Owner>

@@ -78,3 +78,9 @@ void cudaSimLiveObjects(CudaSimVisitor visit, void* user) {
   guard.unlock();
   for (auto [kind, count] : counts) visit(user, kind, count);
 }
+
+uint64_t cudaSimStaleHandleUses() {
+  using namespace cuda_sim::driver;
+  std::lock_guard guard(Lock());
+  return stale_handle_uses;
+}

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import { isMainThread, workerData } from "node:worker_threads";
 import { Context, DeviceBuffer, trim } from "cuda-memory";
-import { isActive, liveObjects } from "cuda-sim";
+import { isActive, liveObjects, staleHandleUses } from "cuda-sim";
 import { blendOnHost, compare, type Kernels, loadKernels, pattern } from "../kernels.js";
 import { bufferIdentity } from "./buffer-identity.js";
 import { type Allocated, terminateGroup } from "./terminate-group.js";
@@ -54,6 +54,7 @@ export async function oversee(states: State[]): Promise<void> {
     const live = Object.entries(liveObjects()).filter(([, count]) => count > 0);
     assert.deepEqual(Object.fromEntries(live), { contexts: 1, streams: 1, pools: 1 });
   });
+  if (isActive()) assert.equal(staleHandleUses(), 0, "destroyed handles were used");
   console.log(`${states.length} Workers were terminated, and their memory was released.`);
 }
 
