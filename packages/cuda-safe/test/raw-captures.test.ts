@@ -138,6 +138,39 @@ describe("in a capture by a borrowed stream's owner", () => {
     expect([nodes, stream.done, read(memory)]).toEqual([count, true, [7]]);
   });
 
+  test("work forks to other streams and joins again, and the stream can go afterwards", async ({ context }) => {
+    {
+      using owner = rawStream(context);
+      using stream = Stream.borrow(owner.raw, { context });
+      using second = context.createStream();
+      using third = context.createStream();
+      using memory = context.alloc(4, { stream });
+      pauseReleases(true);
+      const nodes = await nodesCaptured(owner.raw, () => {
+        for (const each of [stream, second, third, stream]) memset(memory, 1, { stream: each });
+      }).finally(resumeReleases);
+      expect(nodes).toBe(4);
+    }
+    trim();
+    using next = integers(context, [2]);
+    expect(read(next)).toEqual([2]);
+  });
+
+  test.for([false, true])("memory that outlived the wrapper is filled (busy: %s)", async (busy, { context }) => {
+    using pool = context.createPool();
+    {
+      using owner = rawStream(context);
+      const stream = Stream.borrow(owner.raw, { context });
+      using memory = pool.alloc(4, { stream });
+      stream.synchronize();
+      stream.dispose();
+      if (busy) memset(memory, 1);
+      expect(await nodesCaptured(owner.raw, () => memset(memory, 2))).toBe(1);
+    }
+    trim();
+    expect(pool.usedBytes).toBe(0);
+  });
+
   test("the wrapper is disposed with work not waited for, and trim lets the stream go", async ({ context }) => {
     using memory = integers(context, [0]);
     {

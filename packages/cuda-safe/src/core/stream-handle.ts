@@ -46,7 +46,7 @@ export class StreamHandle extends Handle {
   /** For a borrowed stream, once an operation has its position. Buffers may outlive the wrapper and still use it. */
   coverIfClosed(): void {
     try {
-      if (this.timeline.closed) this.timeline.mark(this.timeline.position);
+      if (this.timeline.closed) this.timeline.coverLatest();
     } catch {
       // Whoever waits for that position tries again, and gets the error.
     }

@@ -98,9 +98,23 @@ export class Timeline implements Line {
 
   follow(other: Timeline, position: number): void {
     if (other.completed >= position || (this.#followed.get(other) ?? 0) >= position) return;
+    if (other.isHiddenByCapture(position)) {
+      this.#joinCapture(other);
+      return;
+    }
     const mark = other.mark(position);
     mark.block(this.driver, this.raw);
     this.#followed.set(other, mark.position);
+  }
+
+  /** For the operation just queued on a closed stream, which may be gone by the time that is asked about. */
+  coverLatest(): void {
+    const { position } = this;
+    const previous = this.#covering(position - 1);
+    // Captured work does not run, so it is over when the work before it is.
+    if (!this.#isCapturing()) this.mark(position);
+    else if (this.completed >= position - 1) this.advance(position);
+    else if (previous) previous.position = position;
   }
 
   /** Whether all work on the stream has finished. */
@@ -174,16 +188,30 @@ export class Timeline implements Line {
 
   /** Whether other code is capturing on the stream. An event or a free would join that, and a query would ruin it. */
   isInRawCapture(): boolean {
-    if (!this.exposed || this.closed) return false;
-    this.driver.enter();
-    const status = cuStreamIsCapturing(this.raw, captureStatus);
-    // The null stream's answer beside a blocking stream's capture. Other errors come again from the next call.
-    return status === 0 ? captureStatus[0] !== 0 : status === CUresult.CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+    return this.exposed && !this.closed && this.#isCapturing();
   }
 
   /** Whether asking about `position`, or following it, would take a call that a raw capture rules out. */
   isHiddenByCapture(position: number): boolean {
     return this.completed < position && !this.#covering(position) && this.isInRawCapture();
+  }
+
+  /** The event is not kept, since one that was recorded in a capture cannot be queried. */
+  #joinCapture(other: Timeline): void {
+    const mark = Mark.record(other.driver, other.raw, false);
+    try {
+      mark.block(this.driver, this.raw);
+      this.exposed = true;
+    } finally {
+      mark.release();
+    }
+  }
+
+  #isCapturing(): boolean {
+    this.driver.enter();
+    const status = cuStreamIsCapturing(this.raw, captureStatus);
+    // The null stream's answer beside a blocking stream's capture. Other errors come again from the next call.
+    return status === 0 ? captureStatus[0] !== 0 : status === CUresult.CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
   }
 
   #covering(position: number): Mark | undefined {
