@@ -22,26 +22,27 @@ describe("allocating", () => {
     expect([read(empty), pinned.viewSync().length]).toEqual([[], 0]);
   });
 
-  test("too much is an error with the figures, and the next allocation works", ({ context }) => {
-    using _live = context.alloc(1 << 20);
-    for (const [bytes, pooled] of [
-      [2 ** 50, true],
-      [context.device.totalMemory, true],
-      [context.device.totalMemory, false],
-    ]) {
-      const figures = `${bytes} bytes were requested.* \\d+ bytes free.* ${memoryStats().device.live} bytes of device memory are live`;
-      expect(() => context.alloc(bytes, { pooled })).toThrow(
-        expect.objectContaining({
-          code: "CUDA_ERROR_OUT_OF_MEMORY",
-          sticky: false,
-          message: expect.stringMatching(figures),
-        }),
-      );
-    }
-    expect(() => context.allocPinned(2 ** 50)).toThrow(CudaError);
-    using next = integers(context, [1]);
-    expect(read(next)).toEqual([1]);
-  });
+  test.for([true, false])(
+    "too much is an error with the figures, and the next allocation works (pooled: %s)",
+    (pooled, { context, skip }) => {
+      // A GPU's pool takes all that is free for some seconds before it fails, and the other test files need some.
+      if (pooled) needsSimulator({ skip }, "filling the device");
+      using _live = context.alloc(1 << 20);
+      for (const bytes of [2 ** 50, context.device.totalMemory]) {
+        const figures = `${bytes} bytes were requested.* \\d+ bytes free.* ${memoryStats().device.live} bytes of device memory are live`;
+        expect(() => context.alloc(bytes, { pooled })).toThrow(
+          expect.objectContaining({
+            code: "CUDA_ERROR_OUT_OF_MEMORY",
+            sticky: false,
+            message: expect.stringMatching(figures),
+          }),
+        );
+      }
+      expect(() => context.allocPinned(2 ** 50)).toThrow(CudaError);
+      using next = integers(context, [1]);
+      expect(read(next)).toEqual([1]);
+    },
+  );
 
   test("takes back what pools and pending frees hold when memory is short", ({ context, skip }) => {
     needsSimulator({ skip }, "filling the device");
