@@ -11,7 +11,7 @@ import {
   cuStreamEndCapture,
   cuThreadExchangeStreamCaptureMode,
 } from "cuda-sys/driver";
-import { pauseReleases, resumeReleases } from "cuda-sys/host";
+import { hasQueuedReleases, pauseReleases, resumeReleases } from "cuda-sys/host";
 import { describe, expect } from "vitest";
 import { integers, pause, read, test } from "./fixture.js";
 import { BLOCK, KINDS, streamOfKind } from "./stream-kinds.js";
@@ -82,22 +82,36 @@ describe("beside a capture on another stream", () => {
     });
   });
 
-  test.for(["graph", "stream", "event", "module", "pinned memory"])(
-    "a used %s is disposed",
-    async (kind, { context }) => {
-      using memory = integers(context, [0]);
-      using stream = context.createStream();
-      using module = await context.compile("__global__ void bump(int* data) { data[0]++; }");
-      using graph = context.stream.capture(() => memset(memory, 1, { type: "i32" }));
-      using pinned = context.allocPinned(4);
-      graph.launch();
-      module.kernel("bump").launch({ grid: 1, block: 1, stream }, memory);
-      memcpy(pinned, memory);
-      using event = stream.record();
-      await besideCapture(context, () => ({ graph, stream, event, module, "pinned memory": pinned })[kind].dispose());
-      expect(read(memory)).toEqual([2]);
-    },
-  );
+  test.for(["graph", "stream", "event", "pinned memory"])("a used %s is disposed", async (kind, { context }) => {
+    using memory = integers(context, [0]);
+    using stream = context.createStream();
+    using module = await context.compile("__global__ void bump(int* data) { data[0]++; }");
+    using graph = context.stream.capture(() => memset(memory, 1, { type: "i32" }));
+    using pinned = context.allocPinned(4);
+    graph.launch();
+    module.kernel("bump").launch({ grid: 1, block: 1, stream }, memory);
+    memcpy(pinned, memory);
+    using event = stream.record();
+    await besideCapture(context, () => ({ graph, stream, event, "pinned memory": pinned })[kind].dispose());
+    expect(read(memory)).toEqual([2]);
+  });
+
+  // Under compute-sanitizer, an unload on the release thread is enough to ruin the capture.
+  test("a used module is disposed with releases paused, and stays loaded until they resume", async ({ context }) => {
+    using memory = integers(context, [0]);
+    const module = await context.compile("__global__ void bump(int* data) { data[0]++; }");
+    module.kernel("bump").launch({ grid: 1, block: 1 }, memory);
+    trim();
+    pauseReleases(true);
+    try {
+      await besideCapture(context, () => module.dispose());
+      expect(hasQueuedReleases()).toBe(true);
+    } finally {
+      resumeReleases();
+    }
+    await expect.poll(hasQueuedReleases, { timeout: 20_000 }).toBe(false);
+    expect(read(memory)).toEqual([1]);
+  });
 
   test("much raw work that may free a pool's memory is queued", async ({ context }) => {
     using made = streamOfKind(context, "a borrowed");
