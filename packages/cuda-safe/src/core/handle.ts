@@ -1,6 +1,7 @@
 // Ownership of native objects. A handle is freed when its owner, its children, and the graphs, transfers and
 // views that use it have all let go. Freeing never waits and never throws: what cannot go yet is swept up later.
 import { now, setTimeout } from "./clock.js";
+import type { Claim } from "./resource.js";
 
 let postponed: Handle[] = [];
 let sweepTimer: NodeJS.Timeout | undefined;
@@ -21,6 +22,9 @@ export abstract class Handle {
 
   /** Releases the native object, or returns false to be asked again later. */
   protected abstract free(): boolean;
+
+  /** Runs when the owner has outlived the job that made it. */
+  ownedBy(_owner: WeakRef<Claim>): void {}
 
   /** Runs when the owner is disposed or collected, before it lets go. */
   disowned(_collected: boolean): void {}

@@ -2,9 +2,10 @@
 
 import { inspect } from "node:util";
 import { DisposedError } from "../errors.js";
-import { describe } from "../values/describe.js";
+import { describe, packageCopy, THIS_COPY } from "../values/describe.js";
 import { queueMicrotask } from "./clock.js";
 import type { Handle } from "./handle.js";
+import { forceCollection, MemoryPressure } from "./memory-pressure.js";
 
 export type ResourceKind =
   | "context"
@@ -73,13 +74,44 @@ export class Ledger {
 const tracing = process.env.CUDA_SAFE_TRACE === "1";
 const warned = new Set<string | undefined>();
 
+/** About what the driver holds for an object that has no size of its own. */
+const NOMINAL_BYTES: Partial<Record<ResourceKind, number>> = {
+  context: 32 << 20,
+  memoryPool: 32 << 20,
+  module: 1 << 20,
+  stream: 512 << 10,
+  graph: 32 << 10,
+};
+const weightOf = (deed: Deed) => (deed.ledger ? Math.max(deed.bytes, NOMINAL_BYTES[deed.kind] ?? 4096) : 0);
+const pressures: Partial<Record<ResourceKind, MemoryPressure>> = {};
+
+/** The owners that are registered with the collector. */
+const watched = new Map<Deed, WeakRef<Claim>>();
+
+function watch(claim: Claim, deed: Deed): void {
+  const owner = new WeakRef(claim);
+  collector.register(claim, deed, deed);
+  watched.set(deed, owner);
+  const pressure = pressures[deed.kind] ?? new MemoryPressure();
+  pressures[deed.kind] = pressure;
+  pressure.add(weightOf(deed));
+  claim.handle.ownedBy(owner);
+}
+
+function unwatch(deed: Deed, collected: boolean): void {
+  collector.unregister(deed);
+  watched.delete(deed);
+  pressures[deed.kind]?.remove(weightOf(deed), collected);
+}
+
 function letGo(deed: Deed, collected: boolean): void {
   deed.ledger?.delete(deed);
   deed.handle?.disowned(collected);
   deed.handle?.release();
 }
 
-const collector = new FinalizationRegistry<Deed>((deed) => {
+function finalize(deed: Deed): void {
+  unwatch(deed, true);
   letGo(deed, true);
   if (!deed.ledger || warned.has(deed.origin)) return;
   warned.add(deed.origin);
@@ -89,7 +121,16 @@ const collector = new FinalizationRegistry<Deed>((deed) => {
     code: "CUDA_SAFE_UNDISPOSED",
     detail: deed.origin ?? "Use `using` or dispose(). Set CUDA_SAFE_TRACE=1 to see where it was made.",
   });
-});
+}
+
+const collector = new FinalizationRegistry(finalize);
+
+/** For when memory is short: collects garbage, and lets go of the dropped owners without waiting for their finalizers. */
+export function releaseDropped(): void {
+  if (watched.size === 0) return;
+  forceCollection();
+  for (const [deed, owner] of watched) if (owner.deref() === undefined) finalize(deed);
+}
 
 /** Counts the calls that dispose something. While it stands still, what was found live is so. */
 export let disposals = 0;
@@ -129,7 +170,7 @@ export class Claim<H extends Handle = Handle> {
     this.disposed = true;
     disposals++;
     if (!this.deed) return;
-    if (this.registered) collector.unregister(this.deed);
+    if (this.registered) unwatch(this.deed, false);
     else if (young[young.length - 1] === this) young.pop();
     letGo(this.deed, false);
   }
@@ -140,12 +181,15 @@ export class Claim<H extends Handle = Handle> {
 let young: Claim[] = [];
 let promotionQueued = false;
 
-function promote(): void {
+/** Registers the owners that were made in this job. */
+export function promote(): void {
+  if (young.length === 0) return;
   for (const claim of young) {
     claim.registered = !claim.disposed;
-    if (claim.registered) collector.register(claim, claim.deed as Deed, claim.deed);
+    if (claim.registered) watch(claim, claim.deed as Deed);
   }
   young = [];
+  for (const kind in pressures) pressures[kind as ResourceKind]?.report();
 }
 
 function promoteQueued(): void {
@@ -200,6 +244,11 @@ export abstract class Resource<H extends Handle = Handle> implements Disposable 
 
   get [Symbol.toStringTag](): string {
     return this.constructor.name;
+  }
+
+  /** @internal */
+  get [packageCopy](): symbol {
+    return THIS_COPY;
   }
 
   /** @internal What `console.log` shows. */

@@ -4,7 +4,7 @@ import { CudaArray, MipmappedArray } from "../array.js";
 import type { ParameterType } from "../compiler/parameter-type.js";
 import type { Claim } from "../core/resource.js";
 import type { TrackedHandle, Use } from "../core/tracked.js";
-import { Memory } from "../memory/memory.js";
+import { Memory, serialOf } from "../memory/memory.js";
 import { findMemory, type MemoryLike, memoryOf } from "../memory/memory-like.js";
 import { ArrayAccessor } from "../texture.js";
 import { describe } from "../values/describe.js";
@@ -169,7 +169,7 @@ class Parameter implements Use {
   #packedClaim(value: unknown): Claim<TrackedHandle> | undefined {
     if (this.#serial === 0 || typeof value !== "object" || value === null) return undefined;
     const memory = (value as MemoryLike)[memoryOf];
-    return memory?.serial === this.#serial && (value as MemoryLike).type === this.#type ? memory.claim : undefined;
+    return memory?.[serialOf] === this.#serial && (value as MemoryLike).type === this.#type ? memory.claim : undefined;
   }
 
   #packAnew(value: unknown): void {
@@ -180,7 +180,7 @@ class Parameter implements Use {
     if (typeof value === "number") this.#number = value;
     if (!(this.claim?.resource instanceof Memory)) return;
     this.#type = (value as MemoryLike).type;
-    this.#serial = this.claim.resource.serial;
+    this.#serial = this.claim.resource[serialOf];
   }
 }
 

@@ -62,7 +62,8 @@ class Mapped extends Allocation {
     this.access.set(device, access);
   }
 
-  override disowned(): void {
+  override disowned(collected: boolean): void {
+    super.disowned(collected);
     this.retired = true;
   }
 

@@ -2,10 +2,11 @@ import type { DriverContext } from "../core/driver-context.js";
 import type { Handle } from "../core/handle.js";
 import type { Home } from "../core/home.js";
 import type { Native } from "../core/native.js";
-
+import type { Claim } from "../core/resource.js";
 import { countBytes, type MemoryKind } from "../core/statistics.js";
 import type { StreamHandle } from "../core/stream-handle.js";
 import { TrackedHandle } from "../core/tracked.js";
+import { addRange, type IndexedRange, removeRange } from "./address-index.js";
 import type { HostViews } from "./host-views.js";
 
 export interface AllocationSpec {
@@ -30,6 +31,7 @@ export class Allocation extends TrackedHandle {
   readonly home: Home;
   readonly stream: StreamHandle;
   readonly #counted: boolean;
+  #indexed: IndexedRange | undefined = undefined;
   views: HostViews | undefined = undefined;
 
   constructor(spec: AllocationSpec) {
@@ -54,8 +56,14 @@ export class Allocation extends TrackedHandle {
     );
   }
 
+  override ownedBy(owner: WeakRef<Claim>): void {
+    if (this.bytes > 0) this.#indexed = addRange(this.address, this.bytes, owner);
+  }
+
   override disowned(collected: boolean): void {
     super.disowned(collected);
+    if (this.#indexed) removeRange(this.#indexed);
+    this.#indexed = undefined;
     if (this.#counted) countBytes(this.kind, -this.bytes);
 
     // A view that is still in use keeps a dropped buffer's memory; only dispose takes it away.

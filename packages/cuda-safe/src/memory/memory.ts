@@ -10,6 +10,9 @@ import { memoryOf } from "./memory-like.js";
 
 type MemoryClass<T> = new (...args: ConstructorParameters<typeof Memory>) => T;
 
+/** @internal The key of a memory's serial number. Memory from another copy of the package has none under it. */
+export const serialOf: unique symbol = Symbol("serial");
+
 let lastSerial = 0;
 
 /** A range of untyped bytes that the GPU can reach: `DeviceMemory`, `PinnedMemory` or `ManagedMemory`. */
@@ -22,7 +25,7 @@ export abstract class Memory extends Resource<Allocation> {
   /** @internal Its address, without the check that it is live. */
   readonly start: bigint;
   /** @internal Tells it from all others without keeping it alive. */
-  readonly serial: number = ++lastSerial;
+  readonly [serialOf]: number = ++lastSerial;
 
   /** @internal */
   constructor(

@@ -56,6 +56,11 @@ void InitHost(Napi::Env env, Napi::Object exports) {
     Environment::Of(info.Env()).mailbox->KeepProcessAlive(info.Env(), info[0].As<Napi::Boolean>());
   });
 
+  define("adjustExternalMemory", [](Info info) {
+    int64_t total;
+    napi_adjust_external_memory(info.Env(), info[0].As<Napi::Number>().Int64Value(), &total);
+  });
+
   define("startWaiter", [](Info info) {
     Environment::Of(info.Env()).waiter->Start(CallsArgument<WaitCalls>(info[0]), DelayTeardown(info.Env()));
   });

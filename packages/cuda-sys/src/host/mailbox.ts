@@ -18,6 +18,7 @@ interface NativeHost {
   openEnvironment(receive: (ticket: number, value: number) => void, isWorker: boolean): void;
   armExitGuard(): void;
   keepProcessAlive(keep: boolean): void;
+  adjustExternalMemory(bytes: number): void;
   startWaiter(calls: BigUint64Array): void;
   waitForEvent(context: bigint, event: bigint, ticket: number): void;
   bindReleases(calls: BigUint64Array): void;

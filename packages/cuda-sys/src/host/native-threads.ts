@@ -1,3 +1,4 @@
+export { adjustExternalMemory } from "./external-memory.js";
 export {
   drainReleases,
   drainReleasesSync,
