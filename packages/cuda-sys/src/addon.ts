@@ -38,10 +38,17 @@ export interface Addon {
   host: unknown;
 }
 
-let loaded: Addon | undefined;
+interface Loaded {
+  addon: Addon;
+  shared: Map<string, unknown>;
+}
+
+/** Where the real `process` keeps the addons that this thread has loaded, by file. A test runner's `process` is a copy. */
+const ADDONS = Symbol.for("cuda-sys.addons");
+let loaded: Loaded | undefined;
 
 // Built-in modules are fetched on demand here and in load/, since importing them costs milliseconds at start-up.
-function load(): Addon {
+function load(): Loaded {
   const { existsSync } = process.getBuiltinModule("node:fs");
   const { resolve } = process.getBuiltinModule("node:path");
   const root = process.getBuiltinModule("node:url").fileURLToPath(new URL("..", import.meta.url));
@@ -55,8 +62,13 @@ function load(): Addon {
     ? "Correct or unset CUDA_SYS_ADDON."
     : `With CMake and a C++ compiler installed, run \`npm run build:source\` in ${root}`;
   if (!file) throw new Error(`cuda-sys has no native addon for ${platform} at ${places.join(" or ")}. ${fix}`);
+  const real: NodeJS.Process & { [ADDONS]?: Record<string, Loaded> } = process.getBuiltinModule("node:process");
+  if (!real[ADDONS]) Object.defineProperty(real, ADDONS, { value: {} });
+  const addons = real[ADDONS] as Record<string, Loaded>;
   try {
-    return process.getBuiltinModule("node:module").createRequire(import.meta.url)(file);
+    const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);
+    addons[file] ??= { addon: require(file), shared: new Map() };
+    return addons[file];
   } catch (cause) {
     throw new Error(`cuda-sys's native addon does not load here: ${(cause as Error).message}. ${fix}`, { cause });
   }
@@ -65,5 +77,15 @@ function load(): Addon {
 /** The native addon, loaded on first use. */
 export function addon(): Addon {
   loaded ??= load();
-  return loaded;
+  return loaded.addon;
+}
+
+/**
+ * One value for `key` in this thread, made by the first caller. It is the same for every copy of the package that a
+ * test runner or a development server evaluates. So keep in it what can never be released.
+ */
+export function sharedInThread<T>(key: string, make: () => T): T {
+  loaded ??= load();
+  if (!loaded.shared.has(key)) loaded.shared.set(key, make());
+  return loaded.shared.get(key) as T;
 }

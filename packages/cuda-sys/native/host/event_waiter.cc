@@ -1,6 +1,7 @@
 #include "event_waiter.h"
 
 #include <algorithm>
+#include <map>
 
 #include "../exit_guard.h"
 
@@ -34,7 +35,8 @@ bool EventWaiter::Settle(const WaitCalls& calls, const Wait& wait) {
 }
 
 void EventWaiter::Run(const WaitCalls& calls) {
-  std::vector<Wait> waits;
+  // By the time of their next query, so that a young wait does not make the old ones be asked as often.
+  std::multimap<Clock::time_point, Wait> waits;
   auto woken = [this] { return stopped_ || !incoming_.empty(); };
   for (;;) {
     {
@@ -42,16 +44,20 @@ void EventWaiter::Run(const WaitCalls& calls) {
       if (waits.empty()) {
         changed_.wait(lock, woken);
       } else {
-        // Sleeping a fraction of the youngest wait's age bounds both the added latency and the CPU used.
-        auto age = Clock::now() - waits.back().since;
-        changed_.wait_for(lock, std::clamp<Clock::duration>(age / 64, 10us, 2ms), woken);
+        changed_.wait_until(lock, waits.begin()->first, woken);
       }
       if (stopped_) return;
-      waits.insert(waits.end(), incoming_.begin(), incoming_.end());
+      for (const Wait& wait : incoming_) waits.emplace(wait.since, wait);
       incoming_.clear();
     }
-    waits.erase(std::remove_if(waits.begin(), waits.end(), [&](const Wait& wait) { return Settle(calls, wait); }),
-                waits.end());
+    for (const auto now = Clock::now(); !waits.empty() && waits.begin()->first <= now;) {
+      auto entry = waits.extract(waits.begin());
+      if (Settle(calls, entry.mapped())) continue;
+      // Sleeping a fraction of a wait's age bounds both the added latency and the CPU used.
+      const auto longest = std::max<Clock::duration>(2ms, static_cast<int64_t>(waits.size()) * 20us);
+      entry.key() = now + std::clamp<Clock::duration>((now - entry.mapped().since) / 64, 10us, longest);
+      waits.insert(std::move(entry));
+    }
   }
 }
 

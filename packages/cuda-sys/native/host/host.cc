@@ -96,7 +96,15 @@ void InitHost(Napi::Env env, Napi::Object exports) {
     if (event.open_work == 0) throw Napi::TypeError::New(info.Env(), "endWork: no beginWork came before it.");
     return Napi::Number::New(info.Env(), Releases(info).EndWork(event));
   });
-  define("queueRelease", [](Info info) { Releases(info).Queue(CountArgument(info[0])); });
+  define("queueRelease", [](Info info) {
+    return Napi::Number::New(info.Env(), static_cast<double>(Releases(info).Queue(CountArgument(info[0]))));
+  });
+  define("isReleaseQueued",
+         [](Info info) { return Napi::Boolean::New(info.Env(), Releases(info).IsQueued(CountArgument(info[0]))); });
+  define("reclaimRelease", [](Info info) {
+    return Napi::Number::New(info.Env(), static_cast<double>(Releases(info).Reclaim(CountArgument(info[0]))));
+  });
+  define("hurryRelease", [](Info info) { Releases(info).Hurry(CountArgument(info[0])); });
   define("queueReleaseNotice", [](Info info) { Releases(info).QueueNotice(CountArgument(info[0])); });
   define("releaseBacklog",
          [](Info info) { return Napi::Number::New(info.Env(), static_cast<double>(Releases(info).Backlog())); });

@@ -28,6 +28,11 @@ void IdleGate::Resume(int holds) {
   holds_ -= holds;
 }
 
+bool IdleGate::IsHeld() {
+  std::lock_guard lock(gate_);
+  return holds_ > 0;
+}
+
 bool IdleGate::RunIfIdle(const ReleaseCalls& calls, Handle context, const std::function<void()>& release) {
   std::lock_guard lock(gate_);
   if (holds_ > 0) return false;

@@ -26,6 +26,7 @@ class IdleGate {
   // find itself behind a kernel launched just after the check).
   void Hold();
   void Resume(int holds);
+  bool IsHeld();
 
   // Returns whether the context was idle and `release` ran.
   bool RunIfIdle(const ReleaseCalls& calls, Handle context, const std::function<void()>& release);

@@ -18,6 +18,8 @@ namespace {
 std::atomic<int> due_anywhere{0};
 std::atomic<int> draining_anywhere{0};
 
+constexpr std::chrono::milliseconds kRetry{2};
+
 }  // namespace
 
 Query ReleaseList::QueryOf(const Release& release) const {
@@ -65,6 +67,12 @@ void ReleaseList::Resume() {
   IdleGate::Shared().Resume(1);
 }
 
+// Needs the lock. Nobody can ask for an ended Worker's memory, so on a GPU that never rests it is released regardless.
+bool ReleaseList::IsUrgent() const {
+  return urgent_ > 0 || draining_anywhere > 0 ||
+         (ended_ && std::chrono::steady_clock::now() > ended_at_ + std::chrono::seconds(2));
+}
+
 void ReleaseList::RunWhenIdle(const Release& release) {
   for (bool urgent = release.context == 0;;) {
     {
@@ -73,12 +81,34 @@ void ReleaseList::RunWhenIdle(const Release& release) {
       if (IdleGate::Shared().RunIfIdle(calls_, release.context, [&] { Run(release); })) return;
     }
     std::unique_lock lock(mutex_);
-    // Nobody can ask for an ended Worker's memory, so on a GPU that never rests it is released regardless.
-    urgent = changed_.wait_for(lock, std::chrono::milliseconds(2), [this] {
-      return urgent_ > 0 || draining_anywhere > 0 ||
-             (ended_ && std::chrono::steady_clock::now() > ended_at_ + std::chrono::seconds(2));
-    });
+    urgent = changed_.wait_for(lock, kRetry, [this] { return IsUrgent(); });
   }
+}
+
+// Returns false if the job has to wait. It can be reclaimed up to the moment at which it begins.
+bool ReleaseList::TryJob(uint64_t number, std::unique_lock<std::mutex>& lock) {
+  const Release release = jobs_.at(number).release;
+  const bool urgent = release.context == 0 || IsUrgent(), hurried = hurried_.count(number) > 0;
+  auto run = [&] {
+    {
+      std::lock_guard claim(mutex_);
+      if (jobs_.count(number) == 0) return;
+      running_job_ = number;
+    }
+    Run(release);
+  };
+  lock.unlock();
+  bool done = true;
+  {
+    LibraryCall call;
+    if (urgent || (hurried && !IdleGate::Shared().IsHeld())) {
+      run();
+    } else {
+      done = IdleGate::Shared().RunIfIdle(calls_, release.context, run);
+    }
+  }
+  lock.lock();
+  return done;
 }
 
 int ReleaseList::Run(Release release) {
@@ -115,18 +145,45 @@ int ReleaseList::EndWork(Release& event) {
   return calls_.cuEventRecord(event.handle, event.stream);
 }
 
-void ReleaseList::Queue(uint64_t id) {
-  if (auto entry = entries_.extract(id)) Push({entry.mapped(), 0});
+uint64_t ReleaseList::Queue(uint64_t id) {
+  auto entry = entries_.extract(id);
+  return entry ? Push({entry.mapped(), 0}) : 0;
+}
+
+bool ReleaseList::IsQueued(uint64_t job) {
+  std::lock_guard lock(mutex_);
+  return jobs_.count(job) > 0;
+}
+
+uint64_t ReleaseList::Reclaim(uint64_t job) {
+  std::lock_guard lock(mutex_);
+  if (job == running_job_ || jobs_.count(job) == 0) return 0;
+  const uint64_t id = Add(jobs_.at(job).release);
+  Remove(job);
+  return id;
+}
+
+void ReleaseList::Hurry(uint64_t job) {
+  std::lock_guard lock(mutex_);
+  if (jobs_.count(job) > 0) hurried_.insert(job);
 }
 
 void ReleaseList::QueueNotice(uint64_t ticket) { Push({Release{}, ticket}); }
 
-void ReleaseList::Push(const Job& job) {
+uint64_t ReleaseList::Push(const Job& job) {
   std::lock_guard lock(mutex_);
-  jobs_.push_back(job);
+  jobs_.emplace_hint(jobs_.end(), next_job_, job);
   due_anywhere++;
   if (job.ticket != 0) urgent_++;
+  const uint64_t number = next_job_++;
   StartThread();
+  changed_.notify_all();
+  return number;
+}
+
+void ReleaseList::Remove(uint64_t job) {
+  hurried_.erase(job);
+  if (jobs_.erase(job) > 0) due_anywhere--;
   changed_.notify_all();
 }
 
@@ -171,17 +228,16 @@ void ReleaseList::Work() {
   for (;;) {
     changed_.wait(lock, [this] { return !jobs_.empty() || (ended_ && delays_ == 0); });
     if (jobs_.empty()) break;
-    Job job = jobs_.front();
-    lock.unlock();
-    if (job.ticket == 0) RunWhenIdle(job.release);
-    lock.lock();
-    jobs_.pop_front();
-    due_anywhere--;
-    if (job.ticket != 0) {
+    const uint64_t number = hurried_.empty() ? jobs_.begin()->first : *hurried_.begin();
+    if (const uint64_t ticket = jobs_.at(number).ticket) {
+      Remove(number);
       urgent_--;
-      mailbox_->Post(job.ticket, 0);
+      mailbox_->Post(ticket, 0);
+    } else if (TryJob(number, lock)) {
+      Remove(number);
+    } else {
+      changed_.wait_for(lock, kRetry, [this] { return IsUrgent(); });
     }
-    changed_.notify_all();
   }
   lock.unlock();
   ReleaseRemaining();

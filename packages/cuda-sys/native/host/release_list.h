@@ -4,10 +4,10 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "driver_calls.h"
 #include "mailbox.h"
@@ -57,7 +57,13 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   int RunNow(uint64_t id);
   void BeginWork(Release& event, Handle stream);
   int EndWork(Release& event);
-  void Queue(uint64_t id);
+  // Returns the job's number, which the next three take.
+  uint64_t Queue(uint64_t id);
+  bool IsQueued(uint64_t job);
+  // Makes a job that has not begun an entry again, and returns its new id. Zero means that it is too late.
+  uint64_t Reclaim(uint64_t job);
+  // Runs the job ahead of the others, and whether or not the context is idle.
+  void Hurry(uint64_t job);
   // These two stop waiting for an idle moment. The first posts `ticket` once all that was queued before it has
   // been released; the second blocks until then, and for up to a second for other threads' releases too.
   void QueueNotice(uint64_t ticket);
@@ -76,7 +82,10 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   };
 
   void RunWhenIdle(const Release& release);
-  void Push(const Job& job);
+  bool IsUrgent() const;
+  bool TryJob(uint64_t number, std::unique_lock<std::mutex>& lock);
+  void Remove(uint64_t job);
+  uint64_t Push(const Job& job);
   void StartThread();
   void Work();
   bool IsCapturing(Handle stream) const;
@@ -95,7 +104,11 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Job> jobs_;
+  // By number, which is the order of queuing.
+  std::map<uint64_t, Job> jobs_;
+  std::set<uint64_t> hurried_;
+  uint64_t next_job_ = 1;
+  uint64_t running_job_ = 0;
   int delays_ = 0;
   // How many notices are in the queue.
   int urgent_ = 0;

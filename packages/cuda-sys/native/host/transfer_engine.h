@@ -23,6 +23,8 @@ class TransferEngine {
   SliceResult RunSmall(const Slice& slice);
   // Waits for the chunks that slices left on the bus. Returns kNotReady if `budget`, unless zero, runs out.
   int Settle(std::chrono::microseconds budget);
+  // The stream of its copies. Only for a thread for which a slice has moved bytes.
+  Handle stream() const { return stream_; }
 
  private:
   struct Chunk {

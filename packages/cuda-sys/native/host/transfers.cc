@@ -121,6 +121,11 @@ void InitTransfers(Napi::Env env, Napi::Object exports) {
   define("settleEngine", [](Info info) {
     return Napi::Number::New(info.Env(), EngineArgument(info)->Settle(BudgetArgument(info[1])));
   });
+  define("engineStream", [](Info info) { return Napi::BigInt::New(info.Env(), EngineArgument(info)->stream()); });
+  define("writeBytes", [](Info info) {
+    auto bytes = info[1].As<Napi::Uint8Array>();
+    CopyBytes(reinterpret_cast<uint8_t*>(AddressArgument(info[0])), bytes.Data(), bytes.ByteLength());
+  });
   define("preferHugePages", [](Info info) {
     auto array = info[0].As<Napi::ArrayBuffer>();
     PreferHugePages(static_cast<uint8_t*>(array.Data()), array.ByteLength());

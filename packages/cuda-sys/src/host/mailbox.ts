@@ -1,6 +1,6 @@
 // The JavaScript end of native/host/mailbox.h: results from native threads arrive here by ticket.
 import { isMainThread } from "node:worker_threads";
-import { addon } from "../addon.js";
+import { addon, sharedInThread } from "../addon.js";
 import { hasFunction, symbolAddress } from "../symbols.js";
 
 export type Binding = (...args: never[]) => unknown;
@@ -30,7 +30,10 @@ interface NativeHost {
   runReleaseAs(id: number, release: bigint, extra: bigint): number;
   beginWork(id: number, stream: bigint): void;
   endWork(id: number): number;
-  queueRelease(id: number): void;
+  queueRelease(id: number): number;
+  isReleaseQueued(job: number): boolean;
+  reclaimRelease(job: number): number;
+  hurryRelease(job: number): void;
   queueReleaseNotice(ticket: number): void;
   releaseBacklog(): number;
   holdReleases(): void;
@@ -53,44 +56,60 @@ interface NativeHost {
     ticket: number,
   ): number;
   settleEngine(engine: number, microseconds: number): number;
+  engineStream(engine: number): bigint;
+  writeBytes(address: bigint, bytes: Uint8Array): void;
   preferHugePages(buffer: ArrayBuffer): void;
 }
 
-let host: NativeHost | undefined;
-const receivers = new Map<number, (value: number) => void>();
-const keepingAlive = new Set<number>();
-let lastTicket = 0;
+interface Mailbox {
+  readonly host: NativeHost;
+  readonly receivers: Map<number, (value: number) => void>;
+  readonly keepingAlive: Set<number>;
+  lastTicket: number;
+}
 
-export function nativeHost(): NativeHost {
-  if (host) return host;
-  const opened = (addon() as unknown as { host: NativeHost }).host;
-  opened.openEnvironment((ticket, value) => {
+let mailbox: Mailbox | undefined;
+
+function open(): Mailbox {
+  const host = (addon() as unknown as { host: NativeHost }).host;
+  const receivers: Mailbox["receivers"] = new Map();
+  host.openEnvironment((ticket, value) => {
     const receive = receivers.get(ticket);
     discard(ticket);
     receive?.(value);
   }, !isMainThread);
-  if (isMainThread) process.on("exit", opened.armExitGuard);
-  host = opened;
-  return opened;
+  if (isMainThread) process.on("exit", host.armExitGuard);
+  return { host, receivers, keepingAlive: new Set(), lastTicket: 0 };
+}
+
+function opened(): Mailbox {
+  mailbox ??= sharedInThread("cuda-sys mailbox", open);
+  return mailbox;
+}
+
+export function nativeHost(): NativeHost {
+  return (mailbox ?? opened()).host;
 }
 
 /** Returns a ticket for one result. */
 export function expect(receive: (value: number) => void): number {
-  receivers.set(++lastTicket, receive);
-  return lastTicket;
+  const ticket = ++opened().lastTicket;
+  opened().receivers.set(ticket, receive);
+  return ticket;
 }
 
 export function discard(ticket: number): void {
-  receivers.delete(ticket);
+  opened().receivers.delete(ticket);
   keepAlive(ticket, false);
 }
 
 /** Sets whether an outstanding ticket keeps the process alive. */
 export function keepAlive(ticket: number, keep: boolean): void {
+  const { host, receivers, keepingAlive } = opened();
   const before = keepingAlive.size > 0;
   if (keep && receivers.has(ticket)) keepingAlive.add(ticket);
   else keepingAlive.delete(ticket);
-  if (before !== keepingAlive.size > 0) nativeHost().keepProcessAlive(!before);
+  if (before !== keepingAlive.size > 0) host.keepProcessAlive(!before);
 }
 
 /** Starts native work that posts one result, and keeps the process alive for it. */

@@ -8,6 +8,13 @@ export {
   type ReleaseOptions,
   resumeReleases,
 } from "./releases.js";
-export { FileReadError, preferHugePages, type SliceKind, type SliceResult, TransferEngine } from "./transfers.js";
+export {
+  FileReadError,
+  preferHugePages,
+  type SliceKind,
+  type SliceResult,
+  TransferEngine,
+  writeBytes,
+} from "./transfers.js";
 export { arrayBufferAt, ExternalView } from "./views.js";
 export { type EventWait, waitForEvent } from "./waits.js";

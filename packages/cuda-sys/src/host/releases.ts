@@ -1,3 +1,4 @@
+import { sharedInThread } from "../addon.js";
 import {
   cuCtxSetCurrent,
   cuEventQuery,
@@ -31,7 +32,8 @@ export interface ReleaseOptions {
 }
 
 let bound = false;
-let maybeQueued = false;
+/** Whether a release may be waiting. From its first use on, this is shared with the package's other copies. */
+let backlog = { maybe: false };
 const addresses = new Map<Binding, bigint>();
 
 function functionAddress(release: Binding): bigint {
@@ -43,8 +45,7 @@ function functionAddress(release: Binding): bigint {
   return address;
 }
 
-export function bindReleaseCalls(): void {
-  if (bound) return;
+function bind(): void {
   nativeHost().bindReleases(
     callTable(
       cuCtxSetCurrent,
@@ -58,12 +59,21 @@ export function bindReleaseCalls(): void {
       cuEventRecord,
     ),
   );
+}
+
+export function bindReleaseCalls(): void {
+  if (bound) return;
+  sharedInThread("cuda-sys release calls", bind);
+  const own = backlog;
+  backlog = sharedInThread("cuda-sys release backlog", () => own);
+  backlog.maybe ||= own.maybe;
   bound = true;
 }
 
-export function queueRelease(id: number): void {
-  nativeHost().queueRelease(id);
-  maybeQueued = true;
+/** Returns the number of the job. */
+export function queueRelease(id: number): number {
+  backlog.maybe = true;
+  return nativeHost().queueRelease(id);
 }
 
 /**
@@ -72,7 +82,8 @@ export function queueRelease(id: number): void {
  */
 export class PendingRelease {
   /** @internal */
-  readonly id: number;
+  id: number;
+  #job = 0;
 
   /** `release` is a binding that takes at most two integers or handles, such as `cuMemFree`. */
   constructor(release: Binding, options: ReleaseOptions = {}) {
@@ -125,7 +136,26 @@ export class PendingRelease {
 
   /** Releases on a native thread, in the order queued, at a moment when the context's streams are idle. */
   queue(): void {
-    queueRelease(this.id);
+    this.#job ||= queueRelease(this.id);
+  }
+
+  /** Whether it was queued and has yet to finish. */
+  get queued(): boolean {
+    return nativeHost().isReleaseQueued(this.#job);
+  }
+
+  /** Undoes `queue`, so that the object can be used again. Returns false if the release has begun or is over. */
+  reclaim(): boolean {
+    const id = nativeHost().reclaimRelease(this.#job);
+    if (id === 0) return false;
+    this.id = id;
+    this.#job = 0;
+    return true;
+  }
+
+  /** Has a queued release run next, without waiting for an idle moment. It is for one that holds up no other thread. */
+  hurry(): void {
+    nativeHost().hurryRelease(this.#job);
   }
 
   /** Takes the entry off the list without releasing anything. */
@@ -136,19 +166,19 @@ export class PendingRelease {
 
 /** Whether any queued release has yet to run. */
 export function hasQueuedReleases(): boolean {
-  maybeQueued &&= nativeHost().releaseBacklog() > 0;
-  return maybeQueued;
+  backlog.maybe &&= nativeHost().releaseBacklog() > 0;
+  return backlog.maybe;
 }
 
 /** Resolves when the releases queued so far have run. They no longer wait for an idle moment. */
 export async function drainReleases(): Promise<void> {
-  if (maybeQueued) await awaitResult((ticket) => nativeHost().queueReleaseNotice(ticket));
+  if (backlog.maybe) await awaitResult((ticket) => nativeHost().queueReleaseNotice(ticket));
 }
 
 /** The blocking twin of `drainReleases`. It also gives other threads' releases, and ended Workers', up to a second. */
 export function drainReleasesSync(): void {
-  if (bound || maybeQueued) nativeHost().drainReleases();
-  maybeQueued = false;
+  if (bound || backlog.maybe) nativeHost().drainReleases();
+  backlog.maybe = false;
 }
 
 /**

@@ -107,8 +107,8 @@ export class TransferEngine {
   }
 
   /**
-   * As `move`, for the first `bytes` of any typed array, and faster up to 256 KiB. The driver may not yet know that the copy has ended, so
-   * it is not for managed memory, nor for a device without `concurrentManagedAccess` in a program that has any.
+   * As `move`, for the first `bytes` of any typed array, and faster up to 256 KiB. The driver may not yet
+   * know that the copy has ended, which without `concurrentManagedAccess` keeps the host from globally attached memory.
    */
   moveSmall(
     kind: "upload" | "download",
@@ -159,6 +159,11 @@ export class TransferEngine {
     return nativeHost().settleEngine(this.#id, microseconds);
   }
 
+  /** The stream of its copies, once a move has taken bytes. Work that waits for it follows what is still on the bus. */
+  get stream(): bigint {
+    return nativeHost().engineStream(this.#id);
+  }
+
   /** Queues the release of this engine's share. Its context must outlive that, and any pending `readFile`. */
   close(): void {
     queueRelease(this.#id);
@@ -174,6 +179,14 @@ export class TransferEngine {
     checkCount("readFile: bytes", bytes);
     return nativeHost().readFileSlice(this.#id, KINDS[kind], address, fd, position, bytes, ticket);
   }
+}
+
+/** Copies `bytes` to host memory at `address`, on this thread. */
+export function writeBytes(address: bigint, bytes: Uint8Array): void {
+  checkAddress("writeBytes: address", address);
+  if (address === 0n) throw new RangeError("writeBytes: the address is null.");
+  if (!isUint8Array(bytes)) throw new TypeError("writeBytes: bytes must be a Uint8Array.");
+  nativeHost().writeBytes(address, bytes);
 }
 
 /** Asks the system for huge pages under a new, large buffer. Its first write is then several times faster. */

@@ -1,3 +1,4 @@
+import { sharedInThread } from "../addon.js";
 import { cuCtxSetCurrent, cuEventQuery } from "../driver.js";
 import { callTable, checkAddress, expect, keepAlive, nativeHost } from "./mailbox.js";
 
@@ -6,7 +7,7 @@ export interface EventWait {
   keepAlive(keep: boolean): void;
 }
 
-let started = false;
+const startWaiter = () => nativeHost().startWaiter(callTable(cuCtxSetCurrent, cuEventQuery));
 
 /**
  * Calls `done` with the event's status once that is anything but `CUDA_ERROR_NOT_READY`, so also after a
@@ -16,8 +17,7 @@ export function waitForEvent(context: bigint, event: bigint, done: (status: numb
   checkAddress("waitForEvent: context", context);
   checkAddress("waitForEvent: event", event);
   if (typeof done !== "function") throw new TypeError(`waitForEvent: done must be a function, but got ${typeof done}.`);
-  if (!started) nativeHost().startWaiter(callTable(cuCtxSetCurrent, cuEventQuery));
-  started = true;
+  sharedInThread("cuda-sys waiter", startWaiter);
   const ticket = expect(done);
   nativeHost().waitForEvent(context, event, ticket);
   keepAlive(ticket, true);
