@@ -14,6 +14,8 @@ export interface Settings {
   memoryPools?: boolean | 0 | 1;
   /** Whether the devices can be each other's peers. Default on. */
   peerAccess?: boolean | 0 | 1;
+  /** On, a peer copy into a pool that is open to peers succeeds and moves nothing, as with some drivers. Default off. */
+  losePeerCopies?: boolean | 0 | 1;
   /** Picks the order of work that no dependency orders. The default, 0, runs the newest first. */
   seed?: number | bigint;
   /** Milliseconds for which queued work is put off while nothing waits for it or asks about it. Default 20. */

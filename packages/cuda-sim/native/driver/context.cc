@@ -3,6 +3,7 @@
 #include <condition_variable>
 
 #include "capture.h"
+#include "executor/executor.h"
 #include "handles.h"
 #include "managed.h"
 #include "pool.h"
@@ -56,7 +57,10 @@ void Deactivate(Context& context) {
 }
 
 // Waiting lets other threads in, so a caller decides whether to deactivate only afterwards.
-void AwaitContext(Context& context) { Await(SubmitBarrier(context)); }
+void AwaitContext(Context& context) {
+  Await(SubmitBarrier(context));
+  executor::FlushOutput();
+}
 
 void CheckContextFlags(unsigned flags) {
   unsigned scheduling = flags & CU_CTX_SCHED_MASK;
@@ -135,6 +139,7 @@ Context& ClaimContext() {
 }
 
 void AfterSynchronizing(Context& context) {
+  executor::FlushOutput();
   context.device->CheckHealthy();
   NoteSynchronized();
   TrimPoolsToThreshold(*context.device);

@@ -1,5 +1,8 @@
 // The many spellings of a copy, and the checks on their operands.
 #include "array.h"
+#include "capture.h"
+#include "pool.h"
+#include "settings.h"
 #include "transfer.h"
 
 namespace cuda_sim::driver {
@@ -11,6 +14,7 @@ struct Operand {
   CUdeviceptr address;
   CUarray array = nullptr;
   size_t x = 0, y = 0, z = 0, pitch = 0, rows = 0;
+  bool is_peer = false;
 };
 
 Operand OnHost(const void* pointer) { return {CU_MEMORYTYPE_HOST, reinterpret_cast<CUdeviceptr>(pointer)}; }
@@ -53,9 +57,26 @@ Side ResolveOperand(Operand operand, Box box, CUmemAccess_flags access) {
   return side;
 }
 
+Pool* PoolOf(const Operand& operand) {
+  Allocation* allocation = operand.type == CU_MEMORYTYPE_ARRAY ? nullptr : FindAllocation(operand.address);
+  return allocation ? allocation->pool.get() : nullptr;
+}
+
+// Only a peer copy reaches a pool that is closed to the stream's device.
+void CheckPoolAccess(const Operand& operand, const Stream& stream) {
+  if (PoolOf(operand)) Require(FindAllocation(operand.address)->IsAccessibleFrom(*stream.context));
+}
+
 void CopyBox(const Operand& target, const Operand& source, Box box, CUstream handle, Completion completion) {
   StreamPointer stream = ClaimStream(handle);
+  if (target.is_peer) ForbidCapturing(*stream);
   if (box.empty()) return;
+  if (!target.is_peer) {
+    CheckPoolAccess(target, *stream);
+    CheckPoolAccess(source, *stream);
+  } else if (Pool* pool = PoolOf(target); pool && !pool->peers.empty() && Machine().lose_peer_copies) {
+    return;
+  }
   Transfer(ResolveOperand(target, box, CU_MEM_ACCESS_FLAGS_PROT_READWRITE),
            ResolveOperand(source, box, CU_MEM_ACCESS_FLAGS_PROT_READ), box, *stream, completion);
 }
@@ -90,12 +111,15 @@ void CopyDescribed(const Description* description, CUstream stream, Completion c
     source.z = copy.srcZ;
     source.rows = copy.srcHeight;
   }
+  target.is_peer = requires { copy.dstContext; };
   CopyBox(target, source, box, stream, completion);
 }
 
 Operand OnPeer(CUdeviceptr address, CUcontext context) {
   GetContext(context);
-  return OnDevice(address);
+  Operand operand = OnDevice(address);
+  operand.is_peer = true;
+  return operand;
 }
 
 }  // namespace

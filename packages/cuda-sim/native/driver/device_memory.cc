@@ -1,4 +1,5 @@
 #include "allocation.h"
+#include "managed.h"
 #include "pool.h"
 #include "settings.h"
 
@@ -7,7 +8,7 @@ using namespace cuda_sim::driver;
 CUresult cuMemGetInfo(size_t* free, size_t* total) {
   return Call([&] {
     Device& device = *CurrentContext().device;
-    if (free) *free = device.free_bytes();
+    if (free) *free = device.free_bytes() - std::min(device.free_bytes(), ResidentManagedBytes(device));
     if (total) *total = Machine().memory;
   });
 }

@@ -1,6 +1,7 @@
 #include "managed.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <span>
 
 #include "allocation.h"
@@ -27,7 +28,11 @@ struct ManagedState {
   std::vector<ManagedPage> pages;
   unsigned attachment;
   StreamPointer stream = nullptr;
+  // The attachment takes effect when this has finished.
+  OperationPointer attaching = nullptr;
   bool closed = false;
+  const Device* resident_on = nullptr;
+  size_t resident_bytes = 0;
 };
 
 namespace {
@@ -147,13 +152,26 @@ void UpdateManagedProtection() {
   for (auto& [address, allocation] : Allocations()) {
     if (!allocation.managed) continue;
     ManagedState& state = *allocation.managed;
-    bool exposed = state.attachment == CU_MEM_ATTACH_GLOBAL || (state.stream && !IsDone(state.stream->tail));
+    bool exposed = state.attachment == CU_MEM_ATTACH_GLOBAL || !IsDone(state.attaching) ||
+                   (state.stream && !IsDone(state.stream->tail));
     if (std::exchange(state.closed, close && exposed) == (close && exposed)) continue;
     allocation.region->Protect(state.closed ? Access::kNone : Access::kReadWrite);
   }
 }
 
-void NoteDeviceWork() {
+void NoteDeviceWork(Work& work, const Device& device) {
+  for (const RegionPointer& region : work.regions) {
+    Allocation* allocation = FindAllocation(reinterpret_cast<CUdeviceptr>(region->begin()));
+    if (!allocation || !allocation->managed) continue;
+    ManagedState& state = *allocation->managed;
+    state.resident_on = &device;
+    state.resident_bytes = allocation->size;
+    if (Machine().concurrent_managed_access || state.attachment != CU_MEM_ATTACH_HOST) continue;
+    work.run = [](CUresult) {
+      std::fputs("cuda-sim: GPU work used managed memory that is attached to the host\n", stderr);
+      return CUDA_ERROR_ILLEGAL_ADDRESS;
+    };
+  }
   work_is_unsynchronized = true;
   UpdateManagedProtection();
 }
@@ -170,6 +188,16 @@ void DetachManagedMemory(const Stream& stream) {
     allocation.managed->stream = nullptr;
   }
   UpdateManagedProtection();
+}
+
+size_t ResidentManagedBytes(const Device& device) {
+  size_t bytes = 0;
+  // Without concurrent access, the whole allocation is charged when it is made.
+  if (!Machine().concurrent_managed_access) return bytes;
+  for (auto& [address, allocation] : Allocations()) {
+    if (allocation.managed && allocation.managed->resident_on == &device) bytes += allocation.managed->resident_bytes;
+  }
+  return bytes;
 }
 
 }  // namespace cuda_sim::driver
@@ -207,6 +235,15 @@ CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t count, CUmemLocation loc
     // Nothing moves, but the prefetch takes its turn, and faults if the memory has been freed by then.
     Enqueue(*stream, {WorkKind::kPrefetch, [](CUresult) { return CUDA_SUCCESS; }, {FindAllocation(address)->region}});
     for (ManagedPage& page : pages) page.last_prefetch = place;
+    Allocation& allocation = *FindAllocation(address);
+    ManagedState& state = *allocation.managed;
+    if (place.type == CU_MEM_LOCATION_TYPE_DEVICE) {
+      if (state.resident_on != &GetDevice(place.id)) state.resident_bytes = 0;
+      state.resident_on = &GetDevice(place.id);
+      state.resident_bytes = std::min(allocation.size, state.resident_bytes + count);
+    } else {
+      state.resident_bytes -= std::min(state.resident_bytes, count);
+    }
   });
 }
 
@@ -238,6 +275,7 @@ CUresult cuStreamAttachMemAsync(CUstream handle, CUdeviceptr address, size_t len
     Require(single ? !stream->is_legacy() : flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST);
     ForbidCapturing(*stream);
     allocation.managed->attachment = flags;
+    allocation.managed->attaching = Enqueue(*stream, {});
     allocation.managed->stream = single ? stream : nullptr;
     UpdateManagedProtection();
   });

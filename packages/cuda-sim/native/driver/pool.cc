@@ -1,5 +1,7 @@
 #include "pool.h"
 
+#include <sys/resource.h>
+
 #include <span>
 
 #include "capture.h"
@@ -24,6 +26,13 @@ PoolPointer NewPool(Device& device) {
   pool->device = &device;
   pool->handle = Handles<Pool>::Add<CUmemoryPool>(pool);
   return pool;
+}
+
+// A pool takes addresses for twice the device's memory, which matters only where they are limited.
+RegionPointer ReserveAddresses(size_t max_size) {
+  rlimit limit;
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return nullptr;
+  return Region::Reserve(max_size ? max_size : 2 * Machine().memory);
 }
 
 DevicePools& PoolsOf(Device& device) {
@@ -235,8 +244,11 @@ CUresult cuMemPoolCreate(CUmemoryPool* handle, const CUmemPoolProps* properties)
             properties->location.type != CU_MEM_LOCATION_TYPE_INVALID);
     if (properties->location.type != CU_MEM_LOCATION_TYPE_DEVICE) Refuse("pools of host memory");
     Require(IsDevice(properties->location.id));
+    const size_t max_size = RoundUp(properties->maxSize, 32 << 20);
+    RegionPointer addresses = ReserveAddresses(max_size);
     PoolPointer pool = NewPool(GetDevice(properties->location.id));
-    pool->max_size = RoundUp(properties->maxSize, 32 << 20);
+    pool->max_size = max_size;
+    pool->addresses = addresses;
     *handle = pool->handle;
   });
 }

@@ -17,6 +17,7 @@ struct Pool {
   CUmemoryPool handle = nullptr;
   bool is_default = false;
   size_t max_size = 0;
+  RegionPointer addresses;
   std::set<CUdevice> peers;
   std::multimap<size_t, Block> free_blocks;
   // By stream id, the last free that no synchronizing call has covered.

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "context.h"
+#include "executor/executor.h"
 #include "managed.h"
 #include "settings.h"
 
@@ -99,6 +100,7 @@ void RaiseFault(Device& device, CUresult fault) {
   if (device.fault != CUDA_SUCCESS) return;
   device.fault = fault;
   device.faulted = true;
+  executor::FlushOutput();
   Operations doomed;
   for (auto& [sequence, operation] : TheScheduler().pending) {
     if (operation->context->device == &device) doomed.push_back(operation);
@@ -175,7 +177,7 @@ OperationPointer Submit(Context& context, const Operations& prerequisites, Work 
   scheduler.pending[operation->sequence] = operation;
   if (IsDeviceWork(operation->work)) {
     scheduler.pending_device_work++;
-    NoteDeviceWork();
+    NoteDeviceWork(operation->work, *context.device);
   }
   if (operation->blockers == 0) {
     Advance(operation, false);

@@ -25,6 +25,7 @@ constexpr SettingRule kSettingRules[] = {
     {"concurrentManagedAccess", &Settings::concurrent_managed_access, 0, 1},
     {"memoryPools", &Settings::memory_pools, 0, 1},
     {"peerAccess", &Settings::peer_access, 0, 1},
+    {"losePeerCopies", &Settings::lose_peer_copies, 0, 1},
     {"seed", &Settings::seed, 0, UINT64_MAX},
     {"lag", &Settings::lag_milliseconds, 0, 60000},
 };

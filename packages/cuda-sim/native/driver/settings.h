@@ -12,6 +12,7 @@ struct Settings {
   uint64_t concurrent_managed_access = 1;
   uint64_t memory_pools = 1;
   uint64_t peer_access = 1;
+  uint64_t lose_peer_copies = 0;
   uint64_t seed = 0;
   uint64_t lag_milliseconds = 20;
 };

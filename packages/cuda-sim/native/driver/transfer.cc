@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "executor/executor.h"
 #include "managed.h"
 
 namespace cuda_sim::driver {
@@ -70,6 +71,7 @@ void Transfer(Side target, Side source, Box box, Stream& stream, Completion comp
   OperationPointer copy = Enqueue(stream, CopyWork(target, source, box));
   if (!wait) return;
   Await(copy);
+  executor::FlushOutput();
   stream.context->device->CheckHealthy();
   NoteSynchronized();
 }

@@ -84,8 +84,10 @@ struct Launch {
 };
 
 // Runs the whole grid on the calling thread, catching its faults. `parameters` holds kernel.parameter_bytes bytes, at
-// any alignment. What the kernel prints is on stdout, and a failed assertion on stderr, when this returns.
+// any alignment. A failed assertion is on stderr when this returns.
 Outcome Run(const Kernel& kernel, const Launch& launch, const void* parameters);
+// Writes what kernels have printed to stdout. The driver does so in its blocking calls, and not in a query.
+void FlushOutput();
 
 // One mipmap level. Texel (x, y, z) is at data + z * slice_pitch + y * row_pitch + x * its size; a layer is a slice.
 struct TextureLevel {

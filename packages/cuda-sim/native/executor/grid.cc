@@ -69,7 +69,7 @@ Outcome Grid::Run() {
   if (const std::string overrun = failed() ? "" : shared.FindOverrun(); !overrun.empty()) {
     outcome_ = {Status::kIllegalAddress, "kernel " + kernel.symbol + " wrote past " + overrun};
   }
-  FlushOutput(&output);
+  SubmitOutput(&output);
   return outcome_;
 }
 

@@ -8,6 +8,8 @@
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
+#include <mutex>
+#include <utility>
 
 #include "executor/grid.h"
 #include "executor/heap.h"
@@ -15,6 +17,20 @@
 
 namespace cuda_sim::executor {
 namespace {
+
+constexpr size_t kMostHeldOutput = 1 << 20;
+
+// What finished kernels have printed.
+struct Printed {
+  std::mutex mutex;
+  std::string text;
+};
+
+Printed& ThePrinted() {
+  // Never destroyed: kernels may be running while the process exits.
+  static auto* printed = new Printed;
+  return *printed;
+}
 
 // Node makes its pipes non-blocking, so stdio would drop what a slow reader has no room for.
 void WriteAll(int file, std::string_view text) {
@@ -99,7 +115,7 @@ int Print(const char* format, va_list arguments) {
   if (length < 0) return -2;
   output.resize(output.size() + length);
   std::vsnprintf(output.data() + output.size() - length, length + size_t{1}, format, arguments);
-  if (output.size() > 1 << 20) FlushOutput(&output);
+  if (output.size() > kMostHeldOutput) SubmitOutput(&output);
   return CountArguments(format);
 }
 
@@ -145,9 +161,18 @@ void Abort(Status status, const char* format, ...) {
   Grid::Current().stack.Leave();
 }
 
-void FlushOutput(std::string* output) {
-  WriteAll(STDOUT_FILENO, *output);
-  output->clear();
+void SubmitOutput(std::string* output) {
+  Printed& printed = ThePrinted();
+  std::lock_guard guard(printed.mutex);
+  printed.text += std::exchange(*output, {});
+  // A GPU would lose the oldest text instead.
+  if (printed.text.size() > kMostHeldOutput) WriteAll(STDOUT_FILENO, std::exchange(printed.text, {}));
+}
+
+void FlushOutput() {
+  Printed& printed = ThePrinted();
+  std::lock_guard guard(printed.mutex);
+  WriteAll(STDOUT_FILENO, std::exchange(printed.text, {}));
 }
 
 }  // namespace cuda_sim::executor

@@ -14,6 +14,7 @@ extern const abi::Services kServices;
 // Ends the launch from within a service.
 [[noreturn]] void Abort(Status status, const char* format, ...) __attribute__((format(printf, 2, 3)));
 
-void FlushOutput(std::string* output);
+// Hands what a kernel has printed to the next FlushOutput.
+void SubmitOutput(std::string* output);
 
 }  // namespace cuda_sim::executor

@@ -97,6 +97,7 @@ for (const [name, parameters] of Object.entries({
   cuStreamBeginCapture: (stream) => [stream, threadLocal],
   cuMemcpyHtoDAsync: (stream) => [memory, new Uint8Array(8), 8, stream],
   cuMemcpyDtoHAsync: (stream) => [new Uint8Array(8), memory, 8, stream],
+  cuMemcpyPeerAsync: (stream) => [memory, context, memory + 32n, context, 8, stream],
   cuMemFreeAsync: (stream) => [make(cu.cuMemAllocAsync, 16, stream), stream],
   cuLaunchKernel: (stream) => [kernels.nothing, 0, 1, 1, 1, 1, 1, 0, stream, null, null],
   cuGraphLaunch: (stream) => [make(cu.cuGraphInstantiateWithFlags, make(cu.cuGraphCreate, 0), 0), stream],
