@@ -20,7 +20,7 @@ export abstract class HostBuffer<
 > extends TypedBuffer<K, T> {
   /**
    * Waits for the GPU's work on this buffer, then gives a typed array over the same memory. It is a fence, not a
-   * lock: call it again after more GPU work. The array is detached when the buffer's owner is disposed.
+   * lock: call it again after more GPU work. A disposed buffer's memory stays until its views are collected.
    */
   view(options?: WaitOptions): Promise<ArrayOf<T>> {
     return promised(() => (this.live("view") as HostMemory).view(this.type, options));
@@ -34,6 +34,14 @@ export abstract class HostBuffer<
         `viewSync takes no arguments, but got ${describe(unexpected)}. For another type, reinterpret first.`,
       );
     return (this.live("view") as HostMemory).viewSync(this.type);
+  }
+
+  /**
+   * Empties every view of this buffer and its subarrays, so that disposing frees the memory without waiting for a
+   * collection. No call of Node's may still be using one.
+   */
+  detachViews(): void {
+    (this.live("detachViews") as HostMemory).detachViews();
   }
 }
 

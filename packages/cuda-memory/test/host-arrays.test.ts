@@ -166,8 +166,8 @@ test("an aborted copy rejects without waiting for the GPU, and the buffer stays 
   latch.hold(buffer.stream);
   const results = Promise.allSettled([
     copy(other, buffer, { signal }),
-    buffer.write(new Uint8Array(64).fill(1), { signal }),
     buffer.toArray({ signal }),
+    buffer.write(new Uint8Array(64).fill(1), { signal }),
   ]);
   await nextTurn();
   controller.abort("enough");

@@ -20,7 +20,7 @@ test.for([
   const passed = (report.testResults as { assertionResults: { status: string; title: string }[] }[])
     .flatMap((file) => file.assertionResults)
     .flatMap(({ status, title }) => (status === "passed" ? title : []));
-  for (const title of [expected, "refused unless asked for"])
+  for (const title of [expected, "refused unless asked for", "count once"])
     expect(passed).toContainEqual(expect.stringContaining(title));
 });
 

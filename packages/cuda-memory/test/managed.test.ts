@@ -1,20 +1,25 @@
 // These hold on any device and in any setting of the simulator; managed-settings.test.ts runs them in each.
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
 import {
   Context,
   compile,
   copy,
   copy2D,
+  copy2DSync,
   Device,
   DeviceBuffer,
   DisposedError,
   ManagedBuffer,
   memoryStats,
   PinnedBuffer,
+  trim,
 } from "cuda-memory";
 import { needsManagedMemory, needsSimulator, onSimulator } from "cuda-testing";
+import { createLatch } from "cuda-testing/latch";
 import { beforeEach, describe, expect, test } from "vitest";
 import { expectBytes, noise, temporaryPath } from "./fixtures.js";
 
@@ -143,30 +148,82 @@ describe("without concurrent access", () => {
     expect(await Promise.all(tasks)).toEqual(["2,2", "4,4", "6,6"]);
   });
 
-  test("any GPU work, however unrelated, leaves a view empty instead of dangerous", async () => {
+  const works = (module, stream, pinned) => [
+    (buffer) => module.kernel("twice").launch({ grid: 1, block: 2, stream }, buffer),
+    (buffer) => buffer.fill(1),
+    (buffer) => buffer.write(new Float32Array(2)),
+    (buffer) => buffer.toArraySync(),
+    (buffer) => copy(buffer, pinned),
+    (buffer) => copy2D(buffer, new Float32Array(2), { width: 1, height: 2 }),
+    (buffer) => copy2DSync(buffer, new Float32Array(2), { width: 1, height: 2 }),
+    (buffer) => stream.enqueue({ reads: [buffer] }, () => {}),
+    (buffer) => {
+      using graph = stream.capture(() => void buffer.fill(1));
+      graph.launch();
+    },
+  ];
+
+  test("work on a buffer leaves a view empty instead of dangerous", async () => {
     using module = await compile(TWICE);
     using stream = Context.default().createStream();
-    using managed = await ManagedBuffer.from("f32", [1, 2]);
+    using managed = ManagedBuffer.alloc("f32", 2);
     using pinned = await PinnedBuffer.from("f32", [3, 4]);
-    using other = DeviceBuffer.alloc("f32", 2, { stream });
-    using graph = stream.capture(() => void other.fill(1));
-    const pinnedView = await pinned.view();
-    const works = [
-      () => module.kernel("twice").launch({ grid: 1, block: 2, stream }, other),
-      () => other.fill(1),
-      () => other.write(new Float32Array(2)),
-      () => other.toArraySync(),
-      () => copy(other, pinned),
-      () => copy2D(other, new Float32Array(2), { width: 1, height: 2 }),
-      () => graph.launch(),
-    ];
-    for (const work of works) {
+    for (const work of works(module, stream, pinned)) {
       const view = await managed.view();
-      expect([...view]).toEqual([1, 2]);
-      await work();
+      expect(view.length).toBe(2);
+      await work(managed);
       expect([view.length, view[0]], String(work)).toEqual([0, undefined]);
     }
-    expect([...pinnedView]).toEqual([3, 4]);
+    await Context.default().finished();
+  });
+
+  test("work on other buffers loses no write through a view", async () => {
+    using module = await compile(TWICE);
+    using stream = Context.default().createStream();
+    using managed = ManagedBuffer.alloc("f32", 1);
+    using pinned = await PinnedBuffer.from("f32", [3, 4]);
+    using device = DeviceBuffer.alloc("f32", 2);
+    using second = ManagedBuffer.alloc("f32", 2);
+    const view = await managed.view();
+    const all = works(module, stream, pinned);
+    for (const work of all) {
+      for (const other of [device, second]) {
+        const done = work(other);
+        view[0]++;
+        await done;
+      }
+    }
+    expect([...(await managed.toArray())]).toEqual([2 * all.length]);
+  });
+
+  test("a view waits for no other buffer's work, and outlasts its owner", async () => {
+    using latch = await createLatch(Context.default());
+    const managed = await ManagedBuffer.from("f32", [1, 2]);
+    latch.hold(managed.stream);
+    const view = await managed.view();
+    managed.dispose();
+    expect([[...view], latch.timedOut]).toEqual([[1, 2], false]);
+  });
+
+  test("a view leaves a Worker's capture intact", async () => {
+    const flags = new Int32Array(new SharedArrayBuffer(8));
+    const source = `
+      const { DeviceBuffer } = require("cuda-memory");
+      const { parentPort, workerData: flags } = require("node:worker_threads");
+      const buffer = DeviceBuffer.alloc("i32", 1);
+      buffer.stream.capture(() => {
+        parentPort.postMessage("capturing");
+        Atomics.wait(flags, 0, 0, 60_000);
+        buffer.fill(7);
+      }).launch();
+      parentPort.postMessage(buffer.toArraySync()[0]);`;
+    using managed = await ManagedBuffer.from("f32", [1, 2]);
+    const worker = new Worker(source, { eval: true, workerData: flags });
+    await once(worker, "message");
+    expect([...managed.viewSync()]).toEqual([1, 2]);
+    Atomics.store(flags, 0, 1);
+    Atomics.notify(flags, 0);
+    expect(await once(worker, "message")).toEqual([7]);
   });
 
   test("a view is safe to touch while a file is loading", async (context) => {
@@ -202,4 +259,23 @@ test("more than the device has free is refused unless asked for", (context) => {
   }
   first.dispose();
   ManagedBuffer.allocUnsafe("u8", most).dispose();
+});
+
+test("pages that are on the device count once against its memory", async (context) => {
+  needsSimulator(context, "oversubscribing can stall a real GPU");
+  trim();
+  const { free } = Context.default().memoryInfo();
+  context.skip(free > 2 ** 28, "needs a small simulated device, as managed-settings.test.ts makes");
+  const tenths = (count: number) => Math.floor((free * count) / 10);
+  const refused = (count: number) => expect(() => ManagedBuffer.alloc("u8", tenths(count))).toThrow(RangeError);
+  using first = ManagedBuffer.alloc("u8", tenths(6));
+  await first.stream.finished();
+  expect(Context.default().memoryInfo().free).toBeLessThan(tenths(5));
+  ManagedBuffer.alloc("u8", tenths(3)).dispose();
+  refused(5);
+  // Device memory that is allocated while the pages are away is not taken for them.
+  first.prefetch("host");
+  using _device = DeviceBuffer.alloc("u8", tenths(2));
+  refused(3);
+  ManagedBuffer.alloc("u8", tenths(1)).dispose();
 });

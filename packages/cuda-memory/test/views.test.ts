@@ -75,7 +75,7 @@ describe.each(["pinned", "managed"] as const)("views of %s memory", (kind) => {
     expect([...(await buffer.view({ signal: new AbortController().signal }))]).toEqual([7, 7, 7, 7]);
   });
 
-  test("are detached with their owner, and not with a subarray", async (context) => {
+  test("outlast their owner, which gives no new ones", async (context) => {
     const buffer = classOf(context, kind).alloc("f32", 8);
     const part = buffer.subarray(2);
     const views = [await buffer.view(), await part.view(), await buffer.reinterpret("u8").view()];
@@ -83,7 +83,7 @@ describe.each(["pinned", "managed"] as const)("views of %s memory", (kind) => {
     expect(views.map((view) => view.length)).toEqual([8, 6, 32]);
     const late = buffer.view();
     buffer.dispose();
-    expect(views.map((view) => view.length)).toEqual([0, 0, 0]);
+    expect(views.map((view) => view.length)).toEqual([8, 6, 32]);
     await expect(late).rejects.toThrow(DisposedError);
     expect(() => buffer.viewSync()).toThrow(DisposedError);
   });

@@ -1,86 +1,26 @@
-import {
-  type CUarray,
-  CUarrayMapInfo,
-  CUDA_ARRAY_MEMORY_REQUIREMENTS,
-  CUmemHandleType,
-  CUmemOperationType,
-  type CUmipmappedArray,
-  CUresourcetype,
-  cuArray3DCreate,
-  cuArrayDestroy,
-  cuArrayGetMemoryRequirements,
-  cuMemMapArrayAsync,
-  cuMipmappedArrayCreate,
-  cuMipmappedArrayDestroy,
-  cuMipmappedArrayGetLevel,
-  cuMipmappedArrayGetMemoryRequirements,
-} from "cuda-sys/driver";
+import { type CUarray, type CUmipmappedArray, cuMemMapArrayAsync, cuMipmappedArrayGetLevel } from "cuda-sys/driver";
+import { ArrayHandle, type MemoryRequirements } from "./array-handle.js";
 import {
   ARRAY_OPTIONS,
   type ArrayFormat,
   type ArrayOptions,
   type ArrayShape,
-  descriptorOf,
   levelShape,
   parseShape,
-  shapeBytes,
 } from "./array-shape.js";
 import type { Context } from "./context.js";
 import { refuseInCapture } from "./core/capture.js";
-import type { DriverContext } from "./core/driver-context.js";
-import type { Home } from "./core/home.js";
-import type { Native, Recipe } from "./core/native.js";
-import { acquireMemory } from "./core/reclaim.js";
 import { type Deed, Resource } from "./core/resource.js";
-import { countBytes } from "./core/statistics.js";
 import { chooseLocalStream } from "./core/stream-choice.js";
-import type { StreamHandle } from "./core/stream-handle.js";
 import { submit } from "./core/submit.js";
-import { TrackedHandle, writing } from "./core/tracked.js";
+import { writing } from "./core/tracked.js";
 import { check } from "./errors.js";
 import { PhysicalMemory } from "./memory/physical.js";
 import type { Stream } from "./stream.js";
 import { checkInteger, checkOptions } from "./values/checks.js";
 import { elementSize } from "./values/element-type.js";
 
-export interface MemoryRequirements {
-  size: number;
-  alignment: number;
-}
-
-/** An array or a mipmapped array. The levels of one share its handle. */
-export class ArrayHandle extends TrackedHandle {
-  readonly stream: StreamHandle;
-
-  constructor(
-    home: Home,
-    native: Native,
-    readonly bytes: number,
-    public hasMemory: boolean,
-  ) {
-    super(home.driver, native, [home]);
-    this.stream = home.stream;
-    this.releasedBytes = bytes;
-    countBytes("device", bytes);
-  }
-
-  override checkUsable(doing: string, driver: DriverContext, writes: boolean): void {
-    if (!this.hasMemory) throw new TypeError(`${doing}: the array has no memory yet. Call map() first.`);
-    super.checkUsable(doing, driver, writes);
-  }
-
-  override disowned(collected: boolean): void {
-    super.disowned(collected);
-    countBytes("device", -this.bytes);
-  }
-}
-
-function createHandle(context: Context, shapes: ArrayShape[], recipe: Recipe): ArrayHandle {
-  refuseInCapture("Allocating");
-  const { deferred } = shapes[0];
-  const bytes = deferred ? 0 : shapes.reduce((sum, shape) => sum + shapeBytes(shape), 0);
-  return new ArrayHandle(context.held, acquireMemory(context.held.driver, "device", bytes, recipe), bytes, !deferred);
-}
+export type { MemoryRequirements };
 
 /** What `CudaArray` and `MipmappedArray` have in common. */
 export abstract class TexelStorage extends Resource<ArrayHandle> {
@@ -127,12 +67,7 @@ export abstract class TexelStorage extends Resource<ArrayHandle> {
 
   /** The memory that `map` needs. The driver tells only for an array made with `deferredMapping`. */
   memoryRequirements(): MemoryRequirements {
-    const { driver, raw } = this.#deferred("memoryRequirements");
-    const ask = this instanceof MipmappedArray ? cuMipmappedArrayGetMemoryRequirements : cuArrayGetMemoryRequirements;
-    const needs = new CUDA_ARRAY_MEMORY_REQUIREMENTS();
-    driver.enter();
-    check(ask(needs, raw, driver.device.ordinal), ask, "read an array's memory requirements");
-    return { size: Number(needs.size), alignment: Number(needs.alignment) };
+    return this.#deferred("memoryRequirements").memoryRequirements();
   }
 
   /** Queues the backing of a deferred array by `tiles`, from `offset` on. The array keeps them alive. */
@@ -148,23 +83,12 @@ export abstract class TexelStorage extends Resource<ArrayHandle> {
         `map: the array needs ${size} bytes at a multiple of ${alignment}, but got offset ${offset} in ${physical.bytes} bytes.`,
       );
     }
-    const mipmapped = this instanceof MipmappedArray;
-    const mapping = new CUarrayMapInfo({
-      resourceType: mipmapped ? CUresourcetype.CU_RESOURCE_TYPE_MIPMAPPED_ARRAY : CUresourcetype.CU_RESOURCE_TYPE_ARRAY,
-      resource: mipmapped ? { mipmap: handle.raw } : { array: handle.raw },
-      memOperationType: CUmemOperationType.CU_MEM_OPERATION_TYPE_MAP,
-      memHandleType: CUmemHandleType.CU_MEM_HANDLE_TYPE_GENERIC,
-      memHandle: { memHandle: physical.raw },
-      offset,
-      deviceBitMask: 2 ** handle.driver.device.ordinal,
-    });
     const stream = chooseLocalStream("map", named, handle.stream);
     physical.shareUsage(handle, true);
     submit(stream, [writing(handle)], (on) =>
-      check(cuMemMapArrayAsync(mapping, 1, on), cuMemMapArrayAsync, "map an array"),
+      check(handle.queueMapping(on, physical, offset), cuMemMapArrayAsync, "map an array"),
     );
-    handle.addParent(physical);
-    handle.hasMemory = true;
+    handle.keepTiles(physical);
   }
 
   #deferred(doing: string): ArrayHandle {
@@ -197,12 +121,7 @@ export class CudaArray extends TexelStorage {
   static create(context: Context, options: ArrayOptions): CudaArray {
     const shape = parseShape("createArray", context.device, checkOptions("createArray", options, ARRAY_OPTIONS), false);
     context.live("createArray");
-    const handle = createHandle(context, [shape], {
-      call: cuArray3DCreate,
-      create: (slot) => cuArray3DCreate(slot, descriptorOf(shape)),
-      destroy: cuArrayDestroy,
-      doing: `create an array of ${shape.extent.join(" × ")}`,
-    });
+    const handle = ArrayHandle.create(context.held, shape);
     return new CudaArray(context, handle, context.held.deed("array", handle.bytes), shape, handle.raw);
   }
 
@@ -229,16 +148,7 @@ export class MipmappedArray extends TexelStorage {
     const most = 32 - Math.clz32(Math.max(...shape.extent));
     const levels = checkInteger(`${doing}: levels`, given.levels ?? most, 1, most);
     context.live(doing);
-    const handle = createHandle(
-      context,
-      Array.from({ length: levels }, (_, level) => levelShape(shape, level)),
-      {
-        call: cuMipmappedArrayCreate,
-        create: (slot) => cuMipmappedArrayCreate(slot, descriptorOf(shape), levels),
-        destroy: cuMipmappedArrayDestroy,
-        doing: `create a mipmapped array of ${shape.extent.join(" × ")}`,
-      },
-    );
+    const handle = ArrayHandle.create(context.held, shape, levels);
     const array = new MipmappedArray(context, handle, context.held.deed("mipmappedArray", handle.bytes), shape);
     array.#levels = levels;
     return array;

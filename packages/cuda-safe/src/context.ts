@@ -1,7 +1,5 @@
 import {
   type CUcontext,
-  CUresult,
-  cuCtxEnablePeerAccess,
   cuCtxGetLimit,
   cuCtxGetStreamPriorityRange,
   cuCtxSetLimit,
@@ -15,7 +13,7 @@ import { promised, refuseInCapture } from "./core/capture.js";
 import { DriverContext } from "./core/driver-context.js";
 import { Handle } from "./core/handle.js";
 import { borrowedDeed, Home, provideContexts } from "./core/home.js";
-import { memoryInfo, pools } from "./core/reclaim.js";
+import { isOutOfMemory, memoryInfo } from "./core/reclaim.js";
 import { Deed, Ledger, type LiveResource, Resource } from "./core/resource.js";
 import { StreamHandle } from "./core/stream-handle.js";
 import { type Timeline, timelines } from "./core/timeline.js";
@@ -29,6 +27,7 @@ import { compileBlocking, compileOffThread, fileRequest, loadImage } from "./ker
 import type { Module } from "./kernel/module.js";
 import { AddressRange } from "./memory/address-range.js";
 import { allocateDevice, allocateManaged, allocatePinned } from "./memory/allocate.js";
+import { DefaultPool } from "./memory/default-pool.js";
 import { DeviceMemory } from "./memory/device-memory.js";
 import type { PinnedMemory } from "./memory/host-memory.js";
 import { importMemory } from "./memory/ipc.js";
@@ -36,6 +35,7 @@ import type { ManagedMemory } from "./memory/managed-memory.js";
 import { granularity, PhysicalMemory } from "./memory/physical.js";
 import { checkThreshold, MemoryPool } from "./memory/pool.js";
 import { PoolHandle } from "./memory/pool-handle.js";
+import { grantPeerAccess } from "./peer-access.js";
 import { Stream } from "./stream.js";
 import { Surface, Texture, type TextureOptions } from "./texture.js";
 import { checkFlag, checkInteger, checkOptions, checkRawHandle } from "./values/checks.js";
@@ -49,11 +49,12 @@ export class Context extends Resource<Home> {
   /** @internal */
   readonly defaultStream: Stream;
   #pool?: MemoryPool;
+  #poolless = false;
 
-  private constructor(driver: DriverContext, deed: Deed) {
+  private constructor(driver: DriverContext, deed: Deed, lasts = false) {
     let home: Home;
     try {
-      home = new Home(driver);
+      home = new Home(driver, lasts);
     } finally {
       driver.release();
     }
@@ -63,14 +64,18 @@ export class Context extends Resource<Home> {
 
   /** Opens the device's primary context, which other CUDA libraries in the process share. */
   static open(device: number | Device = 0): Context {
+    return Context.#open(device, false);
+  }
+
+  static #open(device: number | Device, lasts: boolean): Context {
     refuseInCapture("Opening a context");
     const driver = DriverContext.primary(device instanceof Device ? device : Device.get(device));
-    return new Context(driver, new Deed("context", 0, openContexts));
+    return new Context(driver, new Deed("context", 0, openContexts), lasts);
   }
 
   /** A context on device 0 that lasts as long as this thread. Disposing it does nothing. */
   static default(): Context {
-    defaultContext ??= Context.open(0);
+    defaultContext ??= Context.#open(0, true);
     return defaultContext;
   }
 
@@ -96,7 +101,7 @@ export class Context extends Resource<Home> {
     return this.defaultStream;
   }
 
-  /** The pool behind `alloc`. It keeps up to a sixteenth of the device, and at most 1 GiB. */
+  /** The pool behind `alloc`. Of unused memory it keeps up to a sixteenth of the device, and at most 1 GiB. */
   get pool(): MemoryPool {
     this.live("pool");
     return this.#defaultPool();
@@ -145,17 +150,7 @@ export class Context extends Resource<Home> {
     const other = checkContext(peer, doing).live(doing).driver;
     refuseInCapture("Enabling peer access");
     if (other === driver || other.accessibleFrom.has(driver)) return;
-    driver.enter();
-    const status = cuCtxEnablePeerAccess(other.raw, 0);
-    if (status !== CUresult.CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED) {
-      check(
-        status,
-        cuCtxEnablePeerAccess,
-        `give device ${driver.device.ordinal} access to device ${other.device.ordinal}`,
-      );
-    }
-    for (const pool of pools) if (pool.driver === other) pool.openTo(driver.device);
-    other.accessibleFrom.add(driver);
+    grantPeerAccess(driver, other, Context.borrow);
   }
 
   /** A lower number is a higher priority, so `greatest` is at most `least`. */
@@ -178,8 +173,8 @@ export class Context extends Resource<Home> {
       checkInteger("createStream: priority", priority, greatest, least);
     }
     // Disposed streams go when their work ends, which a synchronous loop would otherwise never notice.
-    if (timelines.size % 64 === 0) Handle.sweep();
-    const handle = StreamHandle.create(home.driver, priority);
+    Handle.sweepIfDue();
+    const handle = StreamHandle.adopt(home.driver, home.driver.createStream(priority));
     handle.addParent(home);
     return new Stream(this, handle, home.deed("stream"));
   }
@@ -207,10 +202,11 @@ export class Context extends Resource<Home> {
     return allocateDevice(this, bytes, stream, checkFlag("alloc: pooled", pooled, true) ? this.poolIfAny() : undefined);
   }
 
-  /** @internal Memory for a copy on `stream`, also after this context was disposed. */
+  /** @internal Memory on the device of `stream`, for a copy on it, also after this context was disposed. */
   allocScratch(bytes: number, stream: StreamHandle): DeviceMemory {
-    const on = stream.driver === this.held.driver ? stream : this.held.stream;
-    return allocateDevice(this, bytes, undefined, this.poolIfAny(), on);
+    if (stream.driver === this.held.driver) return allocateDevice(this, bytes, undefined, this.poolIfAny(), stream);
+    using there = Context.borrow(stream.driver.raw);
+    return allocateDevice(there, bytes, undefined, undefined, stream);
   }
 
   allocPinned(bytes: number, options?: { stream?: Stream | undefined }): PinnedMemory {
@@ -232,7 +228,7 @@ export class Context extends Resource<Home> {
     const home = this.live("createPool");
     refuseInCapture("Creating a pool");
     // Disposed pools go when their frees end, and the driver has address space for only a few hundred.
-    if (pools.size % 16 === 0) Handle.sweep();
+    Handle.sweepIfDue();
     const handle = PoolHandle.create(home.driver, threshold);
     handle.addParent(home);
     return new MemoryPool(this, handle, home.deed("memoryPool"));
@@ -312,7 +308,7 @@ export class Context extends Resource<Home> {
   override dispose(): void {
     if (this === defaultContext || this.disposed) return;
     super.dispose();
-    Handle.sweep();
+    Handle.sweepIfDue();
   }
 
   #forCompiling(): this {
@@ -330,15 +326,22 @@ export class Context extends Resource<Home> {
     return [...timelines].filter((timeline) => timeline.driver === driver);
   }
 
-  /** @internal The pool behind `alloc`, on a device that has pools. */
+  /** @internal The pool behind `alloc`, unless the device has no pools or the process no addresses for one. */
   poolIfAny(): PoolHandle | undefined {
-    return (this.#pool ?? (this.device.constant("memoryPoolsSupported") ? this.#defaultPool() : undefined))?.held;
+    if (this.#pool || this.#poolless) return this.#pool?.held;
+    try {
+      if (this.device.constant("memoryPoolsSupported")) return this.#defaultPool().held;
+    } catch (error) {
+      if (!isOutOfMemory(error)) throw error;
+    }
+    this.#poolless = true;
+    return undefined;
   }
 
   #defaultPool(): MemoryPool {
     if (this.#pool) return this.#pool;
     refuseInCapture("Allocating");
-    const handle = PoolHandle.create(this.held.driver, Math.min(Math.floor(this.device.totalMemory / 16), 2 ** 30));
+    const handle = DefaultPool.open(this.held.driver, this.held.lasts);
     this.held.addParent(handle);
     handle.release();
     this.#pool = new MemoryPool(this, handle, this);

@@ -6,7 +6,6 @@ import { type Capture, promised, refuseInCapture } from "./core/capture.js";
 import { borrowedDeed, contextOrDefault } from "./core/home.js";
 import { Mark } from "./core/mark.js";
 import { type Deed, Resource } from "./core/resource.js";
-import type { PendingTransfer } from "./core/usage.js";
 import { awaitMark } from "./core/waiting.js";
 import { CudaError, check } from "./errors.js";
 import { checkOptions, checkRawHandle, checkSignal } from "./values/checks.js";
@@ -25,7 +24,8 @@ export function waitSignal(doing: string, options: WaitOptions | undefined): Abo
 /** A point in a stream's work, made by `stream.record()`. */
 export class CudaEvent extends Resource<Mark> {
   readonly #context: Context;
-  readonly #transfers = new Set<PendingTransfer>();
+  /** The number of its stream's last host transfer before it. */
+  readonly #lastTransfer: number;
   /** @internal The capture that it was recorded in, outside of which it means nothing. */
   readonly capture?: WeakRef<Capture>;
 
@@ -34,10 +34,7 @@ export class CudaEvent extends Resource<Mark> {
     super(mark, deed);
     this.#context = context;
     this.capture = capture && new WeakRef(capture);
-    for (const transfer of mark.timeline?.transfers ?? []) {
-      this.#transfers.add(transfer);
-      transfer.over.then(() => this.#transfers.delete(transfer));
-    }
+    this.#lastTransfer = mark.timeline?.transfers.latest ?? 0;
   }
 
   /** Wraps an event that someone else owns and will destroy. */
@@ -62,7 +59,7 @@ export class CudaEvent extends Resource<Mark> {
   /** Whether the work before it has finished. */
   get done(): boolean {
     const mark = this.#observable("done");
-    return [...this.#transfers].every((transfer) => !mark.timeline?.transfers.has(transfer)) && mark.query();
+    return (mark.timeline?.transfers.isOver(this.#lastTransfer) ?? true) && mark.query();
   }
 
   /** Resolves when the work before it has finished, and rejects if that faults. */
@@ -71,7 +68,10 @@ export class CudaEvent extends Resource<Mark> {
       const signal = waitSignal("finished", options);
       const mark = this.#observable("finished");
       signal?.throwIfAborted();
-      return abortable(Promise.all([awaitMark(mark, signal), ...[...this.#transfers].map(({ over }) => over)]), signal);
+      return abortable(
+        Promise.all([awaitMark(mark, signal), mark.timeline?.transfers.over(this.#lastTransfer)]),
+        signal,
+      );
     });
   }
 
@@ -84,7 +84,7 @@ export class CudaEvent extends Resource<Mark> {
 
   /** @internal */
   finishTransfers(): void {
-    for (const transfer of this.#transfers) transfer.finishNow();
+    this.held.timeline?.transfers.finishNow(this.#lastTransfer);
   }
 
   /** The GPU's time from `earlier` to this event. Both need `{ timing: true }` and must have finished. */

@@ -11,7 +11,6 @@ import {
 } from "cuda-sys/driver";
 import type { Context } from "./context.js";
 import { Capture, RECORDED, type Recording, refuseInCapture } from "./core/capture.js";
-import { besideCaptures } from "./core/capture-mode.js";
 import type { Native } from "./core/native.js";
 import { Resource } from "./core/resource.js";
 import { chooseLocalStream } from "./core/stream-choice.js";
@@ -43,7 +42,7 @@ class GraphHandle extends TrackedHandle {
   }
 
   protected override destroy(): void {
-    besideCaptures("destroy a graph", () => this.native?.release.run());
+    super.destroy();
     this.replaceUses([]);
   }
 }

@@ -54,7 +54,7 @@ export class Stream extends Resource<StreamHandle> {
   get done(): boolean {
     const { timeline } = this.live("done");
     refuseInCapture("Asking about a stream");
-    return timeline.transfers.size === 0 && timeline.query();
+    return timeline.transfers.isOver() && timeline.query();
   }
 
   /** Resolves when the work that is queued now has finished, and rejects if that faults. */
@@ -75,7 +75,7 @@ export class Stream extends Resource<StreamHandle> {
     const timing = checkFlag("record: timing", checkOptions("record", options, ["timing"]).timing, false);
     const stream = this.live("record");
     if (timing) refuseInCapture("Timing");
-    if (timing) for (const transfer of stream.timeline.transfers) transfer.finishNow();
+    if (timing) stream.timeline.transfers.finishNow();
     capture?.branch(stream);
     const position = capture ? 0 : stream.timeline.end();
     const mark = Mark.record(stream.driver, stream.raw, timing);

@@ -121,12 +121,13 @@ test("a stream's waits and events include its pending transfers", async ({ conte
 });
 
 test("an aborted transfer rejects at once, and those behind it keep their order", async ({ context, latch }) => {
-  using data = integers(context, [1]);
+  const length = 2 ** 18 + 1;
+  using data = context.alloc(4 * length);
   const controller = new AbortController();
   latch.hold(context.stream);
-  const first = memcpyAsync(data, Int32Array.of(2));
-  const aborted = memcpyAsync(data, Int32Array.of(3), { signal: controller.signal });
-  const last = downloadAsync(data, "i32");
+  const first = memcpyAsync(data, new Int32Array(length).fill(2));
+  const aborted = memcpyAsync(data, new Int32Array(length).fill(3), { signal: controller.signal });
+  const last = downloadAsync(data.slice(0, 4), "i32");
   controller.abort();
   await expect(aborted).rejects.toMatchObject({ name: "AbortError" });
   latch.release();

@@ -34,7 +34,7 @@ function everyOwner(context) {
     [pool, (it) => it.alloc(1)],
     [memory, (it) => memset(it, 0)],
     [context.alloc(64, { pooled: false }), (it) => it.slice(1)],
-    [context.allocPinned(64), (it) => it.viewSync()],
+    [context.allocPinned(64), (it) => it.viewSync() && it.detachViews()],
     [stream.record(), (it) => it.done],
     [stream.capture(() => memset(memory, 1)), (it) => it.launch()],
     [context.compileSync("__global__ void nothing() {}"), (it) => it.kernel("nothing")],
@@ -275,11 +275,28 @@ describe("what is dropped", () => {
 });
 
 describe("views", () => {
-  test("are detached on dispose", ({ context }) => {
+  test("keep disposed memory until they are collected", async ({ context }) => {
     const memory = context.allocPinned(16);
-    const views = [memory.viewSync(), memory.slice(8).viewSync("f32")];
+    const { address } = memory;
+    const views = [memory.viewSync().fill(3), memory.slice(8).viewSync("f32")];
     memory.dispose();
-    expect(views.map((view) => view.length)).toEqual([0, 0]);
+    trim();
+    expect([views.map((view) => view.length), views[0][15], isAllocated(address)]).toEqual([[16, 2], 3, true]);
+    views.length = 0;
+    await collectUntil(() => !isAllocated(address));
+  });
+
+  test("are emptied by detachViews, after which the memory goes with its owner", ({ context }) => {
+    const memory = context.allocPinned(16);
+    const { address } = memory;
+    const views = [memory.viewSync(), memory.slice(8).viewSync("f32")];
+    memory.detachViews();
+    expect([...views, memory.viewSync()].map((view) => view.length)).toEqual([0, 0, 16]);
+    memory.detachViews();
+    memory.dispose();
+    trim();
+    expect(isAllocated(address)).toBe(false);
+    expect(() => memory.detachViews()).toThrow(DisposedError);
   });
 
   test("that were moved away keep the memory", async ({ context }) => {

@@ -38,6 +38,7 @@ compare("a large round trip", await large.toArray(), values);
 const pinned = await PinnedBuffer.from(large);
 const view = await pinned.view();
 compare("a view", view, values);
+pinned.detachViews();
 pinned.dispose();
 assert.equal(view.length, 0);
 

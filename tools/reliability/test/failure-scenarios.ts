@@ -17,6 +17,7 @@ import {
   Stream,
   trim,
 } from "cuda-memory";
+import { pauseReleases, resumeReleases } from "cuda-sys/host";
 import { expect, vi } from "vitest";
 import { compare, pattern } from "../dist/kernels.js";
 
@@ -55,6 +56,7 @@ function views(Class: typeof PinnedBuffer): Scenario {
     compare("view", await step(() => buffer.view()), filled(3));
     await step(() => buffer.fill(4));
     compare("viewSync", await step(() => buffer.viewSync()), filled(4));
+    await step(() => buffer.detachViews());
   };
 }
 
@@ -170,6 +172,24 @@ export const SCENARIOS: Record<string, Scenario> = {
     }
     expect((await step(() => mipmapped.level(1))).width).toBe(4);
     await step(() => context.createTexture(mipmapped));
+  },
+
+  async "small uploads behind other work"(step, context) {
+    const buffer = await step(() => DeviceBuffer.allocUnsafe("u32", 64, { context }));
+    const pinned = await step(() => PinnedBuffer.allocUnsafe("u32", 64, { context }));
+    await step(() => buffer.fill(1).write(SMALL));
+    await holds(step, buffer, SMALL);
+    await step(() => pinned.fill(1).write(SMALL));
+    await holds(step, pinned as never, SMALL);
+  },
+
+  async "arrays while releases are put off"(step, context) {
+    pauseReleases(true);
+    try {
+      for (const width of [8, 9, 10, 11, 8]) (await step(() => context.createArray({ width, format: "u8" }))).dispose();
+    } finally {
+      resumeReleases();
+    }
   },
 
   async pools(step, context) {

@@ -39,6 +39,7 @@ export async function createLatch(context: Context): Promise<Latch> {
     [Symbol.dispose]() {
       release();
       if (!context.disposed) context.synchronize();
+      memory.detachViews();
       memory.dispose();
       module.dispose();
     },

@@ -4,7 +4,9 @@ import type { Context } from "../context.js";
 import { capture } from "../core/capture.js";
 import type { StreamHandle } from "../core/stream-handle.js";
 import { submit } from "../core/submit.js";
+import type { TrackedHandle } from "../core/tracked.js";
 import { check } from "../errors.js";
+import { Allocation } from "../memory/allocation.js";
 import type { DeviceMemory } from "../memory/device-memory.js";
 import type { Memory } from "../memory/memory.js";
 import { BLOCKING_STEP_BYTES, blockingMover } from "./movers.js";
@@ -26,20 +28,40 @@ function queueCopy(target: bigint, source: bigint, bytes: number, stream: bigint
   check(cuMemcpyAsync(target, source, bytes, stream), cuMemcpyAsync, "copy between buffers");
 }
 
-/** Runs `use` with device memory on the device of `beside`, which is freed after the work that `use` queues. */
-export function withScratch(
+/** Runs `use` with device memory on the device of `stream`, which is freed after the work that `use` queues. */
+export function withScratch<T>(
   beside: { context: Context },
   bytes: number,
   stream: StreamHandle,
-  use: (scratch: DeviceMemory) => void,
-): void {
+  use: (scratch: DeviceMemory) => T,
+): T {
   if (capture) {
     throw new RangeError(
       "This copy's ranges overlap, and the scratch memory for that cannot be allocated in a capture.",
     );
   }
   using scratch = beside.context.allocScratch(bytes, stream);
-  use(scratch);
+  return use(scratch);
+}
+
+/** Whether a copy between these two, both on GPUs, needs the driver's peer call. That cannot be captured. */
+export function needsPeerCopy(target: TrackedHandle, source: TrackedHandle, { driver }: StreamHandle): boolean {
+  if (target.driver === source.driver) return false;
+  if (!capture) return true;
+  for (const side of [target, source]) {
+    if (side instanceof Allocation && side.driver.device === driver.device) continue;
+    try {
+      side.checkUsable("copy", driver, side === target);
+    } catch (cause) {
+      const fix = side instanceof Allocation ? "Call enablePeerAccess() first, or copy" : "Copy";
+      throw new TypeError(
+        `A captured copy on device ${driver.device.ordinal} cannot reach another context's memory on device ` +
+          `${side.driver.device.ordinal}. ${fix} outside the capture.`,
+        { cause },
+      );
+    }
+  }
+  return false;
 }
 
 export function planBetweenBuffers(
@@ -75,7 +97,7 @@ export function planBetweenBuffers(
           queueCopy(to + offset, from + offset, length, on),
     );
     return { mover: blockingMover(target.held.driver, steps.values()), stream, uses, signal };
-  } else if (target.kind === "device" && source.kind === "device" && target.held.driver !== source.held.driver) {
+  } else if (target.kind === "device" && source.kind === "device" && needsPeerCopy(target.held, source.held, stream)) {
     submit(stream, uses, (on) => {
       const status = cuMemcpyPeerAsync(to, target.held.driver.raw, from, source.held.driver.raw, bytes, on);
       check(status, cuMemcpyPeerAsync, "copy between devices");

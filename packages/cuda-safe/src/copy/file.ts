@@ -2,13 +2,14 @@
 // The memory is handed out only when it is full, so nothing has to be ordered with the threads that fill it.
 
 import { closeSync, constants, fstatSync, openSync, type Stats } from "node:fs";
-import { type FileHandle, open } from "node:fs/promises";
+import { open } from "node:fs/promises";
 import { cuMemcpyHtoDAsync } from "cuda-sys/driver";
 import { FileReadError, type SliceResult, type TransferEngine } from "cuda-sys/host";
 import { promised, refuseInCapture } from "../core/capture.js";
 import { setTimeout } from "../core/clock.js";
+import type { DriverContext } from "../core/driver-context.js";
+import { Semaphore } from "../core/semaphore.js";
 import type { MemoryKind } from "../core/statistics.js";
-import { revokeFragileViews } from "../core/submit.js";
 import { giveWayToTransfers } from "../core/transfer.js";
 import { awaitGpu } from "../core/waiting.js";
 import { type AllocateOptions, type MemoryOfKind, Placement } from "../memory/by-kind.js";
@@ -16,7 +17,6 @@ import type { Memory } from "../memory/memory.js";
 import { checkFunction, checkInteger, checkOptions, checkSignal } from "../values/checks.js";
 import { describe } from "../values/describe.js";
 import { type ElementType, elementSize, parseElementType } from "../values/element-type.js";
-import { memcpyAsync } from "./memcpy.js";
 import { checkMove, drainEngine } from "./movers.js";
 
 export interface FileOptions extends AllocateOptions {
@@ -85,16 +85,16 @@ class FileLoad<K extends MemoryKind> {
     }
     this.#memory = this.placement.allocate(bytes);
     this.#memory.held.driver.transfers++;
+    this.#memory.held.usage.copied = true;
     this.#holdsEngine = true;
     return this.#memory;
   }
 
   /** The arguments of the next read, if there is one. */
-  next(fd: number): Parameters<PartReader> | undefined {
+  next(fd: number): Parameters<TransferEngine["readFile"]> | undefined {
     const memory = this.#memory as Memory;
     this.#options.signal?.throwIfAborted();
     if (this.#done === memory.byteLength) return undefined;
-    revokeFragileViews();
     this.#unsettled = true;
     const kind = this.kind === "pinned" ? "writePinned" : "upload";
     const position = (this.#options.position ?? 0) + this.#done;
@@ -138,23 +138,14 @@ class FileLoad<K extends MemoryKind> {
   }
 }
 
-type PartReader = TransferEngine["readFile"];
+/** However many loads there are, they hold few descriptors, and one thread for each context, whose engine they share. */
+const openFiles = new Semaphore(64);
+const readers = new WeakMap<DriverContext, Semaphore>();
 
-/**
- * Without concurrent managed access, a view of managed memory has to wait for every copy on the device, and nothing
- * can block for one that a reading thread makes. So there each part goes through an array, as an ordinary upload.
- */
-function partReader(file: FileHandle, memory: Memory): PartReader {
-  const { driver } = memory.held;
-  if (memory.kind === "pinned" || driver.device.constant("concurrentManagedAccess") !== 0)
-    return (...part) => driver.engine.readFile(...part);
-  const array = new Uint8Array(Math.min(PART_BYTES, memory.byteLength));
-  return async (_kind, address, _fd, position, length) => {
-    const { bytesRead: bytes } = await file.read(array, 0, length, position);
-    if (bytes === 0) throw new FileReadError("EOF");
-    await memcpyAsync(memory.slice(Number(address - memory.start)), array, { bytes });
-    return { status: 0, bytes, settled: true };
-  };
+function readerOf(driver: DriverContext): Semaphore {
+  const reader = readers.get(driver) ?? new Semaphore(1);
+  readers.set(driver, reader);
+  return reader;
 }
 
 /** Allocates memory of `kind` and fills it from a file, on threads of ours. `type` is the unit of `length`. */
@@ -169,11 +160,15 @@ export function memoryFromFile<K extends MemoryKind>(
     try {
       const memory = load.begin(await file.stat());
       await awaitGpu(memory.held.stream.timeline, options?.signal);
-      const readPart = partReader(file, memory);
-      for (let part = load.next(file.fd); part; part = load.next(file.fd)) {
-        load.took(await readPart(...part));
+      const { driver } = memory.held;
+      const readPart = async (): Promise<boolean> => {
+        const part = load.next(file.fd);
+        if (!part) return false;
+        load.took(await driver.engine.readFile(...part));
         await giveWayToTransfers();
-      }
+        return true;
+      };
+      while (await readerOf(driver).run(readPart, options?.signal));
       return load.finish();
     } catch (error) {
       while (!load.drain(DRAIN_MICROSECONDS)) await new Promise((resolve) => setTimeout(resolve, 1));
@@ -184,7 +179,7 @@ export function memoryFromFile<K extends MemoryKind>(
   }
   return promised(() => {
     const load = new FileLoad(kind, type, path, options);
-    return read(load).finally(() => load.placement.release());
+    return openFiles.run(() => read(load), options?.signal).finally(() => load.placement.release());
   });
 }
 

@@ -2,17 +2,21 @@ import { CUDA_MEMCPY3D, CUDA_MEMCPY3D_PEER, CUmemorytype, cuMemcpy3DAsync, cuMem
 import type { CudaArray } from "../array.js";
 import { capture, refuseInCapture } from "../core/capture.js";
 import { chooseStream, namedStream } from "../core/stream-choice.js";
+import type { StreamHandle } from "../core/stream-handle.js";
 import { submit } from "../core/submit.js";
+import type { TrackedHandle } from "../core/tracked.js";
+import { refuseHostCopy } from "../core/transfer.js";
 import { check } from "../errors.js";
 import type { Memory } from "../memory/memory.js";
 import type { MemoryLike } from "../memory/memory-like.js";
 import { checkInteger, checkOptions, checkSignal } from "../values/checks.js";
-import { withScratch } from "./between-buffers.js";
+import { needsPeerCopy, withScratch } from "./between-buffers.js";
 import { HostBytes, type HostData } from "./host-bytes.js";
-import { checkUnusedStream, type TransferOptions } from "./memcpy.js";
+import { checkUnusedStream, type TransferOptions, takesBytesNow } from "./memcpy.js";
 import { BLOCKING_STEP_BYTES, blockingMover } from "./movers.js";
 import { type CopyPlan, copyAsync, copyBlocking, copyUses } from "./plan.js";
 import { type Box, findPlace, type LinearPlace, livePlace, type Place, type Region } from "./region.js";
+import { planSmallUpload } from "./small-upload.js";
 
 export type RegionLike = Region | CudaArray | MemoryLike | HostData;
 
@@ -64,13 +68,13 @@ function sideFields(place: Place, part: Part): Record<string, unknown> {
   };
 }
 
-function queuePart(target: Place, source: Place, part: Part, stream: bigint): void {
+function queuePart(target: Place, source: Place, part: Part, stream: bigint, peer = false): void {
   const fields: Record<string, unknown> = { WidthInBytes: part.widthBytes, Height: part.height, Depth: part.depth };
   for (const [key, value] of Object.entries(sideFields(target, part))) fields[`dst${key}`] = value;
   for (const [key, value] of Object.entries(sideFields(source, part))) fields[`src${key}`] = value;
-  const [to, from] = [gpuSide(target)?.held.driver, gpuSide(source)?.held.driver];
-  if (to && from && to !== from) {
-    const copy = new CUDA_MEMCPY3D_PEER({ ...fields, dstContext: to.raw, srcContext: from.raw });
+  if (peer) {
+    const [dstContext, srcContext] = [target, source].map((place) => gpuSide(place)?.held.driver.raw);
+    const copy = new CUDA_MEMCPY3D_PEER({ ...fields, dstContext, srcContext });
     check(cuMemcpy3DPeerAsync(copy, stream), cuMemcpy3DPeerAsync, "copy a box between devices");
   } else {
     check(cuMemcpy3DAsync(new CUDA_MEMCPY3D(fields), stream), cuMemcpy3DAsync, "copy a box");
@@ -129,7 +133,14 @@ function mayOverlap(target: Place, source: Place, box: Box): boolean {
   return !sideBySide && distance < source.span && -distance < target.span;
 }
 
-function planBox(to: unknown, from: unknown, options: Memcpy3DOptions): CopyPlan {
+/** The box's bytes in an ordinary array, with no gaps. */
+function packedBytes(source: LinearPlace, box: Box): Uint8Array {
+  const place = source.span === bytesIn(box) ? source : hostScratch(box);
+  if (place !== source) copyRows(place, source, box);
+  return (place.side as HostBytes).window(DOING, place.offset, bytesIn(box));
+}
+
+function planBox(to: unknown, from: unknown, options: Memcpy3DOptions, awaited: boolean): CopyPlan {
   const given = checkOptions(DOING, options, ["widthBytes", "height", "depth", "stream", "context", "signal"]);
   const [named, { signal }] = [namedStream(DOING, given), given];
   const box = {
@@ -137,7 +148,10 @@ function planBox(to: unknown, from: unknown, options: Memcpy3DOptions): CopyPlan
     height: checkInteger(`${DOING}: height`, given.height ?? 1),
     depth: checkInteger(`${DOING}: depth`, given.depth ?? 1),
   };
-  const [target, source] = [findPlace(DOING, "target", to, box), findPlace(DOING, "source", from, box)];
+  const target = findPlace(DOING, "target", to, box);
+  const targetData = "array" in target ? target.array : target.side;
+  const takesNow = takesBytesNow(awaited, targetData, bytesIn(box));
+  const source = findPlace(DOING, "source", from, box, takesNow);
   checkSignal(DOING, signal)?.throwIfAborted();
   const [written, read] = [livePlace(DOING, target, true), livePlace(DOING, source, false)];
   if (!written || !read) refuseInCapture("A copy with an ordinary array");
@@ -145,14 +159,37 @@ function planBox(to: unknown, from: unknown, options: Memcpy3DOptions): CopyPlan
   if (!leader || bytesIn(box) === 0) checkUnusedStream(DOING, named);
   if (bytesIn(box) === 0) return undefined;
 
-  const overlap = mayOverlap(target, source, box);
   if (!leader) {
-    const between = overlap ? hostScratch(box) : undefined;
+    const between = mayOverlap(target, source, box) ? hostScratch(box) : undefined;
     if (between) copyRows(between, source as LinearPlace, box);
     copyRows(target as LinearPlace, between ?? (source as LinearPlace), box);
     return undefined;
   }
   const stream = chooseStream(DOING, named, leader.stream);
+  if (read || !takesNow) return planOnStream(target, source, box, stream, signal);
+  refuseHostCopy();
+  return planSmallUpload(targetData as Memory | CudaArray, stream, packedBytes(source as LinearPlace, box), (side) =>
+    planOnStream(target, packed(side, box), box, stream, signal),
+  );
+}
+
+function handleOf(place: Place): TrackedHandle | undefined {
+  if ("array" in place) return place.array.held;
+  return place.side instanceof HostBytes ? undefined : place.side.held;
+}
+
+/** At most one side is an ordinary array. */
+function planOnStream(
+  target: Place,
+  source: Place,
+  box: Box,
+  stream: StreamHandle,
+  signal: AbortSignal | undefined,
+): CopyPlan {
+  const [written, read] = [handleOf(target), handleOf(source)];
+  const [to, from] = [gpuSide(target)?.held, gpuSide(source)?.held];
+  const leader = (to ?? from ?? written ?? read) as TrackedHandle;
+  const overlap = mayOverlap(target, source, box);
   const uses = copyUses(written, read);
   if (!written || !read || (onHost(target) && onHost(source) && !capture)) {
     const between = overlap ? hostScratch(box) : undefined;
@@ -162,7 +199,7 @@ function planBox(to: unknown, from: unknown, options: Memcpy3DOptions): CopyPlan
     return { mover: blockingMover(leader.driver, parts), stream, uses, signal };
   }
 
-  if (gpuSide(source)?.held.driver !== stream.driver) leader.checkUsable(DOING, stream.driver, leader === written);
+  if (from?.driver !== stream.driver) leader.checkUsable(DOING, stream.driver, leader === written);
   const whole = { ...box, y: 0, z: 0 };
   if (overlap) {
     withScratch("array" in target ? target.array : (target.side as Memory), bytesIn(box), stream, (scratch) => {
@@ -172,17 +209,18 @@ function planBox(to: unknown, from: unknown, options: Memcpy3DOptions): CopyPlan
       });
     });
   } else {
-    submit(stream, uses, (on) => queuePart(target, source, whole, on));
+    const peer = to && from && needsPeerCopy(to, from, stream);
+    submit(stream, uses, (on) => queuePart(target, source, whole, on, peer));
   }
   return { queuedOn: stream, bytes: bytesIn(box), signal };
 }
 
 /** Copies a box between any two of array, memory and ordinary array, and blocks until it has arrived. */
 export function memcpy3D(target: RegionLike, source: RegionLike, options: Memcpy3DOptions): void {
-  copyBlocking(() => planBox(target, source, options));
+  copyBlocking(() => planBox(target, source, options, false));
 }
 
 /** As `memcpy3D`, but leaves the event loop free. */
 export function memcpy3DAsync(target: RegionLike, source: RegionLike, options: Memcpy3DOptions): Promise<void> {
-  return copyAsync(() => planBox(target, source, options));
+  return copyAsync(() => planBox(target, source, options, true));
 }

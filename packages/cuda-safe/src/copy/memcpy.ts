@@ -3,10 +3,12 @@ import type { Context } from "../context.js";
 import { refuseInCapture, rejection } from "../core/capture.js";
 import { chooseStream, namedStream } from "../core/stream-choice.js";
 import type { StreamHandle } from "../core/stream-handle.js";
+import { refuseHostCopy } from "../core/transfer.js";
 import { MemcpyKind } from "../enums.js";
 import { viewedMemory } from "../memory/host-views.js";
 import type { Memory } from "../memory/memory.js";
 import { checkMemory, findMemory, type MemoryLike } from "../memory/memory-like.js";
+import { MOST_STAGED_BYTES } from "../memory/staging.js";
 import type { Stream } from "../stream.js";
 import { checkInteger, checkOptions, checkSignal } from "../values/checks.js";
 import { describe } from "../values/describe.js";
@@ -19,6 +21,7 @@ import {
 } from "../values/element-type.js";
 import { planBetweenBuffers } from "./between-buffers.js";
 import { copyDirectly, startDirectly } from "./direct.js";
+import { planFlatUpload } from "./flat-upload.js";
 import { HostBytes, type HostData } from "./host-bytes.js";
 import { type Move, planMove } from "./movers.js";
 import { type CopyPlan, copyAsync, copyBlocking, holdForCopy } from "./plan.js";
@@ -53,14 +56,25 @@ export function findSide(doing: string, role: string, value: unknown): Side {
   );
 }
 
-/** @internal A view of pinned or managed memory is copied as that memory: in order, and whatever becomes of the view. */
-export function throughView(side: Side): Side {
+/** @internal Whether a copy of `bytes` to `target` takes them from an ordinary array before it returns its promise. */
+export function takesBytesNow(awaited: boolean, target: unknown, bytes: number): boolean {
+  return awaited && !(target instanceof HostBytes) && bytes > 0 && bytes <= MOST_STAGED_BYTES;
+}
+
+/**
+ * @internal A view of pinned or managed memory is copied as that memory: in order, and whatever becomes of the view. The
+ * source of a copy that `takesNow` is an array like any other, unless a write to that memory has yet to happen.
+ */
+export function throughView(side: Side, takesNow = false): Side {
   const range = side instanceof HostBytes ? viewedMemory.get(side.buffer) : undefined;
   if (!range) return side;
   refuseInCapture("A copy with a view");
   const memory = range((side as HostBytes).byteOffset, side.byteLength);
   holdForCopy(memory.held);
-  return memory;
+  const { usage } = memory.held;
+  const isCurrent = () =>
+    !usage.lastWrite && usage.conflicts(false).every(([line, position]) => line.reached(position));
+  return takesNow && isCurrent() ? side : memory;
 }
 
 function places(side: Side): ("host" | "device")[] {
@@ -118,7 +132,7 @@ export function checkSide(doing: string, side: Side, writes: boolean): void {
 
 const MEMCPY_OPTIONS = ["kind", "bytes", "stream", "context", "signal"];
 
-function planCopy(to: unknown, from: unknown, options: MemcpyOptions | undefined): CopyPlan {
+function planCopy(to: unknown, from: unknown, options: MemcpyOptions | undefined, awaited: boolean): CopyPlan {
   // Not "memcpy": these errors also reach the callers of layers above.
   const doing = "copy";
   const given = checkOptions("memcpy", options, MEMCPY_OPTIONS);
@@ -142,7 +156,8 @@ function planCopy(to: unknown, from: unknown, options: MemcpyOptions | undefined
     );
   }
   target = throughView(target);
-  source = throughView(source);
+  const takesNow = takesBytesNow(awaited, target, bytes);
+  source = throughView(source, takesNow);
   if (target instanceof HostBytes && source instanceof HostBytes) {
     checkUnusedStream(doing, stream);
     return copyWithinHost(doing, target, source, bytes);
@@ -153,6 +168,15 @@ function planCopy(to: unknown, from: unknown, options: MemcpyOptions | undefined
       stream,
       signal,
     );
+  if (source instanceof HostBytes && takesNow) {
+    refuseHostCopy();
+    return planFlatUpload(
+      target,
+      source.window(doing, 0, bytes),
+      chooseStream(doing, stream, target.held.stream),
+      signal,
+    );
+  }
   if (source instanceof HostBytes)
     return planWithArray({ doing, direction: "upload", memory: target, host: source, bytes }, stream, signal);
   const on = streamBetween(doing, stream, target, source);
@@ -162,10 +186,10 @@ function planCopy(to: unknown, from: unknown, options: MemcpyOptions | undefined
 /** Copies the source to the start of the target, and blocks until it has arrived. The ranges may overlap. */
 export function memcpy(target: MemoryLike | HostData, source: MemoryLike | HostData, options?: MemcpyOptions): void {
   if (options === undefined && copyDirectly(target, source)) return;
-  copyBlocking(() => planCopy(target, source, options));
+  copyBlocking(() => planCopy(target, source, options, false));
 }
 
-/** As `memcpy`, but leaves the event loop free. An ordinary array is lent until the promise settles. */
+/** As `memcpy`, but leaves the event loop free. An upload of up to 1 MiB takes its bytes in the call; any other array is lent until the promise settles. */
 export function memcpyAsync(
   target: MemoryLike | HostData,
   source: MemoryLike | HostData,
@@ -173,7 +197,7 @@ export function memcpyAsync(
 ): Promise<void> {
   try {
     const started = options === undefined ? startDirectly(target, source) : undefined;
-    return started ?? copyAsync(() => planCopy(target, source, options));
+    return started ?? copyAsync(() => planCopy(target, source, options, true));
   } catch (error) {
     return rejection(error);
   }

@@ -1,7 +1,7 @@
 // A copy that has been checked, and the two ways to carry it out.
 import { capture, promised, RECORDED } from "../core/capture.js";
 import type { StreamHandle } from "../core/stream-handle.js";
-import type { TrackedHandle, Use } from "../core/tracked.js";
+import { reading, type TrackedHandle, type Use, writing } from "../core/tracked.js";
 import { runTransfer, startTransfer, type TransferPlan } from "../core/transfer.js";
 import { awaitGpu } from "../core/waiting.js";
 
@@ -10,8 +10,8 @@ export type CopyPlan =
   TransferPlan | { queuedOn: StreamHandle; bytes: number; signal?: AbortSignal | undefined } | undefined;
 
 export function copyUses(target: TrackedHandle | undefined, source: TrackedHandle | undefined): Use[] {
-  const uses: Use[] = target ? [{ handle: target, writes: true }] : [];
-  if (source) uses.push({ handle: source, writes: source.exclusive });
+  const uses = target ? [writing(target)] : [];
+  if (source) uses.push(reading(source));
   return uses;
 }
 

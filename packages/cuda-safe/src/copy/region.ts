@@ -1,5 +1,6 @@
 // One side of a 2D or 3D copy, checked against the box that is copied.
-import { type ArrayHandle, CudaArray } from "../array.js";
+import { CudaArray } from "../array.js";
+import type { ArrayHandle } from "../array-handle.js";
 import type { MemoryLike } from "../memory/memory-like.js";
 import { checkInteger, checkOptions } from "../values/checks.js";
 import { HostBytes, type HostData } from "./host-bytes.js";
@@ -58,7 +59,7 @@ function arrayPlace(what: string, array: CudaArray, [x, y, z]: number[], box: Bo
 }
 
 /** @internal */
-export function findPlace(doing: string, role: string, value: unknown, box: Box): Place {
+export function findPlace(doing: string, role: string, value: unknown, box: Box, takesNow = false): Place {
   const what = `${doing}: the ${role}`;
   const plain = typeof value === "object" && value !== null && !(Symbol.toStringTag in value) && "data" in value;
   const region = plain
@@ -71,7 +72,7 @@ export function findPlace(doing: string, role: string, value: unknown, box: Box)
       throw new TypeError(`${what} is an array, which takes no pitch or height.`);
     return arrayPlace(what, data, [x, y, z], box);
   }
-  const side = throughView(findSide(doing, role, data));
+  const side = throughView(findSide(doing, role, data), takesNow);
   const pitch = checkInteger(`${what}'s pitch`, givenPitch ?? box.widthBytes, 0, 2 ** 31 - 1);
   if (x + box.widthBytes > pitch) {
     throw new RangeError(

@@ -7,12 +7,15 @@ import {
   cuDevicePrimaryCtxRetain,
   cuEventCreate,
   cuEventDestroy,
+  cuEventSynchronize,
   cuStreamCreateWithPriority,
   cuStreamDestroy,
+  cuStreamSynchronize,
 } from "cuda-sys/driver";
 import { TransferEngine } from "cuda-sys/host";
 import { Device } from "../device.js";
 import { check } from "../errors.js";
+import { besideCaptures } from "./capture-mode.js";
 import { Handle } from "./handle.js";
 import { acquire, type Native, type Recipe } from "./native.js";
 
@@ -26,7 +29,12 @@ export class DriverContext extends Handle {
   transfers = 0;
   /** The contexts whose kernels may use this one's device memory. */
   readonly accessibleFrom = new Set<DriverContext>();
+  /** The bytes of device memory that this thread holds here outside pools. */
+  unpooledBytes = 0;
+  /** The pinned memory through which small uploads go. */
+  staging: { releaseUnused(): void } | undefined = undefined;
   readonly #events: Native[] = [];
+  #unrecordedEvent?: Native;
   #retained?: Native;
   #engine?: TransferEngine;
   #copyStream?: Native;
@@ -93,16 +101,23 @@ export class DriverContext extends Handle {
   }
 
   takeEvent(timing: boolean): Native {
+    return (timing ? undefined : this.#events.pop()) ?? this.#createEvent(timing);
+  }
+
+  #createEvent(timing: boolean): Native {
     const flags = timing ? CUevent_flags.CU_EVENT_DEFAULT : CUevent_flags.CU_EVENT_DISABLE_TIMING;
-    return (
-      (timing ? undefined : this.#events.pop()) ??
-      this.acquire({
-        call: cuEventCreate,
-        create: (slot) => cuEventCreate(slot, flags),
-        destroy: cuEventDestroy,
-        doing: "create an event",
-      })
-    );
+    return this.acquire({
+      call: cuEventCreate,
+      create: (slot) => cuEventCreate(slot, flags),
+      destroy: cuEventDestroy,
+      doing: "create an event",
+    });
+  }
+
+  /** Prints what finished kernels have printed, by a synchronizing call that has nothing to wait for. */
+  flushOutput(): void {
+    this.#unrecordedEvent ??= this.#createEvent(false);
+    check(cuEventSynchronize(this.#unrecordedEvent.raw), cuEventSynchronize, "wait for the GPU");
   }
 
   returnEvent(event: Native, timing: boolean): void {
@@ -121,8 +136,21 @@ export class DriverContext extends Handle {
     return this.#copyStream.raw;
   }
 
+  /** Carries out one brief call that the driver offers only in stream order, such as attaching or mapping memory. */
+  runAtOnce(call: { name: string }, doing: string, queue: (stream: bigint) => number): void {
+    besideCaptures(doing, () => {
+      const stream = this.copyStream;
+      this.enter();
+      check(queue(stream), call, doing);
+      check(cuStreamSynchronize(stream), cuStreamSynchronize, doing);
+    });
+  }
+
   /** Gives back what is kept only for speed. */
   dropCaches(): void {
+    this.staging?.releaseUnused();
+    this.#unrecordedEvent?.release.run();
+    this.#unrecordedEvent = undefined;
     for (const event of this.#events.splice(0)) event.release.run();
     if (this.transfers > 0) return;
     this.#copyStream?.release.run();

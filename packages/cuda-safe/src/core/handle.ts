@@ -1,5 +1,6 @@
 // Ownership of native objects. A handle is freed when its owner, its children, and the graphs, transfers and
 // views that use it have all let go. Freeing never waits and never throws: what cannot go yet is swept up later.
+import { isSticky } from "../errors.js";
 import { now, setTimeout } from "./clock.js";
 import type { Claim } from "./resource.js";
 
@@ -7,6 +8,7 @@ let postponed: Handle[] = [];
 let sweepTimer: NodeJS.Timeout | undefined;
 let frozen = false;
 let sweeping = false;
+let sweepsPutOff = 0;
 
 export abstract class Handle {
   // Not `#private`: with this many subclasses V8 takes its slowest path for those.
@@ -50,17 +52,24 @@ export abstract class Handle {
   private tryFree(): boolean {
     try {
       if (!this.free()) return false;
-    } catch {
-      return false;
+    } catch (error) {
+      // After a fault no later try can do better.
+      if (!isSticky(error)) return false;
     }
     this.freed = true;
     for (const parent of this.parents) parent.release();
     return true;
   }
 
+  /** For calls that a loop may make: it sweeps seldom enough that each call pays for 8 handles at most. */
+  static sweepIfDue(): void {
+    if (postponed.length > 0 && 8 * ++sweepsPutOff >= postponed.length) Handle.sweep();
+  }
+
   /** Frees what has become free since it was postponed. */
   static sweep(): void {
     if (frozen || sweeping) return;
+    sweepsPutOff = 0;
     sweeping = true;
     // Freeing one handle may postpone its parents, which join the list while it is being walked.
     const remaining: Handle[] = [];
@@ -84,12 +93,12 @@ function scheduleSweep(milliseconds: number): void {
 }
 
 /** Frees nothing until the result is called. Most of the calls involved would break a capture, for one. */
-export function freezeReleases(): (sweep?: boolean) => void {
+export function freezeReleases(): () => void {
   const [wasFrozen, count] = [frozen, postponed.length];
   frozen = true;
-  return (sweep = true) => {
+  return () => {
     frozen = wasFrozen;
-    if (sweep && postponed.length > count) Handle.sweep();
+    if (postponed.length > count) Handle.sweepIfDue();
   };
 }
 

@@ -1,3 +1,4 @@
+import { sharedInThread } from "cuda-sys/host";
 import type { Context } from "../context.js";
 import type { DriverContext } from "./driver-context.js";
 import { Handle } from "./handle.js";
@@ -9,8 +10,16 @@ export class Home extends Handle {
   readonly stream: StreamHandle;
   readonly ledger = new Ledger();
 
-  constructor(readonly driver: DriverContext) {
-    const stream = StreamHandle.create(driver, 0);
+  /** One that `lasts` as long as the thread shares its stream with the other copies of this package. */
+  constructor(
+    readonly driver: DriverContext,
+    readonly lasts: boolean,
+  ) {
+    const create = () => driver.createStream(0);
+    const stream = StreamHandle.adopt(
+      driver,
+      lasts ? sharedInThread(`cuda-safe stream of ${driver.raw}`, create) : create(),
+    );
     super([stream]);
     stream.release();
     this.stream = stream;

@@ -1,6 +1,5 @@
 import { cuEventQuery, cuEventRecord, cuEventSynchronize, cuStreamWaitEvent } from "cuda-sys/driver";
 import { check, checkReady } from "../errors.js";
-import { besideCaptures } from "./capture-mode.js";
 import type { DriverContext } from "./driver-context.js";
 import { Handle, orRelease } from "./handle.js";
 import type { Native } from "./native.js";
@@ -42,8 +41,8 @@ export class Mark extends Handle {
   /** Takes in what a query of the event answered, on this thread or another. */
   observe(status: number): boolean {
     if (!checkReady(status, cuEventQuery, WAITING)) return false;
-    if (this.timeline?.awaitsSynchronizing) besideCaptures(WAITING, () => this.synchronize());
-    else this.timeline?.advance(this.position);
+    // It returns at once. Unlike a query, it prints what kernels have printed and takes freed blocks back.
+    this.synchronize();
     return true;
   }
 

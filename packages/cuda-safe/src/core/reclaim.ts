@@ -8,12 +8,19 @@ import { capture, refuseInCapture } from "./capture.js";
 import { DriverContext } from "./driver-context.js";
 import { Handle } from "./handle.js";
 import type { Native, Recipe } from "./native.js";
+import { backlogBytes } from "./release-backlog.js";
+import { releaseDropped } from "./resource.js";
 import { type MemoryKind, memoryStats, unreleased } from "./statistics.js";
 import { timelines } from "./timeline.js";
 import { synchronizeStreams } from "./waiting.js";
 
 /** This thread's memory pools. */
-export const pools = new Set<{ driver: DriverContext; trim(): void; openTo(device: Device): void }>();
+export const pools = new Set<{
+  driver: DriverContext;
+  readonly reservedBytes: number;
+  trim(): void;
+  openTo(device: Device): void;
+}>();
 
 /** Blocks until all that this thread has disposed is released, which means waiting for the work that uses it. */
 export function finishReleases(synchronize = synchronizeStreams): void {
@@ -49,35 +56,66 @@ export function memoryInfo(driver: DriverContext): { free: number; total: number
   return { free: Number(free[0]), total: Number(total[0]) };
 }
 
+let hostBytes: number | undefined;
+
+/** The host's memory, or this process's container's if that is less. */
+export function hostCapacity(): number {
+  hostBytes ??= Math.min(totalmem(), process.constrainedMemory?.() || Infinity);
+  return hostBytes;
+}
+
+/** What to do about the memory that views hold, as a sentence to append. */
+export function viewedMemoryFix(): string {
+  if (unreleased.viewed === 0) return "";
+  return (
+    ` Views of disposed buffers hold ${unreleased.viewed} bytes until they are garbage collected: let the event loop ` +
+    "run, or call detachViews() before dispose()."
+  );
+}
+
 function outOfMemory(driver: DriverContext, kind: MemoryKind, bytes: number, { call, doing }: Recipe): CudaError {
   const { free, total } = memoryInfo(driver);
-  const room = kind === "pinned" ? `The host has ${totalmem()} bytes` : `The device has ${free} bytes free of ${total}`;
+  const room =
+    kind === "pinned" ? `The host has ${hostCapacity()} bytes` : `The device has ${free} bytes free of ${total}`;
   const detail =
     `${bytes} bytes were requested. ${room}, and ${memoryStats()[kind].live} bytes of ${kind} memory are live in this ` +
-    "thread. Dispose what is no longer needed, or work in smaller parts.";
+    `thread. Dispose what is no longer needed, or work in smaller parts.${kind === "device" ? "" : viewedMemoryFix()}`;
   return new CudaError(CUresult.CUDA_ERROR_OUT_OF_MEMORY, call.name, doing, detail);
 }
 
-const isOutOfMemory = (error: unknown) => error instanceof CudaError && error.code === "CUDA_ERROR_OUT_OF_MEMORY";
+export function isOutOfMemory(error: unknown): boolean {
+  return error instanceof CudaError && error.code === "CUDA_ERROR_OUT_OF_MEMORY";
+}
 
-let hostMemory: number | undefined;
+/** When memory is short: as `trim`, and also for what was dropped and has not been collected yet. */
+export function releaseAllUnused(): void {
+  releaseDropped();
+  trim();
+}
+
+/** The system would end the process rather than refuse to pin too much. */
+function fitsHost(bytes: number): boolean {
+  return memoryStats().pinned.live + unreleased.viewed + bytes <= hostCapacity();
+}
 
 /** Makes an object that takes `bytes` of memory. If that is short, frees what can be freed and tries once more. */
 export function acquireMemory(driver: DriverContext, kind: MemoryKind, bytes: number, recipe: Recipe): Native {
-  hostMemory ??= totalmem();
-  const capacity = (kind === "device" ? 0 : hostMemory) + (kind === "pinned" ? 0 : driver.device.totalMemory);
+  const capacity = (kind === "device" ? 0 : hostCapacity()) + (kind === "pinned" ? 0 : driver.device.totalMemory);
   if (bytes > capacity) throw outOfMemory(driver, kind, bytes, recipe);
-  if (unreleased.inUse > 0) Handle.sweep();
-  if (unreleased.inUse + unreleased.queued > Math.min(hostMemory, driver.device.totalMemory) / 4) finishReleases();
+  if (unreleased.inUse > 0) Handle.sweepIfDue();
+  const mostUnreleased = Math.min(hostCapacity(), driver.device.totalMemory) / 4;
+  if (unreleased.inUse + backlogBytes() > mostUnreleased) Handle.sweep();
+  if (unreleased.inUse + backlogBytes() > mostUnreleased) finishReleases();
   try {
-    return driver.acquire(recipe);
+    if (kind !== "pinned" || fitsHost(bytes + unreleased.inUse + backlogBytes())) return driver.acquire(recipe);
   } catch (error) {
     if (!isOutOfMemory(error)) throw error;
   }
-  trim();
+  releaseAllUnused();
   try {
-    return driver.acquire(recipe);
+    if (kind !== "pinned" || fitsHost(bytes)) return driver.acquire(recipe);
   } catch (error) {
-    throw isOutOfMemory(error) ? outOfMemory(driver, kind, bytes, recipe) : error;
+    if (!isOutOfMemory(error)) throw error;
   }
+  throw outOfMemory(driver, kind, bytes, recipe);
 }

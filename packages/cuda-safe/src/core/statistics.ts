@@ -1,5 +1,3 @@
-import { hasQueuedReleases } from "cuda-sys/host";
-
 export type MemoryKind = "device" | "pinned" | "managed";
 
 export type MemoryStats = Record<MemoryKind, { live: number; peak: number }>;
@@ -22,21 +20,10 @@ export function memoryStats(): MemoryStats {
   return { device: { ...stats.device }, pinned: { ...stats.pinned }, managed: { ...stats.managed } };
 }
 
-let queuedBytes = 0;
-
-/** Memory that nothing holds any more, but that has not been released yet. */
+/** The bytes that were disposed, but cannot be released yet. */
 export const unreleased = {
-  /** Waiting for the GPU work or the host transfers that use it. */
+  /** Waiting for the GPU work or the host transfers that use them. */
   inUse: 0,
-
-  /** Waiting for the release thread. */
-  get queued(): number {
-    if (queuedBytes > 0 && !hasQueuedReleases()) queuedBytes = 0;
-    return queuedBytes;
-  },
-
-  queue(bytes: number): void {
-    this.inUse -= bytes;
-    queuedBytes = this.queued + bytes;
-  },
+  /** Waiting for their views to be collected. */
+  viewed: 0,
 };

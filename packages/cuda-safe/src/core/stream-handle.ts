@@ -21,8 +21,7 @@ export class StreamHandle extends Handle {
     this.timeline = new Timeline(driver, raw, borrowed ? native.release : undefined);
   }
 
-  static create(driver: DriverContext, priority: number): StreamHandle {
-    const native = driver.createStream(priority);
+  static adopt(driver: DriverContext, native: Native): StreamHandle {
     return new StreamHandle(driver, native.raw, false, native);
   }
 

@@ -16,18 +16,6 @@ import type { Timeline } from "./timeline.js";
 import type { Use } from "./tracked.js";
 import type { Line, Ordered } from "./usage.js";
 
-/** Views of managed memory on devices where the host must not touch it while the GPU works. */
-export const fragileViews = new Set<{ revoke(): void }>();
-
-export function revokeFragileViews(): void {
-  if (fragileViews.size === 0) return;
-  // A view may be all that holds an operand of the work that is about to be queued.
-  const thaw = freezeReleases();
-  for (const views of fragileViews) views.revoke();
-  fragileViews.clear();
-  thaw(false);
-}
-
 /** The frees of the pools whose raw handles the caller has. Any raw work may add to them. */
 export const exposedFrees = new Set<{ note(timeline: Timeline): void }>();
 
@@ -55,16 +43,21 @@ export function submitRaw<T>(stream: StreamHandle, uses: readonly Use[], queue: 
   }
 }
 
-/** Whether work on `stream` needs a step besides ordering its operands. The short ways decline it then. */
-export function needsCare(stream: StreamHandle): boolean {
-  return capture !== undefined || enqueuing !== undefined || fragileViews.size > 0 || stream.borrowed;
+/**
+ * Whether work on `stream` with these uses has nothing to be ordered after or refused for, so that a short way may take
+ * it. Both short ways ask this, of the same uses that `submit` would get.
+ */
+export function isClear(stream: StreamHandle, uses: readonly Use[]): boolean {
+  if (capture !== undefined || enqueuing !== undefined || stream.borrowed) return false;
+  const line = stream.timeline;
+  for (let i = 0; i < uses.length; i++) if (!uses[i].handle.usage.isClearFor(line, uses[i].writes)) return false;
+  return true;
 }
 
 /** As `submit`, for a launch that has nothing to be ordered after. If it may have, this returns undefined instead. */
 export function submitAtOnce(stream: StreamHandle, uses: readonly Use[], launch: PreparedLaunch): number | undefined {
-  if (needsCare(stream) || hasQueuedReleases()) return undefined;
+  if (!isClear(stream, uses) || hasQueuedReleases()) return undefined;
   const line = stream.timeline;
-  for (let i = 0; i < uses.length; i++) if (!uses[i].handle.usage.isClearFor(line, uses[i].writes)) return undefined;
   const status = launch.launch(stream.raw);
   line.position++;
   for (let i = 0; i < uses.length; i++) uses[i].handle.usage.note(line, uses[i].writes);
@@ -91,7 +84,6 @@ export function submit<T>(stream: StreamHandle, uses: readonly Use[], queue: (st
   const line: Line = capture ? capture.branch(stream) : stream.timeline;
   const operands: readonly Ordered[] = capture ? capture.track(uses) : uses;
   for (let i = 0; i < operands.length; i++) operands[i].handle.usage.order(line, operands[i].writes);
-  revokeFragileViews();
   stream.driver.enter();
   const activity = capture ? undefined : stream.timeline.activity;
   const paused = pauseReleases();

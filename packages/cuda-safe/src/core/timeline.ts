@@ -6,7 +6,10 @@ import { check, checkReady, isSticky } from "../errors.js";
 import { besideCaptures } from "./capture-mode.js";
 import type { DriverContext } from "./driver-context.js";
 import { Mark, WAITING } from "./mark.js";
-import type { Line, PendingTransfer } from "./usage.js";
+import { MarkWaits } from "./mark-waits.js";
+import { PositionQueue } from "./position-queue.js";
+import { TransferLog } from "./transfer-log.js";
+import type { Line } from "./usage.js";
 
 const MANY_MARKS = 16;
 const captureStatus = new Int32Array(1);
@@ -17,8 +20,11 @@ export const timelines = new Set<Timeline>();
 export class Timeline implements Line {
   position = 0;
   completed = 0;
-  readonly transfers = new Set<PendingTransfer>();
-  readonly #marks: Mark[] = [];
+  readonly transfers = new TransferLog();
+  readonly waits = new MarkWaits();
+  /** The small uploads whose staging memory its work still holds. */
+  stagedUploads = 0;
+  readonly #marks = new PositionQueue<Mark>();
   readonly #followed = new WeakMap<Timeline, number>();
   /** Whether the stream may be gone at any time, so that only events are asked about its work. */
   closed = false;
@@ -46,22 +52,20 @@ export class Timeline implements Line {
 
   /** A position that also covers raw work, which takes none of its own. */
   end(): number {
-    return this.closed ? this.position : ++this.position;
+    // Without raw work, an event at the last position will do for any number of waits.
+    const covered = !this.exposed && this.#marks.last?.position === this.position;
+    return this.closed || covered ? this.position : ++this.position;
   }
 
   advance(position: number): void {
     if (position <= this.completed) return;
     this.completed = position;
-    while (this.#marks.length > 0 && this.#marks[0].position <= position) this.#marks.shift()?.release();
+    while ((this.#marks.first?.position ?? Infinity) <= position) this.#marks.shift()?.release();
   }
 
   noteSynchronized(position: number): void {
     if (position > this.#synchronized) this.#synchronized = position;
     this.advance(position);
-  }
-
-  get awaitsSynchronizing(): boolean {
-    return this.#synchronized < this.#toSynchronize;
   }
 
   /** `position`, which is not known to be passed, will count as completed only after a synchronizing call. */
@@ -71,7 +75,7 @@ export class Timeline implements Line {
     if (!this.exposed || this.isInRawCapture()) return;
     besideCaptures(WAITING, () => this.mark(position));
     // Behind a long kernel there would be one for each free. The newest does for the one before it.
-    if (this.#marks.length > MANY_MARKS) this.#marks.splice(-2, 1)[0].release();
+    if (this.#marks.size > MANY_MARKS) this.#marks.removeSecondToLast().release();
   }
 
   /** Whether a synchronizing call has covered `position`. It makes one only where there is no work to wait for. */
@@ -88,11 +92,11 @@ export class Timeline implements Line {
     if (this.#fault) throw this.#fault;
     const covering = this.#covering(position);
     if (covering) return covering;
-    if (this.#marks.length >= MANY_MARKS) this.#poll();
+    if (this.#marks.size >= MANY_MARKS) this.#poll();
     const mark = Mark.record(this.driver, this.raw, false);
     mark.timeline = this;
     mark.position = this.position;
-    this.#marks.push(mark);
+    this.#marks.add(mark);
     return mark;
   }
 
@@ -122,7 +126,15 @@ export class Timeline implements Line {
     if (this.closed) return this.pending(this.position) === undefined;
     this.driver.enter();
     if (!checkReady(cuStreamQuery(this.raw), cuStreamQuery, WAITING)) return false;
-    if (this.awaitsSynchronizing) this.mark(this.#toSynchronize).synchronize();
+    // Only a synchronizing call prints what kernels have printed and takes freed blocks back. One on an exposed stream
+    // might find new work from another thread, and block.
+    if (!this.exposed) {
+      check(cuStreamSynchronize(this.raw), cuStreamSynchronize, WAITING);
+      this.#synchronized = this.position;
+    } else {
+      if (this.#synchronized < this.#toSynchronize) this.mark(this.#toSynchronize).synchronize();
+      this.driver.flushOutput();
+    }
     this.advance(this.position);
     return true;
   }
@@ -181,7 +193,7 @@ export class Timeline implements Line {
   retire(): boolean {
     if (!this.close()) return false;
     // After a fault nothing counts as completed: those who still wait must get the error.
-    for (const mark of this.#marks.splice(0)) mark.release();
+    while (this.#marks.size > 0) this.#marks.shift()?.release();
     timelines.delete(this);
     return true;
   }
@@ -215,13 +227,10 @@ export class Timeline implements Line {
   }
 
   #covering(position: number): Mark | undefined {
-    const marks = this.#marks;
-    let index = marks.length;
-    while (index > 0 && marks[index - 1].position >= position) index--;
-    return marks[index];
+    return this.#marks.from(position);
   }
 
   #poll(): void {
-    while (this.#marks.length > 0 && this.#marks[0].query());
+    while (this.#marks.first?.query());
   }
 }

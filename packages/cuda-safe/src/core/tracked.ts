@@ -1,6 +1,8 @@
+import { besideCaptures } from "./capture-mode.js";
 import type { DriverContext } from "./driver-context.js";
 import { Handle } from "./handle.js";
 import type { Native } from "./native.js";
+import { type Block, queueBlock } from "./release-backlog.js";
 import { unreleased } from "./statistics.js";
 import type { Timeline } from "./timeline.js";
 import { Usage } from "./usage.js";
@@ -13,8 +15,10 @@ export class TrackedHandle extends Handle {
   exclusive = false;
   /** Whether `checkUsable` may give another answer later. */
   accessCanChange = false;
-  /** The memory that the release thread gives back for it. */
+  /** The memory that its release gives back. */
   releasedBytes = 0;
+  /** Set where the release would wait for running kernels. */
+  block: Block | undefined = undefined;
   #lastUses: [Timeline, number][] | undefined = undefined;
 
   /** Without `native` there is nothing to release but the parents. */
@@ -50,15 +54,21 @@ export class TrackedHandle extends Handle {
     if (!this.#lastUses) unreleased.inUse += this.releasedBytes;
     this.#lastUses ??= this.usage.conflicts(true);
     if (!this.#lastUses.every(([timeline, position]) => timeline.reached(position))) return false;
-    if (this.releasedBytes > 0) unreleased.queue(this.releasedBytes);
     this.destroy();
+    unreleased.inUse -= this.releasedBytes;
     return true;
   }
 
-  /** Most releases block in the driver, so they go to the release thread. */
+  /** If this throws, it is called again later. */
   protected destroy(): void {
-    this.native?.release.queue();
+    if (this.block) queueBlock(this.block);
+    else if (this.native) releaseNow(this.native);
   }
+}
+
+/** For a release that waits for no kernel. */
+export function releaseNow(native: Native): void {
+  besideCaptures("release a resource", () => native.release.run());
 }
 
 /** One operand of an operation. */

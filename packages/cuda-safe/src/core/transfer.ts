@@ -8,7 +8,7 @@ import type { DriverContext } from "./driver-context.js";
 import type { Mark } from "./mark.js";
 import { unreleased } from "./statistics.js";
 import type { StreamHandle } from "./stream-handle.js";
-import { refuseInEnqueue, revokeFragileViews } from "./submit.js";
+import { refuseInEnqueue } from "./submit.js";
 import type { Use } from "./tracked.js";
 import type { PendingTransfer } from "./usage.js";
 import { awaitMark, mayFinishInline, nextTurn } from "./waiting.js";
@@ -72,6 +72,10 @@ function takeTurn(): void {
 
 /** The events that a transfer has to wait for, retained. A transfer follows its stream's earlier work too. */
 function blockers({ stream, uses }: TransferPlan): Mark[] {
+  for (const { handle } of uses) {
+    handle.usage.takeFromHost?.();
+    handle.usage.copied = true;
+  }
   const marks: Mark[] = [];
   const add = (mark: Mark | undefined) => mark && marks.push(mark.retain());
   try {
@@ -89,10 +93,10 @@ function blockers({ stream, uses }: TransferPlan): Mark[] {
 }
 
 class Transfer implements PendingTransfer {
-  readonly writes: boolean;
   readonly over: Promise<void>;
   readonly result: Promise<void>;
   readonly #plan: TransferPlan;
+  readonly #number: number;
   readonly #marks: Mark[];
   readonly #queues: PendingTransfer[][];
   /** Ends the waits for `#marks` that are no longer needed. */
@@ -109,7 +113,6 @@ class Transfer implements PendingTransfer {
     this.#plan = plan;
     this.#marks = marks;
     this.#started = started;
-    this.writes = plan.uses.some((use) => use.writes);
     this.result = new Promise((resolve, reject) => {
       this.#resolve = resolve;
       this.#reject = reject;
@@ -122,7 +125,8 @@ class Transfer implements PendingTransfer {
       usage.transfers.push(this);
       return usage.transfers;
     });
-    plan.stream.retain().timeline.transfers.add(this);
+    for (const { handle, writes } of plan.uses) if (writes) handle.usage.lastWrite = this;
+    this.#number = plan.stream.retain().timeline.transfers.add(this);
     plan.mover.driver.transfers++;
     listenForAbort(plan.signal, this.#abort);
     if (marks.length > 0) {
@@ -179,7 +183,6 @@ class Transfer implements PendingTransfer {
     if (!this.#failure) {
       try {
         this.#started = true;
-        revokeFragileViews();
         const state = mover.step(microseconds);
         if (state !== "done") return state;
       } catch (error) {
@@ -195,11 +198,12 @@ class Transfer implements PendingTransfer {
     const { stream, uses, mover, signal } = this.#plan;
     this.#finished = true;
     stopListening(signal, this.#abort);
-    stream.timeline.transfers.delete(this);
+    stream.timeline.transfers.end(this.#number);
     mover.driver.transfers--;
     for (const queue of this.#queues) queue.shift();
     for (const queue of this.#queues) if (queue.length > 0) (queue[0] as Transfer).#wake();
     for (const { usage } of uses.map((use) => use.handle)) {
+      if (usage.lastWrite === this) usage.lastWrite = undefined;
       if (usage.transfers?.length !== 0) continue;
       usage.transfers = undefined;
       unreleased.inUse -= usage.disposedBytes;
@@ -212,11 +216,13 @@ class Transfer implements PendingTransfer {
   }
 }
 
-const ORDINARY_COPY = "A copy with an ordinary array";
+export function refuseHostCopy(): void {
+  refuseInCapture("A copy with an ordinary array");
+  refuseInEnqueue("A copy with an ordinary array");
+}
 
 export function startTransfer(plan: TransferPlan): Promise<void> {
-  refuseInCapture(ORDINARY_COPY);
-  refuseInEnqueue(ORDINARY_COPY);
+  refuseHostCopy();
   plan.signal?.throwIfAborted();
   const marks = blockers(plan);
   const free = marks.length === 0 && plan.uses.every((use) => use.handle.usage.transfers === undefined);
@@ -227,7 +233,6 @@ export function startTransfer(plan: TransferPlan): Promise<void> {
 /** For a transfer with nothing to wait for. Many are over after one step, and need no place in any queue. */
 export function continueTransfer(plan: TransferPlan): Promise<void> {
   try {
-    revokeFragileViews();
     if (plan.mover.step(STEP_MICROSECONDS) === "done") return Promise.resolve();
   } catch (error) {
     const failed = new Transfer(plan, [], true);
@@ -239,8 +244,7 @@ export function continueTransfer(plan: TransferPlan): Promise<void> {
 
 /** The blocking twin of `startTransfer`. */
 export function runTransfer(plan: TransferPlan): void {
-  refuseInCapture(ORDINARY_COPY);
-  refuseInEnqueue(ORDINARY_COPY);
+  refuseHostCopy();
   for (const { handle, writes } of plan.uses) handle.usage.finishTransfers(writes);
   const marks = blockers(plan);
   try {
@@ -253,7 +257,6 @@ export function runTransfer(plan: TransferPlan): void {
 
 /** The blocking twin of `continueTransfer`. */
 export function finishTransfer(plan: TransferPlan): void {
-  revokeFragileViews();
   try {
     while (plan.mover.step(0) !== "done");
   } catch (error) {

@@ -11,7 +11,6 @@ export interface Line {
 
 /** A copy that JavaScript has yet to finish. The GPU cannot wait for one, so it is finished first. */
 export interface PendingTransfer {
-  readonly writes: boolean;
   /** Resolves when it is over, however it ended. */
   readonly over: Promise<void>;
   finishNow(): void;
@@ -27,8 +26,14 @@ export interface Ordered {
 export class Usage<L extends Line> {
   /** In program order. Only the first runs. */
   transfers: PendingTransfer[] | undefined = undefined;
+  /** The last of those that writes. */
+  lastWrite: PendingTransfer | undefined = undefined;
+  /** Set while the memory is the host's alone. It hands the memory back to the GPU, and must come before any use. */
+  takeFromHost: (() => void) | undefined = undefined;
   /** The memory that was disposed and that those transfers still hold. */
   disposedBytes = 0;
+  /** Whether the host has ever copied to or from it. */
+  copied = false;
   #writer: L | undefined = undefined;
   #writtenAt = 0;
   #reader: L | undefined = undefined;
@@ -37,6 +42,7 @@ export class Usage<L extends Line> {
 
   /** Makes `line` wait for the uses that conflict with its next operation. */
   order(line: L, writes: boolean): void {
+    this.takeFromHost?.();
     if (this.transfers !== undefined) this.finishTransfers(writes);
     if (this.#writer !== line && this.#writer !== undefined) line.follow(this.#writer, this.#writtenAt);
     if (!writes) return;
@@ -69,6 +75,11 @@ export class Usage<L extends Line> {
     return found;
   }
 
+  /** Whether any GPU work or copy has been given the memory. */
+  get everUsed(): boolean {
+    return this.copied || this.lastLine !== undefined;
+  }
+
   get lastLine(): L | undefined {
     return this.#reader ?? this.#writer;
   }
@@ -79,7 +90,7 @@ export class Usage<L extends Line> {
 
   /** Whether it is plain that a use on `line` has nothing to wait for but that line's own work. */
   isClearFor(line: L, writes: boolean): boolean {
-    if (this.transfers !== undefined) return false;
+    if (this.transfers !== undefined || this.takeFromHost !== undefined) return false;
     const writer = this.#writer ?? line;
     if (writer !== line && writer.completed < this.#writtenAt) return false;
     if (!writes) return true;
@@ -88,7 +99,12 @@ export class Usage<L extends Line> {
   }
 
   finishTransfers(writes: boolean): void {
-    this.transfers?.findLast((transfer) => writes || transfer.writes)?.finishNow();
+    this.conflictingTransfer(writes)?.finishNow();
+  }
+
+  /** The last of the pending transfers that a use has to follow. */
+  conflictingTransfer(writes: boolean): PendingTransfer | undefined {
+    return writes ? this.transfers?.at(-1) : this.lastWrite;
   }
 
   #keepReader(reader: L): void {

@@ -1,10 +1,10 @@
 // The waiting rule: spin for microseconds, then poll between turns of the event loop, then sleep on a thread.
 
-import { type EventWait, waitForEvent } from "cuda-sys/host";
-import { abortable, listenForAbort, stopListening } from "./aborting.js";
+import { abortable } from "./aborting.js";
 import { refuseInCapture } from "./capture.js";
-import { now, setImmediate, setTimeout } from "./clock.js";
+import { now, setImmediate } from "./clock.js";
 import type { Mark } from "./mark.js";
+import { MarkWaits } from "./mark-waits.js";
 import type { Timeline } from "./timeline.js";
 import type { Usage } from "./usage.js";
 
@@ -44,32 +44,8 @@ export function nextTurn(): Promise<void> {
 
 /** Resolves once `mark` is passed. An aborted wait rejects, and no longer keeps the process alive. */
 export function awaitMark(mark: Mark, signal?: AbortSignal, copyBytes = 0): Promise<void> {
-  mark.retain();
-  let sleeping: EventWait | undefined;
-  const stopKeepingAlive = () => sleeping?.keepAlive(false);
-  const passed = new Promise<void>((resolve, reject) => {
-    const pollUntil = now() + POLL_MS + Math.min(copyBytes / BUS_BYTES_PER_MS, LONGEST_COPY_POLL_MS);
-    const step = (status?: number): void => {
-      try {
-        if (signal?.aborted) reject(signal.reason);
-        else if (status === undefined ? mark.query() : mark.observe(status)) resolve();
-        else {
-          if (now() < pollUntil) setImmediate(step);
-          // The waiting thread cannot be called off, and a borrowed event may be destroyed after an abort.
-          else if (mark.borrowed) setTimeout(step, 1);
-          else sleeping = waitForEvent(mark.driver.raw, mark.raw, step);
-          return;
-        }
-      } catch (error) {
-        reject(error);
-      }
-      stopListening(signal, stopKeepingAlive);
-      mark.release();
-    };
-    setImmediate(step);
-  });
-  listenForAbort(signal, stopKeepingAlive);
-  return signal ? abortable(passed, signal) : passed;
+  const pollMilliseconds = POLL_MS + Math.min(copyBytes / BUS_BYTES_PER_MS, LONGEST_COPY_POLL_MS);
+  return (mark.timeline?.waits ?? new MarkWaits()).add(mark, signal, pollMilliseconds);
 }
 
 /** Resolves once the GPU has finished what is on the stream now. Pending host transfers do not count. */
@@ -89,10 +65,10 @@ export function awaitGpu(timeline: Timeline, signal?: AbortSignal, copyBytes = 0
 export function awaitStreams(timelines: readonly Timeline[], signal: AbortSignal | undefined): Promise<void> {
   refuseInCapture("Waiting");
   signal?.throwIfAborted();
-  if (timelines.length === 1 && timelines[0].transfers.size === 0) return awaitGpu(timelines[0], signal);
+  if (timelines.length === 1 && timelines[0].transfers.isOver()) return awaitGpu(timelines[0], signal);
   // Async, so that a failure on one stream does not leave the waits on the others unheard.
   const waits = timelines.map(async (timeline) => {
-    await Promise.all([awaitGpu(timeline, signal), ...Array.from(timeline.transfers, (transfer) => transfer.over)]);
+    await Promise.all([awaitGpu(timeline, signal), timeline.transfers.over()]);
   });
   return abortable(Promise.all(waits), signal);
 }
@@ -101,7 +77,7 @@ export function awaitStreams(timelines: readonly Timeline[], signal: AbortSignal
 export function synchronizeStreams(timelines: readonly Timeline[]): void {
   refuseInCapture("Waiting");
   for (const timeline of timelines) {
-    for (const transfer of timeline.transfers) transfer.finishNow();
+    timeline.transfers.finishNow();
     timeline.synchronize();
   }
 }

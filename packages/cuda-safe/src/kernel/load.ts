@@ -12,13 +12,16 @@ import {
 import type { SourceFile } from "../compiler/source-file.js";
 import type { Context } from "../context.js";
 import { refuseInCapture } from "../core/capture.js";
+import { now } from "../core/clock.js";
 import type { DriverContext } from "../core/driver-context.js";
 import type { Native } from "../core/native.js";
+import { Semaphore } from "../core/semaphore.js";
 import { timelines } from "../core/timeline.js";
 import { awaitGpu } from "../core/waiting.js";
 import { driverVersion } from "../device.js";
 import { check } from "../errors.js";
 import { Module } from "./module.js";
+import { hurryUnloads } from "./unload.js";
 
 const DOING = "load a module";
 
@@ -34,6 +37,7 @@ export function loadImage<Source extends string>(
   program?: Program,
 ): Module<Source> {
   refuseInCapture("Loading a module");
+  hurryUnloads();
   const native = context.held.driver.acquire({
     call: cuModuleLoadData,
     create: (slot) => cuModuleLoadData(slot, image),
@@ -43,19 +47,38 @@ export function loadImage<Source extends string>(
   return Module.adopt(context, native, image, program);
 }
 
-async function loadOffThread(driver: DriverContext, image: Uint8Array): Promise<Native> {
-  await Promise.all(
-    [...timelines].filter((timeline) => timeline.driver === driver).map(async (timeline) => awaitGpu(timeline)),
-  );
-  const release = new PendingRelease(cuModuleUnload, { context: driver.raw });
-  try {
-    driver.enter();
-    check(await callOnThread(cuModuleLoadData, release.slot, image), cuModuleLoadData, DOING);
-  } catch (error) {
-    release.cancel();
-    throw error;
+/** A stall this long is not worth waiting to avoid. */
+const SHORT_STALL_MS = 20;
+const MOST_ROUNDS = 3;
+
+/** Waits for this thread's work, and while that takes long, a few more times for the work that came meanwhile. */
+async function awaitQuietMoment(driver: DriverContext): Promise<void> {
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const start = now();
+    await Promise.all(
+      [...timelines].filter((timeline) => timeline.driver === driver).map(async (timeline) => awaitGpu(timeline)),
+    );
+    if (now() - start < SHORT_STALL_MS) return;
   }
-  return { raw: release.handle, release };
+}
+
+/** Each load has a thread, and the driver takes them one at a time anyway. */
+const loads = new Semaphore(2);
+
+async function loadOffThread(driver: DriverContext, image: Uint8Array): Promise<Native> {
+  await awaitQuietMoment(driver);
+  return loads.run(async () => {
+    hurryUnloads();
+    const release = new PendingRelease(cuModuleUnload, { context: driver.raw });
+    try {
+      driver.enter();
+      check(await callOnThread(cuModuleLoadData, release.slot, image), cuModuleLoadData, DOING);
+    } catch (error) {
+      release.cancel();
+      throw error;
+    }
+    return { raw: release.handle, release };
+  });
 }
 
 export function compileBlocking<Source extends string>(

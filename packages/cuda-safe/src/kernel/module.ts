@@ -25,6 +25,7 @@ import { Allocation } from "../memory/allocation.js";
 import { DeviceMemory } from "../memory/device-memory.js";
 import { describe } from "../values/describe.js";
 import { Kernel } from "./kernel.js";
+import { queueUnload } from "./unload.js";
 
 export class ModuleHandle extends TrackedHandle {
   constructor(
@@ -32,6 +33,10 @@ export class ModuleHandle extends TrackedHandle {
     native: Native,
   ) {
     super(home.driver, native, [home]);
+  }
+
+  protected override destroy(): void {
+    queueUnload(this.native as Native);
   }
 }
 

@@ -68,8 +68,8 @@ class Mapped extends Allocation {
   }
 
   protected override destroy(): void {
-    this.unmapped = true;
     super.destroy();
+    this.unmapped = true;
   }
 }
 
@@ -188,6 +188,7 @@ export class AddressRange extends Resource<TrackedHandle> {
   }
 
   #overlapping(address: bigint, bytes: number): Mapped[] {
+    this.#mappings = this.#mappings.filter((mapping) => !mapping.unmapped);
     return this.#mappings
       .filter(
         (mapping) => mapping.address < address + BigInt(bytes) && address < mapping.address + BigInt(mapping.bytes),
@@ -195,13 +196,10 @@ export class AddressRange extends Resource<TrackedHandle> {
       .sort((a, b) => (a.address < b.address ? -1 : 1));
   }
 
-  /** Unmapping is deferred like any release, so a new mapping in the same place waits for it. */
+  /** A disposed mapping stays while work uses it, so a new one in the same place waits for that work. */
   #makeRoom(address: bigint, bytes: number): void {
     const occupants = this.#overlapping(address, bytes);
-    if (occupants.length > 0 && occupants.every((mapping) => mapping.retired)) {
-      finishReleases();
-      this.#mappings = this.#mappings.filter((mapping) => !mapping.unmapped);
-    }
+    if (occupants.length > 0 && occupants.every((mapping) => mapping.retired)) finishReleases();
     const remaining = this.#overlapping(address, bytes);
     const occupant = remaining.find((mapping) => !mapping.retired) ?? remaining.at(0);
     if (!occupant) return;

@@ -2,6 +2,7 @@ import type { DriverContext } from "../core/driver-context.js";
 import type { Handle } from "../core/handle.js";
 import type { Home } from "../core/home.js";
 import type { Native } from "../core/native.js";
+import type { Block } from "../core/release-backlog.js";
 import type { Claim } from "../core/resource.js";
 import { countBytes, type MemoryKind } from "../core/statistics.js";
 import type { StreamHandle } from "../core/stream-handle.js";
@@ -18,10 +19,15 @@ export interface AllocationSpec {
   stream: StreamHandle;
   /** Undefined where there is nothing to release: for empty memory, or memory that belongs to something else. */
   native?: Native;
+  /** In place of `native`, where the release waits for running kernels. */
+  block?: Block | undefined;
   /** Whether it counts in `memoryStats()`. */
   counted?: boolean;
   parents?: Handle[];
 }
+
+/** The managed memory that this thread has allocated and not released. */
+export const managedAllocations = new Set<Allocation>();
 
 /** One block of memory, which any number of slices may share. */
 export class Allocation extends TrackedHandle {
@@ -35,16 +41,18 @@ export class Allocation extends TrackedHandle {
   views: HostViews | undefined = undefined;
 
   constructor(spec: AllocationSpec) {
-    super(spec.home.driver, spec.native, [spec.home, spec.stream, ...(spec.parents ?? [])]);
+    super(spec.home.driver, spec.block?.native ?? spec.native, [spec.home, spec.stream, ...(spec.parents ?? [])]);
     this.kind = spec.kind;
     this.address = spec.address;
     this.bytes = spec.bytes;
     this.home = spec.home;
     this.stream = spec.stream;
     this.#counted = spec.counted === true;
-    if (!this.#counted) return;
-    countBytes(this.kind, this.bytes);
-    this.releasedBytes = this.bytes;
+    if (this.#counted) countBytes(this.kind, this.bytes);
+    if (!spec.block) return;
+    this.block = spec.block;
+    this.releasedBytes = spec.block.bytes;
+    if (this.kind === "managed") managedAllocations.add(this);
   }
 
   override checkUsable(doing: string, driver: DriverContext, _writes: boolean): void {
@@ -65,8 +73,12 @@ export class Allocation extends TrackedHandle {
     if (this.#indexed) removeRange(this.#indexed);
     this.#indexed = undefined;
     if (this.#counted) countBytes(this.kind, -this.bytes);
+    if (!collected) this.views?.ownerDisposed();
+  }
 
-    // A view that is still in use keeps a dropped buffer's memory; only dispose takes it away.
-    if (!collected) this.views?.revoke();
+  protected override destroy(): void {
+    this.usage.takeFromHost?.();
+    super.destroy();
+    managedAllocations.delete(this);
   }
 }

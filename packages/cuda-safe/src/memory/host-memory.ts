@@ -1,19 +1,8 @@
-import { type CUdeviceptr, cuCtxSynchronize } from "cuda-sys/driver";
+import type { CUdeviceptr } from "cuda-sys/driver";
 import { abortable } from "../core/aborting.js";
 import { promised, refuseInCapture } from "../core/capture.js";
 import { now } from "../core/clock.js";
-import { DriverContext } from "../core/driver-context.js";
-import { fragileViews } from "../core/submit.js";
-import { timelines } from "../core/timeline.js";
-import {
-  awaitMark,
-  awaitStreams,
-  mayFinishInline,
-  nextTurn,
-  synchronizeStreams,
-  synchronizeUses,
-} from "../core/waiting.js";
-import { check } from "../errors.js";
+import { awaitMark, mayFinishInline, nextTurn, synchronizeUses } from "../core/waiting.js";
 import { type WaitOptions, waitSignal } from "../event.js";
 import {
   type ArrayOf,
@@ -23,27 +12,15 @@ import {
   parseElementType,
 } from "../values/element-type.js";
 import type { Allocation } from "./allocation.js";
+import { attachToHost, needsAttaching } from "./host-attachment.js";
 import { HostViews } from "./host-views.js";
 import { type BorrowOptions, borrowMemory, Memory } from "./memory.js";
-
-/** Without concurrent access, the host faults on managed memory while any GPU work is unsynchronized. */
-function isFragile({ kind, driver }: Allocation): boolean {
-  return kind === "managed" && driver.device.constant("concurrentManagedAccess") === 0;
-}
-
-function synchronizeEverything(): void {
-  synchronizeStreams([...timelines]);
-  for (const driver of DriverContext.all()) {
-    driver.enter();
-    check(cuCtxSynchronize(), cuCtxSynchronize, "wait for the GPU");
-  }
-}
 
 /** Memory that the host can reach too. */
 export abstract class HostMemory extends Memory {
   /**
    * Waits for the GPU's work on this memory, then gives a typed array over it, with no copy. It is a fence, not
-   * a lock: call it again after more GPU work. The array is detached when the memory is disposed.
+   * a lock: call it again after more GPU work. Disposed memory stays until its views are collected.
    */
   view(): Promise<Uint8Array>;
   view<T extends ElementType>(type: T, options?: WaitOptions): Promise<ArrayOf<T>>;
@@ -63,6 +40,14 @@ export abstract class HostMemory extends Memory {
     return this.#expose(type);
   }
 
+  /**
+   * Empties every view of this memory's allocation, so that disposing frees it without waiting for a collection.
+   * No call of Node's may still be using one.
+   */
+  detachViews(): void {
+    this.live("detachViews").views?.detach();
+  }
+
   #checkView(type: ElementType): Allocation {
     const allocation = this.live("view");
     refuseInCapture("Viewing memory");
@@ -74,8 +59,6 @@ export abstract class HostMemory extends Memory {
   }
 
   async #afterWork(allocation: Allocation, signal: AbortSignal | undefined): Promise<void> {
-    // In a turn of its own, or another task's launch could take the view away before its caller has it.
-    if (isFragile(allocation)) return awaitStreams([...timelines], signal).then(nextTurn);
     const { usage } = allocation;
     const waits = usage.conflicts(true).map(async ([timeline, position]) => {
       const mark = timeline.pending(position);
@@ -83,7 +66,8 @@ export abstract class HostMemory extends Memory {
     });
     const all = Promise.all([...waits, usage.transfers?.at(-1)?.over]);
     await (signal ? abortable(all, signal) : all);
-    if (!mayFinishInline(now())) await nextTurn();
+    // A view that work can detach is made in a turn of its own, so that no other task's launch comes before its caller.
+    if (needsAttaching(allocation) || !mayFinishInline(now())) await nextTurn();
   }
 
   #expose(type: ElementType): ArrayOf<ElementType> {
@@ -91,10 +75,7 @@ export abstract class HostMemory extends Memory {
     const TypedArray = arrayConstructor(type);
     if (this.byteLength === 0) return new TypedArray(0);
     allocation.views ??= new HostViews(allocation);
-    if (isFragile(allocation)) {
-      synchronizeEverything();
-      fragileViews.add(allocation.views);
-    }
+    if (needsAttaching(allocation)) attachToHost(allocation);
     const [buffer, offset] = allocation.views.over(this);
     return new TypedArray(buffer, offset, this.byteLength / elementSize(type));
   }

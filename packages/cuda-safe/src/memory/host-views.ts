@@ -1,16 +1,58 @@
-// The typed arrays through which JavaScript reaches pinned and managed memory. Each retains the memory until
-// nothing can reach it through that array, wherever the array's bytes were moved to.
+// The typed arrays through which JavaScript reaches pinned and managed memory. Each retains the memory until nothing
+// can reach it through that array. Node's own threads keep a view's address, so disposing does not take it away.
 import { constants } from "node:buffer";
 import { ExternalView } from "cuda-sys/host";
+import { setImmediate } from "../core/clock.js";
+import { forceCollection, MemoryPressure } from "../core/memory-pressure.js";
+import { hostCapacity } from "../core/reclaim.js";
+import { unreleased } from "../core/statistics.js";
 import type { Allocation } from "./allocation.js";
 import type { Memory } from "./memory.js";
 
 /** For the buffer of a view, what gives the memory under a range of it. That memory lives while the buffer is attached. */
 export const viewedMemory = new WeakMap<object, (offset: number, bytes: number) => Memory>();
 
+/** A small buffer counts as this much, so that the collector does not let many thousands wait. */
+const LEAST_PRESSURE = 64 << 10;
+const pressure = new MemoryPressure();
+
+/** The bytes of the buffers that were first viewed and then disposed in this turn of the event loop. */
+let turn: { bytes: number } | undefined;
+/** The bytes that came to wait for their views since the last collection that was forced here. */
+let sinceCollection = 0;
+
+function currentTurn(): { bytes: number } {
+  if (!turn) setImmediate(endTurn);
+  turn ??= { bytes: 0 };
+  return turn;
+}
+
+function endTurn(): void {
+  turn = undefined;
+  pressure.report();
+  // V8 allows some 20 buffers of any size to wait, which is too many on a small host.
+  if (Math.min(sinceCollection, unreleased.viewed) < hostCapacity() / 8) return;
+  sinceCollection = 0;
+  forceCollection();
+}
+
+/** Views are collected only between turns of the event loop. */
+export function refuseIfViewsPileUp(): void {
+  if (!turn || turn.bytes <= hostCapacity() / 4) return;
+  throw new RangeError(
+    `alloc: ${turn.bytes} bytes of disposed buffers are still held by their views, and cannot be freed in a loop that ` +
+      "never yields to the event loop. Await something in the loop, or call detachViews() before dispose().",
+  );
+}
+
 export class HostViews {
   readonly #allocation: Allocation;
   readonly #current = new Map<string, ExternalView>();
+  readonly #firstTurn = currentTurn();
+  /** The views that may reach the memory, moved ones included. */
+  #reaching = 0;
+  /** The bytes that wait for those views alone, since their owner was disposed. */
+  #waitingBytes = 0;
 
   constructor(allocation: Allocation) {
     this.#allocation = allocation;
@@ -31,10 +73,12 @@ export class HostViews {
         allocation.native?.release,
         () => {
           if (this.#current.get(key) === view) this.#current.delete(key);
+          if (--this.#reaching === 0) this.#stopWaiting();
           allocation.release();
         },
       );
       allocation.retain();
+      this.#reaching++;
       this.#current.set(key, view);
       buffer = view.buffer as ArrayBuffer;
       viewedMemory.set(buffer, memory.rangesFrom(start));
@@ -42,7 +86,26 @@ export class HostViews {
     return [buffer, offset - start];
   }
 
-  revoke(): void {
+  detach(): void {
     for (const view of [...this.#current.values()]) view.revoke();
+  }
+
+  ownerDisposed(): void {
+    const bytes = this.#allocation.releasedBytes;
+    // Borrowed memory cannot be kept: its owner may free it now.
+    if (bytes === 0) this.detach();
+    if (bytes === 0 || this.#reaching === 0) return;
+    this.#waitingBytes = bytes;
+    unreleased.viewed += bytes;
+    sinceCollection += bytes;
+    pressure.add(Math.max(bytes, LEAST_PRESSURE));
+    if (currentTurn() === this.#firstTurn) this.#firstTurn.bytes += bytes;
+  }
+
+  #stopWaiting(): void {
+    if (this.#waitingBytes === 0) return;
+    unreleased.viewed -= this.#waitingBytes;
+    pressure.remove(Math.max(this.#waitingBytes, LEAST_PRESSURE), true);
+    this.#waitingBytes = 0;
   }
 }

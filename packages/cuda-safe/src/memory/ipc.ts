@@ -11,6 +11,7 @@ import {
 import { refuseInCapture } from "../core/capture.js";
 import { orRelease } from "../core/handle.js";
 import type { Home } from "../core/home.js";
+import { holdBlock, limitBacklog } from "../core/release-backlog.js";
 import { CudaError, check } from "../errors.js";
 import { describe } from "../values/describe.js";
 import { Allocation, type AllocationSpec } from "./allocation.js";
@@ -72,6 +73,7 @@ export function importMemory(
   raw.reserved.set(bytes.subarray(0, RAW_BYTES));
   const size = new BigUint64Array(1);
   const doing = "open shared memory";
+  limitBacklog(0);
   const native = home.driver.acquire({
     call: cuIpcOpenMemHandle,
     create: (slot) => cuIpcOpenMemHandle(slot, raw, CUipcMem_flags.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS),
@@ -80,13 +82,15 @@ export function importMemory(
     detail: "The handle must come from another process on this machine, whose memory is still allocated.",
   });
   const status = cuMemGetAddressRange(null, size, native.raw);
+  const block = { native, bytes: Number(size[0]), onDevice: undefined, reuseKey: undefined };
+  holdBlock(block);
   const allocation = new Imported({
     kind: "device",
     address: native.raw,
     bytes: Number(size[0]),
     home,
     stream: home.stream,
-    native,
+    block,
   });
   return orRelease(allocation, () => {
     if (status !== 0) throw new CudaError(status, cuMemGetAddressRange.name, doing);

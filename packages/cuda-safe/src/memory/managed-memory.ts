@@ -74,6 +74,7 @@ export class ManagedMemory extends HostMemory {
     refuseInCapture("Advising");
     if (!this.#takesHints(location)) return false;
     if (this.byteLength === 0) return true;
+    this.#forbidReuse();
     driver.enter();
     check(cuMemAdvise(this.start, this.byteLength, MemAdvise.toRaw(advice), raw), cuMemAdvise, `advise ${advice}`);
     return true;
@@ -91,6 +92,7 @@ export class ManagedMemory extends HostMemory {
     const stream = chooseStream("prefetch", named, allocation.stream);
     if (!this.#takesHints(location) || !takesHints(stream.driver.device)) return false;
     if (this.byteLength === 0) return true;
+    this.#forbidReuse();
     submit(stream, [reading(allocation)], (on) => {
       check(cuMemPrefetchAsync(this.start, this.byteLength, raw, 0, on), cuMemPrefetchAsync, "prefetch managed memory");
     });
@@ -117,6 +119,11 @@ export class ManagedMemory extends HostMemory {
       accessedBy: accessedBy.flatMap((id) => locationOf(id) ?? []),
       lastPrefetchLocation: locationOf(read(CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION)[0]),
     };
+  }
+
+  /** Hints would pass on to the next buffer, and not all can be undone. */
+  #forbidReuse(): void {
+    if (this.held.block) this.held.block.reuseKey = undefined;
   }
 
   #takesHints(location: MemoryLocation | undefined): boolean {

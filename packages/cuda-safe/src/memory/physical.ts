@@ -10,6 +10,7 @@ import {
 import type { Context } from "../context.js";
 import { refuseInCapture } from "../core/capture.js";
 import type { DriverContext } from "../core/driver-context.js";
+import type { Home } from "../core/home.js";
 import { acquireMemory } from "../core/reclaim.js";
 import { Resource } from "../core/resource.js";
 import { countBytes } from "../core/statistics.js";
@@ -61,6 +62,27 @@ export class PhysicalHandle extends TrackedHandle {
   override disowned(): void {
     countBytes("device", -this.bytes);
   }
+
+  protected override destroy(): void {
+    super.destroy();
+    this.driver.unpooledBytes -= this.bytes;
+  }
+}
+
+/** @internal `bytes` is a multiple of the granularity. */
+export function createPhysical(home: Home, bytes: number, tilePool: boolean): PhysicalHandle {
+  const { driver } = home;
+  const native = acquireMemory(driver, "device", bytes, {
+    call: cuMemCreate,
+    create: (slot) => cuMemCreate(slot, bytes, properties(driver, tilePool), 0),
+    destroy: cuMemRelease,
+    doing: "allocate physical memory",
+  });
+  const handle = new PhysicalHandle(driver, native, [home]);
+  handle.bytes = bytes;
+  handle.releasedBytes = bytes;
+  driver.unpooledBytes += bytes;
+  return handle;
 }
 
 /** Device memory with no address yet. Map it into an `AddressRange`, or as a tile pool into an array. */
@@ -74,15 +96,7 @@ export class PhysicalMemory extends Resource<TrackedHandle> {
     refuseInCapture("Allocating");
     const { driver } = context.held;
     const bytes = roundToGranularity("allocPhysical: the size in bytes", wanted, granularity(driver, tilePool));
-    const native = acquireMemory(driver, "device", bytes, {
-      call: cuMemCreate,
-      create: (slot) => cuMemCreate(slot, bytes, properties(driver, tilePool), 0),
-      destroy: cuMemRelease,
-      doing: "allocate physical memory",
-    });
-    const handle = new PhysicalHandle(driver, native, [context.held]);
-    handle.bytes = bytes;
-    handle.releasedBytes = bytes;
+    const handle = createPhysical(context.held, bytes, tilePool);
     countBytes("device", bytes);
     super(handle, context.held.deed("physicalMemory", bytes));
     this.#context = context;

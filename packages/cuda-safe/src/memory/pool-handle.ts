@@ -25,6 +25,7 @@ import { acquireMemory, pools } from "../core/reclaim.js";
 import { countBytes } from "../core/statistics.js";
 import type { StreamHandle } from "../core/stream-handle.js";
 import { exposedFrees } from "../core/submit.js";
+import { releaseNow } from "../core/tracked.js";
 import type { Device } from "../device.js";
 import { check } from "../errors.js";
 import { Allocation } from "./allocation.js";
@@ -49,8 +50,7 @@ export class PooledAllocation extends Allocation {
     native: Native,
   ) {
     super({ kind: "device", address: native.raw, bytes, home, stream, native, counted: true, parents: [pool] });
-    // It goes back to the pool in stream order, so no allocation need wait for it in advance.
-    this.releasedBytes = 0;
+    pool.noteUse(bytes);
     stream.timeline.position++;
     this.usage.note(stream.timeline, true);
   }
@@ -100,15 +100,36 @@ export class PooledAllocation extends Allocation {
       timeline.activity?.endWork();
     }
     this.pool.frees.note(timeline);
+    this.pool.noteUse(-this.bytes);
     return true;
   }
+
+  /** Only where the free in stream order failed. */
+  protected override destroy(): void {
+    super.destroy();
+    this.pool.noteUse(-this.bytes);
+  }
+}
+
+export function createPool(driver: DriverContext): Native {
+  const properties = new CUmemPoolProps({
+    allocType: CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNED,
+    location: deviceLocation(driver.device),
+  });
+  return driver.acquire({
+    call: cuMemPoolCreate,
+    create: (slot) => cuMemPoolCreate(slot, properties),
+    destroy: cuMemPoolDestroy,
+    doing: "create a memory pool",
+    detail: "A pool reserves addresses for twice the device's memory, which a limit such as `ulimit -v` may not allow.",
+  });
 }
 
 export class PoolHandle extends Handle {
   readonly spares: PooledAllocation[] = [];
   readonly frees = new QueuedFrees();
 
-  private constructor(
+  constructor(
     readonly driver: DriverContext,
     readonly native: Native,
   ) {
@@ -117,23 +138,20 @@ export class PoolHandle extends Handle {
   }
 
   static create(driver: DriverContext, releaseThreshold: number): PoolHandle {
-    const properties = new CUmemPoolProps({
-      allocType: CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNED,
-      location: deviceLocation(driver.device),
-    });
-    const native = driver.acquire({
-      call: cuMemPoolCreate,
-      create: (slot) => cuMemPoolCreate(slot, properties),
-      destroy: cuMemPoolDestroy,
-      doing: "create a memory pool",
-    });
-    const pool = new PoolHandle(driver, native);
-    return orRelease(pool, () => {
-      pool.setReleaseThreshold(releaseThreshold);
-      for (const peer of driver.accessibleFrom) pool.openTo(peer.device);
-      return pool;
+    return new PoolHandle(driver, createPool(driver)).setUp(releaseThreshold);
+  }
+
+  /** If this fails, it lets go of the pool. */
+  setUp(releaseThreshold: number): this {
+    return orRelease(this, () => {
+      this.writeThreshold(releaseThreshold);
+      for (const peer of this.driver.accessibleFrom) this.openTo(peer.device);
+      return this;
     });
   }
+
+  /** Is told of each allocation from the driver's pool, and with a negative number, of each free. */
+  noteUse(_bytes: number): void {}
 
   /** The raw pool, for code that is not ours. */
   expose(): bigint {
@@ -166,7 +184,19 @@ export class PoolHandle extends Handle {
     return value[0] > Number.MAX_SAFE_INTEGER ? Infinity : Number(value[0]);
   }
 
+  get reservedBytes(): number {
+    return this.attribute(CUmemPool_attribute.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT);
+  }
+
+  get releaseThreshold(): number {
+    return this.attribute(CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD);
+  }
+
   setReleaseThreshold(bytes: number): void {
+    this.writeThreshold(bytes);
+  }
+
+  protected writeThreshold(bytes: number): void {
     const value = BigUint64Array.of(bytes === Infinity ? 2n ** 64n - 1n : BigInt(bytes));
     this.driver.enter();
     const status = cuMemPoolSetAttribute(this.native.raw, CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, value);
@@ -192,8 +222,8 @@ export class PoolHandle extends Handle {
   protected free(): boolean {
     exposedFrees.delete(this.frees);
     if (!this.frees.settle()) return false;
+    releaseNow(this.native);
     pools.delete(this);
-    this.native.release.queue();
     return true;
   }
 }

@@ -42,7 +42,7 @@ export class MemoryPool extends Resource<PoolHandle> {
 
   /** How many bytes the pool may keep when a stream is synchronized. `Infinity` keeps all. */
   get releaseThreshold(): number {
-    return this.#attribute(CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD);
+    return this.#swept().releaseThreshold;
   }
 
   set releaseThreshold(bytes: number) {
@@ -52,12 +52,12 @@ export class MemoryPool extends Resource<PoolHandle> {
 
   /** The bytes that the pool has handed out. */
   get usedBytes(): number {
-    return this.#attribute(CUmemPool_attribute.CU_MEMPOOL_ATTR_USED_MEM_CURRENT);
+    return this.#swept().attribute(CUmemPool_attribute.CU_MEMPOOL_ATTR_USED_MEM_CURRENT);
   }
 
   /** The bytes that the pool has taken from the device. */
   get reservedBytes(): number {
-    return this.#attribute(CUmemPool_attribute.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT);
+    return this.#swept().reservedBytes;
   }
 
   /** Gives unused memory back, down to `keepBytes`. It blocks until this thread's GPU work has finished. */
@@ -73,10 +73,10 @@ export class MemoryPool extends Resource<PoolHandle> {
     if (!this.#isDefault) super.dispose();
   }
 
-  #attribute(attribute: CUmemPool_attribute): number {
+  #swept(): PoolHandle {
     const pool = this.live("pool");
     refuseInCapture("Asking about a pool");
     Handle.sweep();
-    return pool.attribute(attribute);
+    return pool;
   }
 }

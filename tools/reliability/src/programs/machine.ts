@@ -246,7 +246,6 @@ export class Machine {
     if (!operand || name === "drop") return;
     operand.buffer.dispose();
     if (!operand.owns) return;
-    if (operand.views.some((view) => view.length > 0)) throw new Error("A view outlived its disposed buffer.");
     const slices = this.#operands.filter(({ model }) => model.buffer === operand.model.buffer);
     if (slices.some(({ buffer }) => !buffer.disposed)) throw new Error("A slice outlived its disposed buffer.");
     this.#operands = this.#operands.filter((other) => !slices.includes(other));

@@ -1,0 +1,180 @@
+// The native side of arrays and mipmapped arrays.
+//
+// Destroying one waits for every running kernel, so on a busy GPU disposed arrays queue up. A new array of the same shape
+// takes the place of one. One of another shape is given tiles of its own, which can be unmapped and freed at any time.
+import {
+  CUarrayMapInfo,
+  CUDA_ARRAY_MEMORY_REQUIREMENTS,
+  CUmemHandleType,
+  CUmemOperationType,
+  CUresourcetype,
+  cuArray3DCreate,
+  cuArrayDestroy,
+  cuArrayGetMemoryRequirements,
+  cuMemMapArrayAsync,
+  cuMipmappedArrayCreate,
+  cuMipmappedArrayDestroy,
+  cuMipmappedArrayGetMemoryRequirements,
+} from "cuda-sys/driver";
+import { type ArrayShape, descriptorOf, levelShape, shapeBytes } from "./array-shape.js";
+import { refuseInCapture } from "./core/capture.js";
+import type { DriverContext } from "./core/driver-context.js";
+import { Handle, orRelease } from "./core/handle.js";
+import type { Home } from "./core/home.js";
+import type { Recipe } from "./core/native.js";
+import { acquireMemory } from "./core/reclaim.js";
+import { type Block, holdBlock, isBacklogGrowing, limitBacklog, reuseBlock } from "./core/release-backlog.js";
+import { countBytes } from "./core/statistics.js";
+import type { StreamHandle } from "./core/stream-handle.js";
+import { TrackedHandle } from "./core/tracked.js";
+import { check } from "./errors.js";
+import { createPhysical, granularity, type PhysicalHandle, roundToGranularity } from "./memory/physical.js";
+
+export interface MemoryRequirements {
+  size: number;
+  alignment: number;
+}
+
+/** Tiles come in units of 2 MiB, which many small arrays would waste. */
+const MOST_WITH_OWN_TILES = 64;
+let withOwnTiles = 0;
+
+/** An array or a mipmapped array. The levels of one share its handle. */
+export class ArrayHandle extends TrackedHandle {
+  readonly stream: StreamHandle;
+  #tiles: "none" | "given" | "own" = "none";
+
+  private constructor(
+    home: Home,
+    block: Block,
+    readonly mipmapped: boolean,
+    readonly bytes: number,
+    public hasMemory: boolean,
+  ) {
+    super(home.driver, block.native, [home]);
+    this.stream = home.stream;
+    this.block = block;
+    this.releasedBytes = bytes;
+    holdBlock(block);
+  }
+
+  /** `levels` is for a mipmapped array. */
+  static create(home: Home, shape: ArrayShape, levels?: number): ArrayHandle {
+    refuseInCapture("Allocating");
+    const { driver } = home;
+    const mipmapped = levels !== undefined;
+    if (shape.deferred) return new ArrayHandle(home, createBlock(driver, shape, levels, 0), mipmapped, 0, false);
+
+    let bytes = 0;
+    for (let level = 0; level < (levels ?? 1); level++) bytes += shapeBytes(levelShape(shape, level));
+    const key = `${driver.raw} array ${levels} ${JSON.stringify(shape)}`;
+    Handle.sweepIfDue();
+    const spare = reuseBlock(key, bytes);
+    const tiled =
+      !spare &&
+      withOwnTiles < MOST_WITH_OWN_TILES &&
+      isBacklogGrowing() &&
+      driver.device.constant("deferredMappingCudaArraySupported") !== 0;
+    const block =
+      spare ??
+      (tiled
+        ? createBlock(driver, { ...shape, deferred: true }, levels, 0)
+        : createBlock(driver, shape, levels, bytes, key));
+    const handle = new ArrayHandle(home, block, mipmapped, bytes, !tiled);
+    if (tiled) orRelease(handle, () => handle.#mapOwnTiles(home));
+    countBytes("device", bytes);
+    return handle;
+  }
+
+  /** The driver tells only for an array whose mapping is deferred. */
+  memoryRequirements(): MemoryRequirements {
+    const ask = this.mipmapped ? cuMipmappedArrayGetMemoryRequirements : cuArrayGetMemoryRequirements;
+    const needs = new CUDA_ARRAY_MEMORY_REQUIREMENTS();
+    this.driver.enter();
+    check(ask(needs, this.raw, this.driver.device.ordinal), ask, "read an array's memory requirements");
+    return { size: Number(needs.size), alignment: Number(needs.alignment) };
+  }
+
+  /** Queues the mapping of `tiles`, or without any, the unmapping. Returns the status. */
+  queueMapping(stream: bigint, tiles?: PhysicalHandle, offset = 0): number {
+    const { CU_RESOURCE_TYPE_ARRAY, CU_RESOURCE_TYPE_MIPMAPPED_ARRAY } = CUresourcetype;
+    const { CU_MEM_OPERATION_TYPE_MAP, CU_MEM_OPERATION_TYPE_UNMAP } = CUmemOperationType;
+    const mapping = new CUarrayMapInfo({
+      resourceType: this.mipmapped ? CU_RESOURCE_TYPE_MIPMAPPED_ARRAY : CU_RESOURCE_TYPE_ARRAY,
+      resource: this.mipmapped ? { mipmap: this.raw } : { array: this.raw },
+      memOperationType: tiles ? CU_MEM_OPERATION_TYPE_MAP : CU_MEM_OPERATION_TYPE_UNMAP,
+      memHandleType: CUmemHandleType.CU_MEM_HANDLE_TYPE_GENERIC,
+      memHandle: { memHandle: tiles?.raw ?? 0n },
+      offset,
+      deviceBitMask: 2 ** this.driver.device.ordinal,
+    });
+    return cuMemMapArrayAsync(mapping, 1, stream);
+  }
+
+  /** Call this once their mapping has been queued. */
+  keepTiles(tiles: PhysicalHandle): void {
+    this.addParent(tiles);
+    this.hasMemory = true;
+    this.#tiles = "given";
+  }
+
+  #mapOwnTiles(home: Home): void {
+    const bytes = roundToGranularity("An array's size", this.memoryRequirements().size, granularity(this.driver, true));
+    const tiles = createPhysical(home, bytes, true);
+    this.keepTiles(tiles);
+    tiles.release();
+    this.#tiles = "own";
+    withOwnTiles++;
+    this.driver.runAtOnce(cuMemMapArrayAsync, "map an array", (stream) => this.queueMapping(stream, tiles));
+  }
+
+  override checkUsable(doing: string, driver: DriverContext, writes: boolean): void {
+    if (!this.hasMemory) throw new TypeError(`${doing}: the array has no memory yet. Call map() first.`);
+    super.checkUsable(doing, driver, writes);
+  }
+
+  override disowned(collected: boolean): void {
+    super.disowned(collected);
+    countBytes("device", -this.bytes);
+  }
+
+  protected override destroy(): void {
+    if (this.#tiles !== "none")
+      this.driver.runAtOnce(cuMemMapArrayAsync, "unmap an array", (stream) => this.queueMapping(stream));
+    if (this.#tiles === "own") withOwnTiles--;
+    super.destroy();
+  }
+}
+
+function recipeFor(shape: ArrayShape, levels: number | undefined): Recipe {
+  const size = shape.extent.join(" × ");
+  return levels === undefined
+    ? {
+        call: cuArray3DCreate,
+        create: (slot) => cuArray3DCreate(slot, descriptorOf(shape)),
+        destroy: cuArrayDestroy,
+        doing: `create an array of ${size}`,
+      }
+    : {
+        call: cuMipmappedArrayCreate,
+        create: (slot) => cuMipmappedArrayCreate(slot, descriptorOf(shape), levels),
+        destroy: cuMipmappedArrayDestroy,
+        doing: `create a mipmapped array of ${size}`,
+      };
+}
+
+function createBlock(
+  driver: DriverContext,
+  shape: ArrayShape,
+  levels: number | undefined,
+  bytes: number,
+  reuseKey?: string,
+): Block {
+  limitBacklog(bytes);
+  return {
+    native: acquireMemory(driver, "device", bytes, recipeFor(shape, levels)),
+    bytes,
+    onDevice: driver,
+    reuseKey,
+  };
+}

@@ -1,0 +1,14 @@
+// Unloading a module waits for running kernels, so it is queued for an idle moment. Unlike the other releases it holds up
+// no other call. So each load has the queued ones go ahead, which keeps them from piling up on a GPU that is never idle.
+import type { Native } from "../core/native.js";
+
+const queued: Native[] = [];
+
+export function queueUnload(module: Native): void {
+  module.release.queue();
+  queued.push(module);
+}
+
+export function hurryUnloads(): void {
+  for (const { release } of queued.splice(0)) release.hurry();
+}

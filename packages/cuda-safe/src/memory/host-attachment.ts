@@ -1,0 +1,38 @@
+// Without concurrent managed access, the host faults on managed memory while any GPU work is outstanding, unless that
+// memory is attached to the host. So a view attaches it there, and the next work on it attaches it to the GPU again.
+import { CUmemAttach_flags, cuMemGetAddressRange, cuStreamAttachMemAsync } from "cuda-sys/driver";
+import { synchronizeUses } from "../core/waiting.js";
+import { check } from "../errors.js";
+import type { Allocation } from "./allocation.js";
+
+export function needsAttaching({ kind, driver }: Allocation): boolean {
+  return kind === "managed" && driver.device.constant("concurrentManagedAccess") === 0;
+}
+
+function attach({ driver, address }: Allocation, flag: CUmemAttach_flags, doing: string): void {
+  // Borrowed memory may start in the middle of an allocation, which is attached as a whole.
+  const base = new BigUint64Array(1);
+  driver.enter();
+  check(cuMemGetAddressRange(base, null, address), cuMemGetAddressRange, doing);
+  driver.runAtOnce(cuStreamAttachMemAsync, doing, (stream) => cuStreamAttachMemAsync(stream, base[0], 0, flag));
+}
+
+/** Blocks if the memory is in use. */
+export function attachToHost(allocation: Allocation): void {
+  const { usage } = allocation;
+  if (usage.takeFromHost) return;
+  synchronizeUses(usage);
+  const takeFromHost = () => {
+    allocation.views?.detach();
+    attach(allocation, CUmemAttach_flags.CU_MEM_ATTACH_GLOBAL, "attach managed memory to the GPU");
+    usage.takeFromHost = undefined;
+  };
+  try {
+    attach(allocation, CUmemAttach_flags.CU_MEM_ATTACH_HOST, "attach managed memory to the host");
+  } catch (error) {
+    // It may have been attached before the failure.
+    takeFromHost();
+    throw error;
+  }
+  usage.takeFromHost = takeFromHost;
+}

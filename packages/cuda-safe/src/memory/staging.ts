@@ -1,0 +1,105 @@
+// Pinned memory that holds the bytes of small uploads until the GPU has taken them.
+import { writeBytes } from "cuda-sys/host";
+import type { Context } from "../context.js";
+import { setTimeout } from "../core/clock.js";
+import type { DriverContext } from "../core/driver-context.js";
+import { Handle } from "../core/handle.js";
+import { type Block, queueBlock } from "../core/release-backlog.js";
+import type { StreamHandle } from "../core/stream-handle.js";
+import { Allocation } from "./allocation.js";
+import { acquireBlock } from "./blocks.js";
+import { PinnedMemory } from "./host-memory.js";
+
+/** The size of a slab, and so of the largest upload that is staged. */
+export const MOST_STAGED_BYTES = 1 << 20;
+const SMALLEST_SLOT = 256;
+const MOST_UNUSED_SLABS = 8;
+const UNUSED_FOR_MS = 2000;
+
+/** Slots of one size. Each is given back by itself, so a stream that is held up keeps only its own bytes. */
+interface Slab {
+  readonly block: Block;
+  readonly slotBytes: number;
+  /** The offsets of the slots that were given back. Those from `end` on were never taken. */
+  readonly returned: number[];
+  end: number;
+  taken: number;
+}
+
+class Staging {
+  /** The slabs that have a free slot, by the size of their slots. */
+  readonly #open = new Map<number, Set<Slab>>();
+  readonly #unused: Block[] = [];
+  readonly #timer = setTimeout(() => this.releaseUnused(), UNUSED_FOR_MS).unref();
+
+  constructor(private readonly driver: DriverContext) {}
+
+  take(bytes: number): [Slab, offset: number] {
+    const slotBytes = Math.max(SMALLEST_SLOT, 2 ** (32 - Math.clz32(bytes - 1)));
+    const open = this.#open.get(slotBytes) ?? new Set();
+    this.#open.set(slotBytes, open);
+    if (open.size === 0 && this.#unused.length === 0) Handle.sweepIfDue();
+    if (open.size === 0) {
+      const block = this.#unused.pop() ?? acquireBlock(this.driver, "pinned", MOST_STAGED_BYTES);
+      open.add({ block, slotBytes, returned: [], end: 0, taken: 0 });
+    }
+    const [slab] = open;
+    const offset = slab.returned.pop() ?? slab.end;
+    slab.end = Math.max(slab.end, offset + slotBytes);
+    if (++slab.taken * slotBytes === MOST_STAGED_BYTES) open.delete(slab);
+    return [slab, offset];
+  }
+
+  giveBack(slab: Slab, offset: number): void {
+    const open = this.#open.get(slab.slotBytes) as Set<Slab>;
+    slab.returned.push(offset);
+    open.add(slab);
+    if (--slab.taken > 0) return;
+    open.delete(slab);
+    if (this.#unused.length < MOST_UNUSED_SLABS) this.#unused.push(slab.block);
+    else queueBlock(slab.block);
+    this.#timer.refresh();
+  }
+
+  releaseUnused(): void {
+    for (const block of this.#unused.splice(0)) queueBlock(block);
+  }
+}
+
+class Slot extends Allocation {
+  constructor(
+    context: Context,
+    stream: StreamHandle,
+    bytes: number,
+    private readonly staging: Staging,
+    private readonly slab: Slab,
+    private readonly offset: number,
+  ) {
+    super({ kind: "pinned", address: slab.block.native.raw + BigInt(offset), bytes, home: context.held, stream });
+    stream.timeline.stagedUploads++;
+  }
+
+  protected override destroy(): void {
+    this.stream.timeline.stagedUploads--;
+    this.staging.giveBack(this.slab, this.offset);
+  }
+}
+
+/** Runs `use` with a pinned copy of `bytes`, which lasts until the work that `use` queues on `stream` is over. */
+export function withStaged<T>(
+  context: Context,
+  stream: StreamHandle,
+  bytes: Uint8Array,
+  use: (staged: PinnedMemory) => T,
+): T {
+  const { driver } = context.held;
+  driver.staging ??= new Staging(driver);
+  const staging = driver.staging as Staging;
+  const slot = new Slot(context, stream, bytes.length, staging, ...staging.take(bytes.length));
+  try {
+    writeBytes(slot.address, bytes);
+    return use(new PinnedMemory(context, undefined, slot, undefined));
+  } finally {
+    slot.release();
+  }
+}
