@@ -54,10 +54,29 @@ export interface ArrayShape {
   surface: boolean;
 }
 
-function limits(device: Device, kind: "Texture" | "Surface", dimensions: number, mipmapped: boolean): number[] {
-  const infix = kind === "Texture" && mipmapped && dimensions < 3 ? "Mipmapped" : "";
+/** The largest size of each side, from the device's attributes that are named `maximum<kind><side><suffix>`. */
+function limits(device: Device, dimensions: number, kind: string, suffix = ""): number[] {
   const sides = ["Width", "Height", "Depth"].slice(0, dimensions);
-  return sides.map((side) => device.constant(`maximum${kind}${dimensions}d${infix}${side}` as DeviceAttribute));
+  return sides.map((side) => device.constant(`maximum${kind}${side}${suffix}` as DeviceAttribute));
+}
+
+/** An array must fit one of these. A volume may trade width and height for depth, where the device has such limits. */
+function textureLimits(device: Device, dimensions: number, mipmapped: boolean): number[][] {
+  if (dimensions < 3) return [limits(device, dimensions, `Texture${dimensions}d${mipmapped ? "Mipmapped" : ""}`)];
+  return ["", "Alternate"].map((suffix) => limits(device, 3, "Texture3d", suffix)).filter(([width]) => width > 0);
+}
+
+function fits(extent: number[], most: number[]): boolean {
+  return extent.every((size, i) => size <= most[i]);
+}
+
+function checkExtent(doing: string, sizes: unknown[], choices: number[][]): number[] {
+  const extent = sizes.map((size, i) =>
+    checkInteger(`${doing}: ${ARRAY_OPTIONS[i]}`, size, 1, Math.max(...choices.map((most) => most[i]))),
+  );
+  if (choices.some((most) => fits(extent, most))) return extent;
+  const allowed = choices.map((most) => most.join(" × ")).join(" or ");
+  throw new RangeError(`${doing}: the array must fit within ${allowed}, but is ${extent.join(" × ")}.`);
 }
 
 /** @internal */
@@ -72,17 +91,20 @@ export function parseShape(
   const absent = (size: unknown) => size === undefined || size === 0;
   if (absent(height) && !absent(depth)) throw new TypeError(`${doing}: an array with a depth needs a height too.`);
   const sizes = [width, height, depth].slice(0, absent(height) ? 1 : absent(depth) ? 2 : 3);
-  const fits = (most: number[]) => sizes.every((size, i) => Number(size) <= most[i]);
-  const surfaceLimits = limits(device, "Surface", sizes.length, mipmapped);
-  const isSurface = checkFlag(`${doing}: surface`, surface, fits(surfaceLimits));
-  const most = limits(device, "Texture", sizes.length, mipmapped).map((limit, i) =>
-    isSurface ? Math.min(limit, surfaceLimits[i]) : limit,
-  );
+  const extent = checkExtent(doing, sizes, textureLimits(device, sizes.length, mipmapped));
+  const surfaceLimits = limits(device, sizes.length, `Surface${sizes.length}d`);
+  const isSurface = checkFlag(`${doing}: surface`, surface, fits(extent, surfaceLimits));
+  if (isSurface && !fits(extent, surfaceLimits)) {
+    throw new RangeError(
+      `${doing}: a surface must fit within ${surfaceLimits.join(" × ")}, but the array is ${extent.join(" × ")}. ` +
+        "Leave out { surface: true } to use it through textures only.",
+    );
+  }
   if (channels !== 1 && channels !== 2 && channels !== 4) {
     throw new RangeError(`${doing}: channels must be 1, 2 or 4, but got ${describe(channels)}.`);
   }
   return {
-    extent: sizes.map((size, i) => checkInteger(`${doing}: ${ARRAY_OPTIONS[i]}`, size, 1, most[i])),
+    extent,
     format: ArrayFormat.parse(format),
     channels,
     deferred: checkFlag(`${doing}: deferredMapping`, deferredMapping, false),

@@ -21,6 +21,7 @@ describe("an array", () => {
     { width: 33, height: 7, format: "f16", channels: 2 },
     { width: 5, height: 6, depth: 7, format: "i32", channels: 4 },
     { width: 100_000, format: "f32" },
+    { width: 4, height: 4, depth: 32768, format: "u8" },
   ]) {
     test(`${JSON.stringify(shape)} holds what is copied in`, ({ context }) => {
       using array = context.createArray(shape);
@@ -38,6 +39,28 @@ describe("an array", () => {
     expect(create({ channels: 3 })).toThrow(/1, 2 or 4/);
     expect(() => context.createMipmappedArray({ width: 4, format: "u8", levels: 4 })).toThrow(/levels.*from 1 to 3/);
   });
+
+  test("with mipmaps may be as deep as the device's alternate limits allow", ({ context }) => {
+    const depth = context.device.attribute("maximumTexture3dDepthAlternate");
+    using mipmapped = context.createMipmappedArray({ width: 4, height: 4, depth, format: "u8" });
+    expect(mipmapped.levels).toBe(Math.log2(depth) + 1);
+    expect([0, 1, mipmapped.levels - 1].every((index) => roundTrip(mipmapped.level(index)))).toBe(true);
+  });
+
+  for (const method of ["createArray", "createMipmappedArray"]) {
+    test(`from ${method} fits the usual or the alternate limits, not a mix of them`, ({ context }) => {
+      const narrow = context.device.attribute("maximumTexture3dWidthAlternate");
+      const depth = context.device.attribute("maximumTexture3dDepthAlternate");
+      const create = (options) => () => context[method]({ width: 4, height: 4, depth, format: "u8", ...options });
+      expect(create({ depth: depth + 1 })).toThrow(`depth must be a whole number from 1 to ${depth}`);
+      for (const side of ["width", "height"]) {
+        expect(create({ [side]: narrow + 1 })).toThrow(/must fit within \d+ × \d+ × \d+ or \d+ × \d+ × \d+, but is/);
+      }
+      expect(create({ surface: true })).toThrow(/a surface must fit within .* Leave out \{ surface: true \}/);
+      using wide = create({ width: narrow + 1, depth: 1, surface: true })();
+      expect(wide.width).toBe(narrow + 1);
+    });
+  }
 
   test("with mipmaps has levels of half the size", ({ context }) => {
     using mipmapped = context.createMipmappedArray({ width: 16, height: 4, format: "f32" });

@@ -33,6 +33,9 @@ void CheckArrayShape(const CUDA_ARRAY3D_DESCRIPTOR& description, bool mipmapped)
   } else {
     Require(mipmapped ? std::max(width, height) <= 32768 : width <= 131072 && height <= 65536);
   }
+  if ((flags & CUDA_ARRAY3D_SURFACE_LDST) && !HasLayers(description)) {
+    Require(depth > 0 ? depth <= 16384 : height > 0 || width <= 32768);
+  }
 }
 
 // Texels lie in groups of 64 bytes by 8 rows, and those in blocks that are no larger than the level needs.
