@@ -2,7 +2,16 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { needsGpu, needsSimulator, onSimulator, type RunOptions, repositoryRoot, runNode } from "cuda-testing";
+import { libraryInfo } from "cuda-sys";
+import {
+  needsGpu,
+  needsSimulator,
+  onSimulator,
+  type RunOptions,
+  repositoryRoot,
+  runNode,
+  runScript,
+} from "cuda-testing";
 import { afterAll, expect, type TestContext, test } from "vitest";
 import { driverFixes } from "../dist/doctor/fixes.js";
 import type { Check, Report } from "../dist/doctor/report.js";
@@ -33,6 +42,15 @@ function stubDriver(version: number, status: number): string {
   const input = `extern "C" int cuDriverGetVersion(int* version) { *version = ${version}; return 0; }
     extern "C" int cuInit(unsigned) { return ${status}; }`;
   execFileSync("c++", ["-shared", "-fPIC", "-x", "c++", "-", "-o", file], { input });
+  return file;
+}
+
+/** The driver in use, but for the version that it tells. */
+function driverClaiming(version: number): string {
+  const [file, { path }] = [join(folder, `claiming-${version}.so`), libraryInfo("driver")];
+  const input = `extern "C" int cuDriverGetVersion(int* version) { *version = ${version}; return 0; }`;
+  const link = ["-x", "none", "-Wl,--no-as-needed", path, "-Xlinker", "-rpath", "-Xlinker", dirname(path)];
+  execFileSync("c++", ["-shared", "-fPIC", "-x", "c++", "-", ...link, "-o", file], { input });
   return file;
 }
 
@@ -96,6 +114,25 @@ test("an NVRTC newer than the driver: names both, and installs the driver's majo
   const { check, commands } = await doctor({ env: { CUDA_SYS_DRIVER: stubDriver(12040, 100) } });
   expect(check("nvrtc")).toMatchObject({ status: "warning", summary: expect.stringMatching(/NVRTC 13\..*CUDA 12\.4/) });
   expect(commands("nvrtc").join("\n")).toMatch(/cuda-version=12\npip install nvidia-cuda-nvrtc-cu12/);
+});
+
+test("a driver of a later major counts its devices and runs kernels", async () => {
+  const env = { CUDA_SYS_DRIVER: driverClaiming(14000) };
+  const { report, check } = await doctor({ env });
+  expect(report).toMatchObject({ usable: true, canCompile: true });
+  expect(check("driver")).toMatchObject({ status: "ok", summary: "CUDA 14.0" });
+  const { stdout } = await runScript('import { Device } from "cuda-safe"; console.log(String(Device.count()));', {
+    env,
+  });
+  expect(Number(stdout)).toBe(report.devices.length);
+});
+
+test("a driver for CUDA 12 is told to get NVRTC 12, and to update before getting cuBLAS 13", async () => {
+  const env = { CUDA_SYS_DRIVER: driverClaiming(12040), CUDA_SYS_NVRTC: absent, CUDA_SYS_CUBLAS: absent };
+  const { check, commands } = await doctor({ env });
+  expect(commands("nvrtc").join("\n")).toMatch(/cuda-version=12\npip install nvidia-cuda-nvrtc-cu12/);
+  expect(check("nvrtc").fixes.at(-1)?.when).toContain("CUDA 12 toolkit");
+  expect(check("cublas").fixes[1].when).toContain("First update the driver");
 });
 
 test("no NVRTC: says how to get it, and tries ready PTX", async () => {

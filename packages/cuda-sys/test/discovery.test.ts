@@ -14,7 +14,7 @@ const nvrtcOf = (major: number) =>
 const driverOf = (version: number) =>
   build(`driver${version}.so`, `cuDriverGetVersion(int* v) { *v = ${version}; return 0; }`);
 const nvrtc = { 12: await nvrtcOf(12), 13: await nvrtcOf(13) };
-const driver = { 12: await driverOf(12040), 13: await driverOf(13000) };
+const driver = { 12: await driverOf(12040), 13: await driverOf(13000), 14: await driverOf(14000) };
 
 function install(file: string, path: string): string {
   mkdirSync(dirname(join(root, path)), { recursive: true });
@@ -58,6 +58,41 @@ test("an NVRTC no newer than the driver is preferred, and otherwise the first pl
   expect((await find("nvrtc", { ...env, CUDA_SYS_DRIVER: driver[12] })).path).toBe(older);
   expect((await find("nvrtc", { ...env, CUDA_SYS_DRIVER: "/nonexistent" })).path).toBe(newer);
   expect((await find("nvrtc", { CUDA_HOME: env.CONDA_PREFIX, CONDA_PREFIX: env.CUDA_HOME })).path).toBe(older);
+});
+
+test("a driver of a later major is used, but not a later NVRTC or an earlier driver", async () => {
+  const env = { CUDA_SYS_DRIVER: driver[14], CUDA_HOME: join(root, "for14") };
+  const path = install(nvrtc[13], "for14/lib/libnvrtc.so.13");
+  expect(await find("driver", env)).toMatchObject({ version: 14000, major: 14 });
+  expect((await find("nvrtc", env)).path).toBe(path);
+  const onPath = install(driver[14], "driver14/libcuda.so.1");
+  expect((await find("driver", { CUDA_SYS_DRIVER: "", LD_LIBRARY_PATH: dirname(onPath) })).path).toBe(onPath);
+  expect((await find("nvrtc", { ...env, CUDA_SYS_NVRTC: await nvrtcOf(14) })).message).toContain("12 or 13 is needed");
+  expect((await find("driver", { CUDA_SYS_DRIVER: await driverOf(11080) })).message).toContain("12 or later is needed");
+});
+
+test.for([
+  ["nvrtc", 12, /Install the CUDA 12 toolkit.*cuda-version=12`.*`pip install nvidia-cuda-nvrtc-cu12`/],
+  ["nvrtc", 13, /Install the CUDA 13 toolkit.*cuda-version=13`.*`pip install nvidia-cuda-nvrtc~=13\.0`/],
+  ["nvrtc", 14, /Install the CUDA 13 toolkit/],
+  ["nvrtc", "none", /Install the CUDA 13 toolkit/],
+  ["cublas", 12, /Update the driver, which supports only CUDA 12\.4\. Then install the CUDA 13 toolkit/],
+] as const)("the advice for a missing %s suits driver %s", async ([library, major, advice]) => {
+  // The machine's own copies are hidden: from the loader by damaged files, and from the search by an empty listing.
+  for (const version of [12, 13]) writeFileSync(install(nvrtc[12], `hidden/lib${library}.so.${version}`), "damaged");
+  const { stdout } = await runScript(
+    `import fs from "node:fs"; import { libraryInfo } from "cuda-sys";
+    fs.readdirSync = () => [];
+    try { libraryInfo("${library}"); } catch (error) { console.log(error.message.split("\\n")[0]); }`,
+    {
+      env: {
+        CUDA_SYS_DRIVER: major === "none" ? join(root, "absent.so") : driver[major],
+        [`CUDA_SYS_${library.toUpperCase()}`]: undefined,
+        LD_LIBRARY_PATH: join(root, "hidden"),
+      },
+    },
+  );
+  expect(stdout).toMatch(advice);
 });
 
 test("a damaged file is passed over", async () => {

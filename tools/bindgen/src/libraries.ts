@@ -35,6 +35,7 @@ export const libraries: Library[] = [
     loading: {
       title: "CUDA driver",
       majors: [13, 12],
+      backwardCompatible: true,
       linux: "libcuda.so.1",
       windows: "nvcuda.dll",
       version: { symbol: "cuDriverGetVersion", style: "packed" },
@@ -74,7 +75,7 @@ export const libraries: Library[] = [
       linux: "libcudart.so.#",
       windows: "cudart64_#.dll",
       version: { symbol: "cudaRuntimeGetVersion", style: "packed" },
-      packages: { conda: "cuda-cudart", pip: "nvidia-cuda-runtime", wheelFolder: "cuda_runtime" },
+      packages: { conda: "cuda-cudart", pip: { 13: "nvidia-cuda-runtime~=13.0" }, wheelFolder: "cuda_runtime" },
     },
     handles: ["cudaGraphConditionalHandle", "cudaTextureObject_t", "cudaSurfaceObject_t"],
     pointerLists,
@@ -92,7 +93,11 @@ export const libraries: Library[] = [
       windows: "nvrtc64_#0_0.dll",
       version: { symbol: "nvrtcVersion", style: "pair" },
       companion: "nvrtc-builtins",
-      packages: { conda: "cuda-nvrtc", pip: "nvidia-cuda-nvrtc", wheelFolder: "cuda_nvrtc" },
+      packages: {
+        conda: "cuda-nvrtc",
+        pip: { 13: "nvidia-cuda-nvrtc~=13.0", 12: "nvidia-cuda-nvrtc-cu12" },
+        wheelFolder: "cuda_nvrtc",
+      },
     },
     since: { "PCH|FlowCallback": 12080 },
     copiesOutValues: true,
@@ -108,7 +113,7 @@ export const libraries: Library[] = [
       windows: "cublas64_#.dll",
       version: { symbol: "cublasGetProperty", style: "property" },
       companion: "cublasLt",
-      packages: { conda: "libcublas", pip: "nvidia-cublas", wheelFolder: "cublas" },
+      packages: { conda: "libcublas", pip: { 13: "nvidia-cublas~=13.0" }, wheelFolder: "cublas" },
     },
     // The 16-bit floats are C++ classes, passed by pointer only: their bits stand in for them.
     cppPrelude: `

@@ -51,6 +51,14 @@ class Examination {
     return packageFixes("compiler", old ? 12 : 13);
   }
 
+  /** The runtime and cuBLAS are bound at version 13, which an older driver cannot run. */
+  optionalLibrary(name: "runtime" | "cublas"): void {
+    const { driver } = this.report.libraries;
+    const outdated = driver !== null && driver.major < 13;
+    const update = outdated ? [{ when: "First update the driver to one for CUDA 13 (version 580 or later)" }] : [];
+    this.library(name, [...update, ...packageFixes(name, 13)]);
+  }
+
   library(name: LibraryName, fixes: Fix[]): LibraryInfo | undefined {
     try {
       const found = libraryInfo(name);
@@ -148,7 +156,7 @@ export async function examine(): Promise<Report> {
   const examination = new Examination();
   examination.devices();
   await examination.kernels(await examination.compiler());
-  for (const name of ["runtime", "cublas"] as const) examination.library(name, packageFixes(name, 13));
+  for (const name of ["runtime", "cublas"] as const) examination.optionalLibrary(name);
   examination.disabledFunctions();
   return examination.report;
 }

@@ -10,6 +10,7 @@ export const loadings: Record<LibraryName, Loading> = {
       13,
       12
     ],
+    "backwardCompatible": true,
     "linux": "libcuda.so.1",
     "windows": "nvcuda.dll",
     "version": {
@@ -30,7 +31,9 @@ export const loadings: Record<LibraryName, Loading> = {
     },
     "packages": {
       "conda": "cuda-cudart",
-      "pip": "nvidia-cuda-runtime",
+      "pip": {
+        "13": "nvidia-cuda-runtime~=13.0"
+      },
       "wheelFolder": "cuda_runtime"
     }
   },
@@ -49,7 +52,10 @@ export const loadings: Record<LibraryName, Loading> = {
     "companion": "nvrtc-builtins",
     "packages": {
       "conda": "cuda-nvrtc",
-      "pip": "nvidia-cuda-nvrtc",
+      "pip": {
+        "12": "nvidia-cuda-nvrtc-cu12",
+        "13": "nvidia-cuda-nvrtc~=13.0"
+      },
       "wheelFolder": "cuda_nvrtc"
     }
   },
@@ -67,7 +73,9 @@ export const loadings: Record<LibraryName, Loading> = {
     "companion": "cublasLt",
     "packages": {
       "conda": "libcublas",
-      "pip": "nvidia-cublas",
+      "pip": {
+        "13": "nvidia-cublas~=13.0"
+      },
       "wheelFolder": "cublas"
     }
   }

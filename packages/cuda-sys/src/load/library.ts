@@ -60,7 +60,7 @@ function open(file: string, loading: Loading, machine: Machine): Loaded | string
   if (address === 0n) return `it has no ${symbol}, so it is some other library`;
   const version = askVersion(address, style);
   if (version < 0) return `${symbol} failed with status ${-version}, as it does in a stub for linking`;
-  if (!loading.majors.includes(majorOf(version))) return wrongVersion(formatVersion(version), loading);
+  if (!isSupported(majorOf(version), loading)) return wrongVersion(formatVersion(version), loading);
 
   const path = realpathSync(isAbsolute(file) ? file : addon().fileOf(address));
   // Once a companion is loaded, opening it by name finds it, wherever it lies.
@@ -71,7 +71,12 @@ function open(file: string, loading: Loading, machine: Machine): Loaded | string
   return { handle, path, version };
 }
 
-function wrongVersion(version: string, { majors }: Loading): string {
+function isSupported(major: number, { majors, backwardCompatible }: Loading): boolean {
+  return majors.includes(major) || (backwardCompatible === true && major > majors[0]);
+}
+
+function wrongVersion(version: string, { majors, backwardCompatible }: Loading): string {
+  if (backwardCompatible) return `it is version ${version}, but major version ${majors.at(-1)} or later is needed`;
   const wanted = [...majors].reverse().join(" or ");
   return `it is version ${version}, but major version ${wanted} is needed, since signatures differ between majors`;
 }
@@ -97,7 +102,7 @@ function search(name: LibraryName, machine: Machine, tried: Set<string>): Loaded
       if (present?.length === 0) tried.add(`${folder}: not there`);
       for (const file of present ?? []) {
         const major = anyMajor.exec(file)?.[1];
-        if (major && !loading.majors.includes(+major))
+        if (major && !isSupported(+major, loading))
           tried.add(`${resolve(folder, file)}: ${wrongVersion(major, loading)}`);
       }
       for (const file of majors.map((major) => pattern.replace("#", `${major}`))) {
@@ -115,8 +120,14 @@ function howToInstall({ packages, majors }: Loading, variable: string): string {
   if (!packages) {
     return `Install NVIDIA's driver for CUDA 12.4 or later (start a container with \`--gpus all\`), or set ${variable} to the file.`;
   }
-  const conda = `conda install -c conda-forge ${packages.conda} cuda-version=${majors[0]}`;
-  return `Install the CUDA ${majors[0]} toolkit, or run \`${conda}\` or \`pip install ${packages.pip}\`. If you have it, set CUDA_HOME to its toolkit or ${variable} to the file.`;
+  const driver = isAvailable("driver") ? loadLibrary("driver").version : Infinity;
+  const runnable = majors.find((major) => major <= majorOf(driver));
+  const major = runnable ?? Math.min(...majors);
+  const first = runnable
+    ? "Install"
+    : `Update the driver, which supports only CUDA ${formatVersion(driver)}. Then install`;
+  const conda = `conda install -c conda-forge ${packages.conda} cuda-version=${major}`;
+  return `${first} the CUDA ${major} toolkit, or run \`${conda}\` or \`pip install ${packages.pip[major]}\`. If you have it, set CUDA_HOME to its toolkit or ${variable} to the file.`;
 }
 
 function load(name: LibraryName): Loaded {
