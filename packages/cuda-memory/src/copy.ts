@@ -1,7 +1,7 @@
 import { type MemcpyKind, memcpy, memcpyAsync, memcpyKind, type TransferOptions } from "cuda-safe";
 import { checkOptions, describe, promised } from "cuda-safe/layer";
 import type { HostArray, TypeOfArray } from "./host-array.js";
-import { type BufferOf, type CopyOperand, checkSameType, typed } from "./operand.js";
+import { type BufferOf, type CopyOperand, matchTypes, typed } from "./operand.js";
 
 /** What can be copied to `Target`. */
 export type SourceFor<Target extends CopyOperand> =
@@ -15,7 +15,7 @@ const COPY_OPTIONS = ["stream", "context", "signal"];
 
 function checkCopy(target: CopyOperand, source: CopyOperand, options: TransferOptions | undefined): void {
   checkOptions("copy", options, COPY_OPTIONS);
-  checkSameType("copy", typed("copy", "target", target), typed("copy", "source", source));
+  matchTypes("copy", typed("copy", "target", target), typed("copy", "source", source));
   if (target.length === source.length) return;
   throw new RangeError(
     `copy: the target ${describe(target)} has ${target.length} elements, but the source ${describe(source)} has ` +

@@ -1,6 +1,6 @@
 // Which ordinary arrays hold which element types.
 import { type ArrayOf, type ElementType, elementSize, encode, type ScalarOf } from "cuda-safe";
-import { arrayConstructor, describe, scalarError, scalarWriter } from "cuda-safe/layer";
+import { arrayConstructor, describe, recordedHalfType, scalarError, scalarWriter, valuesOf } from "cuda-safe/layer";
 
 /** A `Float16Array`, for the runtimes and type libraries that have one. */
 export interface Float16ArrayLike extends ArrayBufferView {
@@ -50,10 +50,18 @@ export function arrayName(type: ElementType): string {
   return `${name.startsWith("I") ? "an" : "a"} ${name}`;
 }
 
-/** `values` as an array of `type`, which is `values` itself where that needs no converting. */
-export function toHostArray(type: ElementType, values: unknown): HostArray {
+/** `given` as an array of `type`, which is `given` itself where that needs no converting. */
+export function toHostArray(type: ElementType, given: unknown): HostArray {
+  if (recordedHalfType(given) === type) return given as HostArray;
+  const values = valuesOf("from", given);
   const held = typeOfArray(values);
-  if (held && holds(held, type)) return values as HostArray;
+  if (held === type) return values as HostArray;
+  if (held && holds(held, type)) {
+    throw new TypeError(
+      `from: a Uint16Array is ambiguous for ${type}, since it may hold bits or integers. Use ` +
+        `fromBytes("${type}", array) for bits, or from("${type}", Float32Array.from(array)) for integers.`,
+    );
+  }
   const list = held || Array.isArray(values) ? (values as ArrayLike<unknown>) : listOf(values);
   if (held && held !== "i64" && held !== "u64") {
     if (type === "f16" || type === "bf16") return encode(type, list as ArrayLike<number>);

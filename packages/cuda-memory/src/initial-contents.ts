@@ -1,9 +1,11 @@
 // New memory with known contents. If it cannot be filled, it is freed.
+import { isAnyArrayBuffer, isDataView } from "node:util/types";
 import {
   type AllocateOptions,
   allocate,
   type ElementType,
   elementSize,
+  type HostData,
   type Memory,
   type MemoryKind,
   type MemoryOfKind,
@@ -11,7 +13,7 @@ import {
   memcpyAsync,
   memset,
 } from "cuda-safe";
-import { checkOptions, describe, parseElementType, refuseInCapture } from "cuda-safe/layer";
+import { checkOptions, describe, parseElementType, recordedHalfType, refuseInCapture } from "cuda-safe/layer";
 import { toHostArray, typeOfArray } from "./host-array.js";
 import { type CopyOperand, isBuffer, mistakenOperandFix, typed } from "./operand.js";
 
@@ -40,30 +42,71 @@ export function zeroed<K extends MemoryKind>(kind: K, bytes: number, options: un
   return orDispose(memory, () => memset(memory, 0)) as MemoryOfKind<K>;
 }
 
+/** The checked arguments of `from` or `fromBytes`. */
+interface Upload {
+  type: ElementType;
+  source: CopyOperand | HostData;
+  bytes: number;
+  signal: AbortSignal | undefined;
+  placement: AllocateOptions;
+}
+
 /** The type and the source that `from` was given, with values converted where a type was named. */
 function sourceOf(named: ElementType | undefined, values: unknown): [ElementType, CopyOperand] {
   if (isBuffer(values) || typeOfArray(values)) {
     const { type, ordinary } = typed("from", "source", values);
+    if (ordinary) {
+      const recorded = recordedHalfType(values);
+      const wanted = named ?? (recorded === "f16" || recorded === "bf16" ? recorded : type);
+      return [wanted, toHostArray(wanted, values)];
+    }
     if (named === undefined || named === type) return [type, values as CopyOperand];
-    if (!ordinary) throw new TypeError(`from: cannot convert ${describe(values)} to ${named}. Copies do not convert.`);
+    throw new TypeError(`from: cannot convert ${describe(values)} to ${named}. Copies do not convert.`);
+  }
+  if (isAnyArrayBuffer(values) || isDataView(values)) {
+    throw new TypeError(`from: ${describe(values)} has bytes, not values. Use fromBytes("${named ?? "u8"}", bytes).`);
   }
   if (named) return [named, toHostArray(named, values)];
   const fix = Array.isArray(values) ? ' Name the element type, as in from("f32", values).' : mistakenOperandFix(values);
   throw new TypeError(`from: expected a typed array or a buffer, but got ${describe(values)}.${fix}`);
 }
 
-function prepare(kind: MemoryKind, args: unknown[]) {
+export function parseFrom(kind: MemoryKind, args: unknown[]): Upload {
   refuseInCapture("Allocating");
   const named = typeof args[0] === "string" ? parseElementType(args[0]) : undefined;
-  const [values, options] = named ? args.slice(1) : args;
-  const { signal, ...placement } = checkOptions("from", options as FromOptions, FROM_OPTIONS[kind]);
+  const [values, given] = named ? args.slice(1) : args;
+  const { signal, ...placement } = checkOptions("from", given as FromOptions, FROM_OPTIONS[kind]);
   const [type, source] = sourceOf(named, values);
-  return { memory: allocate(kind, source.length * elementSize(type), placement), type, source, signal };
+  return { type, source, bytes: source.length * elementSize(type), signal, placement };
 }
 
-/** Memory with a copy of what the arguments of `from` give, and its element type. */
-export function copied(kind: MemoryKind, args: unknown[]): Promise<[Memory, ElementType]> {
-  const { memory, type, source, signal } = prepare(kind, args);
+export function parseFromBytes(kind: MemoryKind, type: ElementType, source: unknown, given: unknown): Upload {
+  refuseInCapture("Allocating");
+  const size = elementSize(parseElementType(type));
+  const { signal, ...placement } = checkOptions("fromBytes", given as FromOptions, FROM_OPTIONS[kind]);
+  if (!ArrayBuffer.isView(source) && !isAnyArrayBuffer(source)) {
+    throw new TypeError(
+      `fromBytes: expected a Buffer, typed array, DataView or ArrayBuffer, but got ${describe(source)}.` +
+        notBytesFix(type, source),
+    );
+  }
+  const bytes = source.byteLength;
+  if (bytes % size === 0) return { type, source, bytes, signal, placement };
+  throw new RangeError(
+    `fromBytes: ${bytes} bytes are not a whole number of ${type} elements. Pass a multiple of ${size} bytes.`,
+  );
+}
+
+function notBytesFix(type: ElementType, value: unknown): string {
+  if (Array.isArray(value)) return ` For values, use from("${type}", values).`;
+  if (isBuffer(value)) return ` To copy a buffer's bytes, use from(buffer.reinterpret("${type}")).`;
+  return mistakenOperandFix(value);
+}
+
+/** Memory with a copy of the upload's source, and its element type. */
+export function copied(kind: MemoryKind, upload: Upload): Promise<[Memory, ElementType]> {
+  const { type, source, bytes, signal, placement } = upload;
+  const memory: Memory = allocate(kind, bytes, placement);
   return memcpyAsync(memory, source, { signal }).then(
     () => [memory, type],
     (error) => {
@@ -73,7 +116,8 @@ export function copied(kind: MemoryKind, args: unknown[]): Promise<[Memory, Elem
   );
 }
 
-export function copiedSync(kind: MemoryKind, args: unknown[]): [Memory, ElementType] {
-  const { memory, type, source, signal } = prepare(kind, args);
+export function copiedSync(kind: MemoryKind, upload: Upload): [Memory, ElementType] {
+  const { type, source, bytes, signal, placement } = upload;
+  const memory: Memory = allocate(kind, bytes, placement);
   return [orDispose(memory, () => memcpy(memory, source, { signal })), type];
 }

@@ -1,7 +1,7 @@
 // The two sides of a copy, which must agree in type.
 import { isAnyArrayBuffer, isDataView } from "node:util/types";
 import { DisposedError, type ElementType, Memory, type MemoryLike, memoryOf } from "cuda-safe";
-import { describe } from "cuda-safe/layer";
+import { describe, recordCopy, recordedHalfType } from "cuda-safe/layer";
 import { arrayName, type HostArray, holds, typeOfArray } from "./host-array.js";
 
 /** A `DeviceBuffer`, `PinnedBuffer` or `ManagedBuffer`, as a copy sees it. */
@@ -60,7 +60,15 @@ export function typed(doing: string, role: string, value: unknown): Typed {
   );
 }
 
-export function checkSameType(doing: string, target: Typed, source: Typed): void {
+/** Checks that the types of a copy agree, and notes which kind of 16-bit element a `Uint16Array` is about to get. */
+export function matchTypes(doing: string, target: Typed, source: Typed): void {
+  checkSameType(doing, target, source);
+  if (!target.ordinary || target.type !== "u16") return;
+  const type = source.ordinary ? recordedHalfType(source.value) : source.type;
+  if (type) recordCopy(target.value, type);
+}
+
+function checkSameType(doing: string, target: Typed, source: Typed): void {
   if (target.type === source.type) return;
   const [array, other] = source.ordinary ? [source, target] : [target, source];
   if (array.ordinary && !other.ordinary && holds(array.type, other.type)) return;

@@ -11,7 +11,7 @@ import {
 import { checkInteger, checkOptions, promised } from "cuda-safe/layer";
 import type { SourceFor } from "./copy.js";
 import { PitchedBuffer } from "./device-buffer.js";
-import { type CopyOperand, checkSameType, type Typed, typed } from "./operand.js";
+import { type CopyOperand, matchTypes, type Typed, typed } from "./operand.js";
 
 /** What a pitched copy reads or writes. */
 export type SideData = CopyOperand | CudaArray;
@@ -99,7 +99,7 @@ function inBytes(doing: Doing, to: Side3D, from: Side3D, options?: Copy3DOptions
   const places = [placeOf(doing, "source", from), placeOf(doing, "target", to)];
   const [source, sourceType] = resolve(doing, "source", places[0]);
   const [target, targetType] = resolve(doing, "target", places[1]);
-  checkSameType(doing, targetType, sourceType);
+  matchTypes(doing, targetType, sourceType);
   const arrays = [target.data, source.data].filter((data) => data instanceof CudaArray);
   if (arrays.length === 2 && arrays[0].channels !== arrays[1].channels) {
     throw new TypeError(

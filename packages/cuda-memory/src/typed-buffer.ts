@@ -8,6 +8,7 @@ import {
   type ElementType,
   elementSize,
   type FileOptions,
+  type HostData,
   Memory,
   type MemoryKind,
   type MemoryOfKind,
@@ -22,12 +23,13 @@ import {
   type Stream,
   type TransferOptions,
 } from "cuda-safe";
-import { checkInteger, checkOptions, describe, promised } from "cuda-safe/layer";
+import { checkInteger, checkOptions, describe, promised, recordedHalfType } from "cuda-safe/layer";
 import { type BufferClass, type BufferOfKind, CLASS_NAMES, type OptionsFor, wrap } from "./buffer-kind.js";
 import { byteCount, checkWhole } from "./element-count.js";
 import { type HostArray, type TypeOfArray, typeOfArray, type Values } from "./host-array.js";
-import { copied, copiedSync, type FromOptions, zeroed } from "./initial-contents.js";
-import { type BufferOf, type CopyOperand, checkSameType, disposedError, typed } from "./operand.js";
+import { copied, copiedSync, type FromOptions, parseFrom, parseFromBytes, zeroed } from "./initial-contents.js";
+import { refuseElementAccess } from "./no-element-access.js";
+import { type BufferOf, type CopyOperand, disposedError, matchTypes, typed } from "./operand.js";
 
 export interface OffsetOptions extends TransferOptions {
   /** Where the copy starts in this buffer, in elements. Its length is the other operand's. */
@@ -71,7 +73,10 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     return wrap(this.kind, allocate(this.kind, bytes, options as AllocateOptions), type);
   }
 
-  /** A copy of a typed array, which is lent until the promise settles. */
+  /**
+   * A copy of a typed array, which is lent until the promise settles. The bits from `encode`, `toArray` or `view` make
+   * an `f16` or `bf16` buffer, which TypeScript knows only if the type is named.
+   */
   static from<K extends MemoryKind, A extends HostArray>(
     this: BufferClass<K>,
     array: A,
@@ -83,7 +88,10 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     buffer: BufferOf<T>,
     options?: OptionsFor<K, FromOptions>,
   ): Promise<BufferOfKind<K, T>>;
-  /** `values` converted to `type`. Integers must fit. For `f16` and `bf16`, a `Uint16Array` means bits. */
+  /**
+   * `values` converted to `type`. Integers must fit. The bits from `encode`, `toArray` or `view` count as their values.
+   * Any other `Uint16Array` is refused for `f16` and `bf16`: see `fromBytes`.
+   */
   static from<K extends MemoryKind, T extends ElementType>(
     this: BufferClass<K>,
     type: T,
@@ -91,7 +99,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     options?: OptionsFor<K, FromOptions>,
   ): Promise<BufferOfKind<K, T>>;
   static from(this: BufferClass<MemoryKind>, ...args: unknown[]): Promise<unknown> {
-    return promised(() => copied(this.kind, args).then((made) => wrap(this.kind, ...made)));
+    return promised(() => copied(this.kind, parseFrom(this.kind, args)).then((made) => wrap(this.kind, ...made)));
   }
 
   /** The blocking twin of `from`. */
@@ -112,7 +120,32 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     options?: OptionsFor<K, AllocateOptions>,
   ): BufferOfKind<K, T>;
   static fromSync(this: BufferClass<MemoryKind>, ...args: unknown[]): unknown {
-    return wrap(this.kind, ...copiedSync(this.kind, args));
+    return wrap(this.kind, ...copiedSync(this.kind, parseFrom(this.kind, args)));
+  }
+
+  /** A copy of raw little-endian elements, at any alignment. `bytes` is lent until the promise settles. */
+  static fromBytes<K extends MemoryKind, T extends ElementType>(
+    this: BufferClass<K>,
+    type: T,
+    bytes: HostData,
+    options?: OptionsFor<K, FromOptions>,
+  ): Promise<BufferOfKind<K, T>> {
+    return promised(() =>
+      copied(this.kind, parseFromBytes(this.kind, type, bytes, options)).then(([memory]) =>
+        wrap(this.kind, memory, type),
+      ),
+    );
+  }
+
+  /** The blocking twin of `fromBytes`. */
+  static fromBytesSync<K extends MemoryKind, T extends ElementType>(
+    this: BufferClass<K>,
+    type: T,
+    bytes: HostData,
+    options?: OptionsFor<K, AllocateOptions>,
+  ): BufferOfKind<K, T> {
+    const [memory] = copiedSync(this.kind, parseFromBytes(this.kind, type, bytes, options));
+    return wrap(this.kind, memory, type);
   }
 
   /** The contents of a file of raw little-endian elements. Host memory stays small, whatever its size. */
@@ -279,6 +312,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   #matches(other: CopyOperand): boolean {
     const memory = this.#memory;
     if (typeOfArray(other) !== this.#type || memory.disposed) return false;
+    if (this.#type === "u16" && recordedHalfType(other)) return false;
     return memory.byteLength > 0 && other.length * elementSize(this.#type) === memory.byteLength;
   }
 
@@ -290,8 +324,8 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   ): [Memory, TransferOptions | undefined] {
     const { offset = 0, stream, context, signal } = checkOptions(doing, options, OFFSET_OPTIONS);
     const own = { type: this.#type, ordinary: false, value: this };
-    if (doing === "write") checkSameType(doing, own, typed(doing, "source", other));
-    else checkSameType(doing, typed(doing, "target", other), own);
+    if (doing === "write") matchTypes(doing, own, typed(doing, "source", other));
+    else matchTypes(doing, typed(doing, "target", other), own);
     const memory = this.live(doing);
     const size = elementSize(this.#type);
     const start = checkInteger(doing === "write" ? "write: offset" : "read: offset", offset) * size;
@@ -325,3 +359,5 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     return `${name} ${inspect(this.summary(), { ...options, breakLength: Infinity, compact: 3 })}`;
   }
 }
+
+refuseElementAccess(TypedBuffer.prototype);

@@ -55,7 +55,7 @@ describe.each(KINDS)("%s buffers", (kind) => {
   describe.each(ELEMENT_TYPES)("of %s", (type) => {
     test("start as zeros, also where other data has just been", async (context) => {
       const Class = classOf(context, kind);
-      (await Class.from(type, noise(type, 1001))).dispose();
+      (await Class.fromBytes(type, noise(type, 1001))).dispose();
       using buffer = Class.alloc(type, 1001);
       expect(buffer).toBeInstanceOf(Class);
       expect(buffer).toMatchObject({ kind, type, length: 1001, byteLength: 1001 * elementSize(type), disposed: false });
@@ -66,7 +66,7 @@ describe.each(KINDS)("%s buffers", (kind) => {
 
     test("are written and read at an offset, bit for bit", async (context) => {
       const [expected, first, second] = [noise(type, 100), noise(type, 7, 2), noise(type, 9, 3)];
-      using buffer = classOf(context, kind).fromSync(type, expected);
+      using buffer = classOf(context, kind).fromBytesSync(type, expected);
       await buffer.write(first, { offset: 3 });
       buffer.writeSync(second, { offset: 91 });
       expected.set(first as never, 3);
@@ -246,8 +246,8 @@ describe.each([
 ] as const)("$type", ({ type, cType, header, widen, narrow }) => {
   const patterns = Uint16Array.from({ length: 65536 }, (_, bits) => bits);
 
-  test("a Uint16Array means bits, and any other array values", async () => {
-    using bits = await DeviceBuffer.from(type, patterns);
+  test("fromBytes takes bits, and from takes values", async () => {
+    using bits = await DeviceBuffer.fromBytes(type, patterns);
     expectBytes(await bits.toArray(), patterns);
     using values = await DeviceBuffer.from(type, Uint8Array.of(1, 2));
     expect([...decode(type, await values.toArray())]).toEqual([1, 2]);
@@ -267,7 +267,7 @@ describe.each([
       }` as string,
     );
     const exact = decode(type, patterns);
-    using bits = await DeviceBuffer.from(type, patterns);
+    using bits = await DeviceBuffer.fromBytes(type, patterns);
     using wide = DeviceBuffer.alloc("f32", 65536);
     module.kernel("widen").launch({ threads: 65536 }, 65536, bits, wide);
     expect((await wide.toArray()).findIndex((value, i) => !Object.is(value, exact[i]))).toBe(-1);

@@ -80,7 +80,7 @@ export function placed<T extends ElementType>(
   values: ArrayOf<T>,
 ): Operand<T> {
   if (place === "array") return values.slice() as Operand<T>;
-  const buffer = classOf(test, place).fromSync(type, values);
+  const buffer = classOf(test, place).fromBytesSync(type, values);
   test.onTestFinished(() => buffer.dispose());
   return buffer as Operand<T>;
 }

@@ -73,6 +73,18 @@ test("a mistake is told with what was done, the values and the fix", async () =>
     [() => DeviceBuffer.from(wrong(Promise.resolve())), "but got Promise. Await it first."],
     [() => DeviceBuffer.from("f32", wrong(4)), "from: expected an array or an iterable of values, but got 4."],
     [() => DeviceBuffer.from("f32", wrong(ints)), "from: cannot convert PinnedBuffer<i32> to f32."],
+    [
+      () => DeviceBuffer.from("f32", wrong(new ArrayBuffer(4))),
+      'from: ArrayBuffer has bytes, not values. Use fromBytes("f32", bytes).',
+    ],
+    [() => DeviceBuffer.fromBytes("f32", wrong([1])), 'but got [ 1 ]. For values, use from("f32", values).'],
+    [() => DeviceBuffer.fromBytes("f32", wrong(ints)), 'use from(buffer.reinterpret("f32")).'],
+    [() => DeviceBuffer.fromBytes("f32", wrong(Promise.resolve())), "but got Promise. Await it first."],
+    [() => DeviceBuffer.fromBytes(wrong(Buffer.alloc(4)), wrong("f32")), "Uint8Array is not an element type."],
+    [
+      () => PinnedBuffer.fromBytes("u8", Buffer.of(1), wrong({ pooled: false })),
+      'fromBytes: there is no option "pooled".',
+    ],
     [() => PinnedBuffer.from("u8", [1], wrong({ pooled: false })), 'from: there is no option "pooled".'],
     [() => DeviceBuffer.alloc(wrong("float32"), 1), '"float32" is not an element type. Use one of "i8",'],
     [() => DeviceBuffer.alloc("f32", -1), "RangeError: alloc: the length must be a whole number from 0 to"],

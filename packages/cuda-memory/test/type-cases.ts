@@ -38,6 +38,10 @@ is<PinnedBuffer<"bf16">>()(await PinnedBuffer.from(bf16));
 is<DeviceBuffer<"f16">>()(await DeviceBuffer.from(new Float16Array(1)));
 is<DeviceBuffer<"u8">>()(await DeviceBuffer.from(Buffer.alloc(1)));
 is<DeviceBuffer<"i8">>()(await DeviceBuffer.fromFile("i8", "file", { length: 1 }));
+is<DeviceBuffer<"f16">>()(await DeviceBuffer.fromBytes("f16", new ArrayBuffer(2), { pooled: false }));
+is<PinnedBuffer<"f32">>()(PinnedBuffer.fromBytesSync("f32", Buffer.alloc(4)));
+is<DeviceBuffer<"f32">>()(await DeviceBuffer.from("f32", await f16.toArray()));
+is<DeviceBuffer<"i64">>()(await DeviceBuffer.from("i64", await f16.toArray()));
 is<DeviceBuffer<"u32">>()(DeviceBuffer.over(memory, "u32"));
 is<NewArrayOf<"f32">>()(await f32.toArray());
 is<BigInt64Array>()(await i64.view());
@@ -110,6 +114,12 @@ DeviceBuffer.alloc("float", 1);
 DeviceBuffer.from([1]);
 // @ts-expect-error
 DeviceBuffer.from("f32", [1n]);
+// @ts-expect-error
+DeviceBuffer.fromBytes("f32", [1]);
+// @ts-expect-error
+f32 satisfies Iterable<unknown>;
+// @ts-expect-error
+f32 satisfies ArrayLike<unknown>;
 // @ts-expect-error
 DeviceBuffer.alloc("u8", 1, { oversubscribe: true });
 // @ts-expect-error

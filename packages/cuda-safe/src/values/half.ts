@@ -1,5 +1,6 @@
 import { isTypedArray, isUint16Array } from "node:util/types";
 import { describe } from "./describe.js";
+import { recordedHalfType, recordType } from "./half-arrays.js";
 
 /** The 16-bit floats: IEEE 754 binary16, and bfloat16. */
 export type HalfType = "f16" | "bf16";
@@ -53,19 +54,31 @@ function checkOperands(action: string, type: unknown, values: unknown): void {
   }
 }
 
+/** The numbers in `array`: decoded if it is known to hold the bits of 16-bit floats, and otherwise `array` itself. */
+export function valuesOf<A>(doing: string, array: A): A | Float32Array {
+  const type = recordedHalfType(array);
+  if (type === undefined) return array;
+  if (type !== "mixed") return decode(type, array as Uint16Array);
+  throw new TypeError(
+    `${doing}: this Uint16Array is ambiguous, since its memory was viewed or filled as more than one of f16, bf16 ` +
+      "and u16. Pass decode(type, array) for its values, or use a buffer's fromBytes(type, array) for its bits.",
+  );
+}
+
 /** Rounds each number to the nearest 16-bit float (ties to even, too large to infinity) and gives the bits. */
 export function encode(type: HalfType, numbers: ArrayLike<number>): Uint16Array {
   checkOperands("encode", type, numbers);
-  const bits = new Uint16Array(numbers.length);
+  const values = valuesOf("encode", numbers);
+  const bits = new Uint16Array(values.length);
   const fractionBits = type === "f16" ? 10 : 7;
   for (let i = 0; i < bits.length; i++) {
-    const value = numbers[i];
+    const value = values[i];
     if (typeof value !== "number") {
       throw new TypeError(`encode: element ${i} must be a number, but got ${describe(value)}.`);
     }
     bits[i] = round(value, fractionBits);
   }
-  return bits;
+  return recordType(bits, type);
 }
 
 function checkedBits(bits: ArrayLike<number>): Uint16Array {
@@ -83,6 +96,13 @@ function checkedBits(bits: ArrayLike<number>): Uint16Array {
 /** The values of 16-bit floats, given as bits. Every one of them is exact as an `f32`. */
 export function decode(type: HalfType, bits: ArrayLike<number>): Float32Array {
   checkOperands("decode", type, bits);
+  const recorded = recordedHalfType(bits) ?? type;
+  if (recorded !== type && recorded !== "mixed") {
+    throw new TypeError(
+      `decode: this Uint16Array holds ${recorded} bits, not ${type}. Use decode("${recorded}", array), or pass ` +
+        `array.slice() to read the same bits as ${type}.`,
+    );
+  }
   const source = checkedBits(bits);
   const words = new Int32Array(source.length);
   if (type === "f16") for (let i = 0; i < words.length; i++) words[i] = widen(source[i]);
