@@ -8,7 +8,7 @@ import { ARRAYS, bytesOf, classOf, expectBytes, noise } from "./fixtures.js";
 describe.each(["pinned", "managed"] as const)("views of %s memory", (kind) => {
   test.for(ELEMENT_TYPES)("of %s are the buffer's own bytes", async (type, context) => {
     const expected = noise(type, 20);
-    using buffer = await classOf(context, kind).from(type, expected);
+    using buffer = await classOf(context, kind).fromBytes(type, expected);
     const [part, whole] = [await buffer.subarray(3, 8).view(), buffer.viewSync()];
     expect(part).toBeInstanceOf(ARRAYS[type]);
     bytesOf(part).fill(0x11);

@@ -19,6 +19,7 @@ import {
   type NewArrayOf,
   parseElementType,
 } from "../values/element-type.js";
+import { recordType } from "../values/half-arrays.js";
 import { planBetweenBuffers } from "./between-buffers.js";
 import { copyDirectly, startDirectly } from "./direct.js";
 import { planFlatUpload } from "./flat-upload.js";
@@ -231,7 +232,7 @@ function planDownload<T extends ElementType>(
   if (array.byteLength >= HUGE_PAGES_FROM) preferHugePages(array.buffer as ArrayBuffer);
   const host = HostBytes.find(doing, array) as HostBytes;
   const move: Move = { doing, direction: "downloadFresh", memory: source, host, bytes: source.byteLength };
-  return [array, planWithArray(move, stream, signal)];
+  return [recordType(array, type), planWithArray(move, stream, signal)];
 }
 
 /** Copies memory into a new typed array, faster than `memcpyAsync` into one that was never written. */

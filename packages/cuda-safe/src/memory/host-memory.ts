@@ -11,6 +11,7 @@ import {
   elementSize,
   parseElementType,
 } from "../values/element-type.js";
+import { recordType } from "../values/half-arrays.js";
 import type { Allocation } from "./allocation.js";
 import { attachToHost, needsAttaching } from "./host-attachment.js";
 import { HostViews } from "./host-views.js";
@@ -73,11 +74,11 @@ export abstract class HostMemory extends Memory {
   #expose(type: ElementType): ArrayOf<ElementType> {
     const allocation = this.live("view");
     const TypedArray = arrayConstructor(type);
-    if (this.byteLength === 0) return new TypedArray(0);
+    if (this.byteLength === 0) return recordType(new TypedArray(0), type, "view");
     allocation.views ??= new HostViews(allocation);
     if (needsAttaching(allocation)) attachToHost(allocation);
     const [buffer, offset] = allocation.views.over(this);
-    return new TypedArray(buffer, offset, this.byteLength / elementSize(type));
+    return recordType(new TypedArray(buffer, offset, this.byteLength / elementSize(type)), type, "view");
   }
 }
 
