@@ -1,5 +1,5 @@
 import { Context, copy, copy2D, copyKind, copySync, Device, DeviceBuffer, PinnedBuffer } from "cuda-memory";
-import { onSimulator } from "cuda-testing";
+import { needsSimulator, onSimulator, runScript } from "cuda-testing";
 import { createLatch } from "cuda-testing/latch";
 import { beforeEach, describe, expect, test } from "vitest";
 import { classOf, expectBytes, KINDS, noise } from "./fixtures.js";
@@ -69,4 +69,49 @@ test("work that a device could not reach is refused", async () => {
   await expect(copy(pinned, buffer, { stream })).rejects.toThrow(/runs on device 1, but a buffer is on device 0/);
   expect(() => DeviceBuffer.alloc("u8", 4, { context: Context.default(), stream })).toThrow(/stream is on device 1/);
   expect(await buffer.toArray()).toEqual(new Uint8Array(4));
+});
+
+test.for([true, false])("a captured copy between devices needs peer access (pooled: %s)", async (pooled) => {
+  const outcome = await runScript(`
+    import { Context, copy, copy2D, DeviceBuffer } from "cuda-memory";
+    const second = Context.open(1);
+    const source = await DeviceBuffer.from("i32", [1, 2, 3, 4], { pooled: ${pooled} });
+    const targets = [0, 1].map(() => DeviceBuffer.alloc("i32", 4, { context: second }));
+    const forms = [() => copy(targets[0], source), () => copy2D(targets[1], source, { width: 2, height: 2 })];
+    for (const form of forms) {
+      try { second.stream.capture(form); } catch (error) { console.log(error.name, /enablePeerAccess/.test(error.message)); }
+    }
+    second.enablePeerAccess(Context.default());
+    for (const form of forms) second.stream.capture(form).launch();
+    console.log(targets.map((target) => target.toArraySync()).join(" "));
+    process.exit();`);
+  expect(outcome).toMatchObject({ code: 0, stdout: "TypeError true\nTypeError true\n1,2,3,4 1,2,3,4\n" });
+});
+
+test.for(["pinned", "managed"] as const)(
+  "%s memory overlaps and is written on another device's stream",
+  async (kind, context) => {
+    using second = Context.open(1);
+    const { stream } = second;
+    const values = noise("u32", 600);
+    using buffer = classOf(context, kind).alloc("u32", 600);
+    await buffer.write(values, { stream });
+    await copy(buffer.subarray(1), buffer.subarray(0, 599), { stream });
+    await copy2D({ data: buffer, x: 1, pitch: 600 }, { data: buffer, pitch: 600 }, { width: 599, height: 1, stream });
+    expectBytes(await buffer.toArray(), values.copyWithin(1, 0).copyWithin(1, 0));
+  },
+);
+
+test("peer access is refused where the driver would then lose copies", async (context) => {
+  needsSimulator(context, "a driver that loses copies");
+  const source = `
+    import { Context, copySync, DeviceBuffer } from "cuda-memory";
+    const second = Context.open(1);
+    const [here, there] = [DeviceBuffer.fromSync("i32", [7]), DeviceBuffer.alloc("i32", 1, { context: second })];
+    try { Context.default().enablePeerAccess(second); } catch (error) { console.log(error.message); }
+    copySync(there, here);
+    console.log(there.toArraySync()[0]);
+    process.exit();`;
+  const { stdout } = await runScript(source, { env: { CUDA_SIM: "devices=2,losePeerCopies=1" } });
+  expect(stdout).toMatch(/^Could not give device 0 access to device 1: .* loses copies .*\n7\n$/);
 });

@@ -15,7 +15,7 @@ import {
 import { DeviceAttribute } from "./enums.js";
 import { check } from "./errors.js";
 import { checkInteger } from "./values/checks.js";
-import { describe } from "./values/describe.js";
+import { describe, packageCopy, THIS_COPY } from "./values/describe.js";
 
 const OLDEST_DRIVER = 12040;
 const integer = new Int32Array(1);
@@ -140,6 +140,11 @@ export class Device {
 
   get [Symbol.toStringTag](): string {
     return `Device(${this.#ordinal})`;
+  }
+
+  /** @internal */
+  get [packageCopy](): symbol {
+    return THIS_COPY;
   }
 
   /** @internal */

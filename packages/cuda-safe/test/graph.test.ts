@@ -1,5 +1,7 @@
 import { downloadAsync, memcpy, memcpyAsync, memset, trim } from "cuda-safe";
-import { cuMemsetD32Async, cuStreamSynchronize } from "cuda-sys/driver";
+import { hasFunction } from "cuda-sys";
+import { cuCtxCreate, cuMemsetD32Async, cuStreamSynchronize } from "cuda-sys/driver";
+import { runScript } from "cuda-testing";
 import { expect } from "vitest";
 import { collectUntil, integers, isPending, pause, read, test } from "./fixture.js";
 
@@ -186,3 +188,26 @@ test("a replay is refused once its mapping may no longer be written", ({ context
   mapping.setAccess(context.device, "read");
   expect(() => graph.launch()).toThrow(/graph.launch: .*needs to write/);
 });
+
+test.for([true, false])(
+  "a copy between two contexts of one device is captured (pooled: %s)",
+  async (pooled, { skip }) => {
+    skip(!hasFunction(cuCtxCreate), "this driver cannot create a second context");
+    const outcome = await runScript(`
+    import { Context, download, memcpy, memcpy3D } from "cuda-safe";
+    import { cuCtxCreate } from "cuda-sys/driver";
+    const [first, raw] = [Context.default(), new BigUint64Array(1)];
+    cuCtxCreate(raw, null, 0, 0);
+    const second = Context.borrow(raw[0]);
+    const [source, flat, pitched] = [first, second, second].map((context) => context.alloc(8, { pooled: ${pooled} }));
+    const graph = second.stream.capture(() => {
+      memcpy(flat, source);
+      memcpy3D(pitched, source, { widthBytes: 4, height: 2 });
+    });
+    memcpy(source, Int32Array.of(5, 6));
+    graph.launch();
+    console.log(download(flat, "i32").join(), download(pitched, "i32").join());
+    process.exit();`);
+    expect(outcome).toMatchObject({ code: 0, stdout: "5,6 5,6\n" });
+  },
+);

@@ -173,3 +173,17 @@ test("printf reaches stdout", async () => {
     run(kernel("", 'printf("%s %d %.2f %llx%%\\\\n", "thread", threadIdx.x, 1.5f, 1ull << 40);'), { block: [2] });`);
   expect({ stdout, code }).toEqual({ stdout: "thread 0 1.50 10000000000%\nthread 1 1.50 10000000000%\n", code: 0 });
 });
+
+test("printf is held until a call that blocks, as a query is not", async () => {
+  const { stdout } = await runScript(`
+    import { writeSync } from "node:fs";
+    import { Context } from "cuda-safe";
+    import { cuStreamQuery, cuStreamSynchronize } from "cuda-sys/driver";
+    const context = Context.default();
+    context.compileSync('__global__ void say() { printf("kernel "); }').kernel("say").launch({ threads: 1 });
+    while (cuStreamQuery(context.stream.handle) !== 0);
+    writeSync(1, "query ");
+    cuStreamSynchronize(context.stream.handle);
+    writeSync(1, "synchronize");`);
+  expect(stdout).toBe("query kernel synchronize");
+});

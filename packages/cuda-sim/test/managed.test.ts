@@ -2,7 +2,7 @@
 import type { Settings } from "cuda-sim";
 import { needsManagedMemory, runScript } from "cuda-testing";
 import { beforeEach, describe, expect, test } from "vitest";
-import { expectToPass, prelude, simulate } from "./simulated.js";
+import { expectIllegalAddress, expectToPass, prelude, simulate } from "./simulated.js";
 
 beforeEach(needsManagedMemory);
 
@@ -76,6 +76,16 @@ test.for([4096, 65536])("advice on one byte marks exactly its page of %i bytes",
 test("managed memory may exceed the device's", () =>
   expectToPass(`${tools} allocate(32 * MiB);`, { memory: 16 << 20 }));
 
+test("pages that have moved to the device count as used, and give way to an allocation", () =>
+  expectToPass(
+    `${tools}
+    const memory = allocate(8 * MiB);
+    const used = () => { const free = new BigUint64Array(1); must(cu.cuMemGetInfo(free, null)); return 16 - Number(free[0]) / MiB; };
+    assert.deepEqual([used(), cu.cuMemsetD8(memory, 0, 8 * MiB) || used(), prefetch(memory, 2 * MiB, cpu) || used()], [0, 8, 6]);
+    make(cu.cuMemAlloc, 15 * MiB);`,
+    { memory: 16 << 20 },
+  ));
+
 describe("without concurrent access", () => {
   const settings: Settings = { concurrentManagedAccess: 0, memory: 16 << 20, lag: 60_000 };
   const unrelatedWork = `${tools} const kernels = loadKernels();`;
@@ -108,6 +118,16 @@ describe("without concurrent access", () => {
       settings,
     );
     expect(outcome.signal).toBe("SIGSEGV");
+  });
+
+  test("a kernel faults on memory that is attached to the host, until that is undone", async () => {
+    const script = `${unrelatedWork} const memory = allocate(4, 2);`;
+    await expectIllegalAddress(`${script} launch(kernels.store, stream, memory, 3)`, settings);
+    await expectToPass(
+      `${script} must(cu.cuStreamAttachMemAsync(stream, memory, 0, 1) || launch(kernels.store, stream, memory, 3));
+      must(cu.cuStreamSynchronize(stream));`,
+      settings,
+    );
   });
 
   test("a wait opens it again, and memory attached to the host or an idle stream stays open", () =>

@@ -39,6 +39,40 @@ function allocate(context: bigint): [PendingRelease, bigint] {
 }
 
 describe("a PendingRelease", () => {
+  test("can be taken back from the queue until it runs", ({ context }) => {
+    const [[kept, address], [released]] = [allocate(context), allocate(context)];
+    pauseReleases(true);
+    for (const release of [kept, released]) release.queue();
+    expect([kept.queued, kept.reclaim(), kept.queued, kept.reclaim(), kept.handle]).toEqual([
+      true,
+      true,
+      false,
+      false,
+      address,
+    ]);
+    resumeReleases();
+    drainReleasesSync();
+    expect([released.queued, released.reclaim(), isAllocated(address)]).toEqual([false, false, true]);
+    kept.queue();
+    drainReleasesSync();
+    expect(isAllocated(address)).toBe(false);
+  });
+
+  test("that is hurried goes ahead on a busy GPU, though not during a pause", async ({ context, held }) => {
+    const [waiting] = allocate(context);
+    const hurried = new PendingRelease(cuEventDestroy, { context });
+    expect(cuEventCreate(hurried.slot, 0)).toBe(0);
+    held.hold();
+    pauseReleases(true);
+    for (const release of [waiting, hurried]) release.queue();
+    hurried.hurry();
+    await pause();
+    expect(hurried.queued).toBe(true);
+    resumeReleases();
+    await vi.waitFor(() => expect(hurried.queued).toBe(false), 5000);
+    expect(waiting.queued).toBe(true);
+  });
+
   test("runs once, under its own context", ({ context }) => {
     const [release, address] = allocate(context);
     expect(isAllocated(address)).toBe(true);

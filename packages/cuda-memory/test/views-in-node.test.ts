@@ -1,0 +1,78 @@
+// Node's own threads keep the address of an array that they were given, whatever becomes of that array.
+import { createHash, subtle } from "node:crypto";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { createServer, get } from "node:http";
+import { buffer as collect } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
+import { promisify } from "node:util";
+import { gunzipSync, gzip } from "node:zlib";
+import { PinnedBuffer, trim } from "cuda-memory";
+import { runScript } from "cuda-testing";
+import { expect, test } from "vitest";
+import { classOf, expectBytes, temporaryPath } from "./fixtures.js";
+
+const BYTES = 8 << 20;
+
+test.for(["pinned", "managed"] as const)(
+  "zlib, fs and crypto finish with a disposed %s view",
+  async (kind, context) => {
+    const [Class, path] = [classOf(context, kind), temporaryPath(context, "view")];
+    const buffer = Class.alloc("u8", BYTES).fill(7);
+    const start = (view) => Promise.all([promisify(gzip)(view), subtle.digest("SHA-256", view), writeFile(path, view)]);
+    const results = start(await buffer.view());
+    buffer.dispose();
+    gc();
+    trim();
+    using _next = Class.alloc("u8", BYTES).fill(8);
+    const [[zipped, digest], expected] = [await results, Buffer.alloc(BYTES, 7)];
+    expectBytes(gunzipSync(zipped), expected);
+    expectBytes(readFileSync(path), expected);
+    expect(Buffer.from(digest)).toEqual(createHash("sha256").update(expected).digest());
+  },
+);
+
+test("slow clients each get their own response from a view that was disposed", async () => {
+  const server = createServer(async (request, response) => {
+    using buffer = PinnedBuffer.alloc("u8", BYTES).fill(Number(request.url.slice(1)));
+    response.end(await buffer.view());
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const clients = Array.from({ length: 10 }, async (_, id) => {
+    await setTimeout(10 * id);
+    const request = get({ host: "127.0.0.1", port: server.address().port, path: `/${id}`, agent: false });
+    const [response] = await once(request, "response");
+    await setTimeout(100, gc());
+    return Buffer.alloc(BYTES, id).equals(await collect(response));
+  });
+  expect(await Promise.all(clients).finally(() => server.close())).toEqual(Array(10).fill(true));
+});
+
+const onSmallHost = (body: string) =>
+  runScript(`
+    process.constrainedMemory = () => 512 << 20;
+    const { setImmediate } = await import("node:timers/promises");
+    const { PinnedBuffer } = await import("cuda-memory");
+    function request(detach) {
+      const buffer = PinnedBuffer.allocUnsafe("u8", 32 << 20);
+      buffer.viewSync()[0] = 1;
+      if (detach) buffer.detachViews();
+      buffer.dispose();
+    }
+    ${body}`);
+
+test("a loop that never yields is told so before its views exhaust the host", async () => {
+  const { stdout } = await onSmallHost(`
+    let rounds = 0;
+    try { for (; rounds < 100; rounds++) request(); } catch (error) { console.log(rounds, error.message); }
+    await setImmediate();
+    request();
+    console.log("works again");`);
+  expect(stdout).toMatch(/^5 .*never yields to the event loop.*detachViews\(\).*\nworks again\n$/);
+});
+
+test.for(["request(true)", "await setImmediate(request())"])("a loop of %s finishes", async (step) => {
+  const outcome = await onSmallHost(`for (let i = 0; i < 100; i++) ${step}; console.log("done");`);
+  expect(outcome).toMatchObject({ code: 0, stdout: "done\n", stderr: "" });
+});
