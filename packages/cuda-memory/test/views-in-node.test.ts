@@ -9,7 +9,7 @@ import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gunzipSync, gzip } from "node:zlib";
 import { PinnedBuffer, trim } from "cuda-memory";
-import { runScript } from "cuda-testing";
+import { needsSimulator, runScript } from "cuda-testing";
 import { expect, test } from "vitest";
 import { classOf, expectBytes, temporaryPath } from "./fixtures.js";
 
@@ -75,4 +75,33 @@ test("a loop that never yields is told so before its views exhaust the host", as
 test.for(["request(true)", "await setImmediate(request())"])("a loop of %s finishes", async (step) => {
   const outcome = await onSmallHost(`for (let i = 0; i < 100; i++) ${step}; console.log("done");`);
   expect(outcome).toMatchObject({ code: 0, stdout: "done\n", stderr: "" });
+});
+
+test("a Worker that is terminated while its views are being collected leaks none", async (context) => {
+  needsSimulator(context, "counting native objects");
+  const worker = `
+    import { setTimeout } from "node:timers/promises";
+    import { parentPort } from "node:worker_threads";
+    import { PinnedBuffer } from "cuda-memory";
+    for (let i = 0; ; i++) {
+      const buffer = PinnedBuffer.allocUnsafe("u8", 4 << 20);
+      (await buffer.view())[0] = 1;
+      buffer.dispose();
+      if (i === 10) parentPort.postMessage("running");
+      await setTimeout(1);
+    }`;
+  const outcome = await runScript(`
+    import { once } from "node:events";
+    import { setTimeout } from "node:timers/promises";
+    import { Worker } from "node:worker_threads";
+    import { liveObjects } from "cuda-sim";
+    for (let i = 0; i < 20; i++) {
+      const worker = new Worker(${JSON.stringify(worker)}, { eval: true });
+      await once(worker, "message");
+      await setTimeout(20 + 2 * i);
+      await worker.terminate();
+    }
+    for (let i = 0; i < 300 && liveObjects().pinnedMemory > 0; i++) await setTimeout(10);
+    console.log(liveObjects().pinnedMemory);`);
+  expect(outcome).toMatchObject({ code: 0, stdout: "0\n" });
 });

@@ -10,7 +10,7 @@ import { Allocation } from "../memory/allocation.js";
 import type { DeviceMemory } from "../memory/device-memory.js";
 import type { Memory } from "../memory/memory.js";
 import { BLOCKING_STEP_BYTES, blockingMover } from "./movers.js";
-import { type CopyPlan, copyUses } from "./plan.js";
+import { type CopyPlan, copyUses, holdForCopy } from "./plan.js";
 
 const SCRATCH_BYTES = 32 << 20;
 const MOST_DIRECT_PARTS = 16;
@@ -30,7 +30,7 @@ function queueCopy(target: bigint, source: bigint, bytes: number, stream: bigint
 
 /** Runs `use` with device memory on the device of `stream`, which is freed after the work that `use` queues. */
 export function withScratch<T>(
-  beside: { context: Context },
+  beside: { context: Context; held: TrackedHandle },
   bytes: number,
   stream: StreamHandle,
   use: (scratch: DeviceMemory) => T,
@@ -40,6 +40,7 @@ export function withScratch<T>(
       "This copy's ranges overlap, and the scratch memory for that cannot be allocated in a capture.",
     );
   }
+  holdForCopy(beside.held);
   using scratch = beside.context.allocScratch(bytes, stream);
   return use(scratch);
 }

@@ -17,7 +17,7 @@ export function copyUses(target: TrackedHandle | undefined, source: TrackedHandl
 
 const held: TrackedHandle[] = [];
 
-/** Keeps an operand until the copy being planned has started. A view may be all that holds it, and be revoked before. */
+/** Keeps an operand until the copy being planned has started. A view that is detached, or an owner that is collected, may be all that holds it. */
 export function holdForCopy(handle: TrackedHandle): void {
   held.push(handle.retain());
 }

@@ -7,7 +7,7 @@ import { Memory } from "../memory/memory.js";
 import { withStaged } from "../memory/staging.js";
 import { planBetweenBuffers, withScratch } from "./between-buffers.js";
 import { HostBytes } from "./host-bytes.js";
-import type { CopyPlan } from "./plan.js";
+import { type CopyPlan, holdForCopy } from "./plan.js";
 
 /** A stream's queue in the driver has about 1000 places, and a call that finds it full blocks. */
 const MOST_QUEUED = 512;
@@ -28,6 +28,7 @@ export function planSmallUpload(
   planFrom: (source: Memory | HostBytes) => CopyPlan,
 ): CopyPlan {
   if (!canQueue(target, stream)) return planFrom(HostBytes.find("copy", bytes.slice()) as HostBytes);
+  holdForCopy(target.held);
   return withStaged(target.context, stream, bytes, (staged) => {
     if (!(target instanceof Memory && target.kind === "pinned")) return planFrom(staged);
     // The driver makes a copy within host memory block, and queues one by way of the device.

@@ -10,13 +10,20 @@
 //
 // Other runtimes run these finalizers inside the collector or on its threads, where Node-API must not be called.
 #include <atomic>
+#include <chrono>
+#include <set>
 #include <thread>
 
 #include "arguments.h"
 #include "environment.h"
+#include "teardown_watch.h"
 
 namespace cuda_sys {
 namespace {
+
+struct Lease;
+// This thread's leases that are not closed, if it is a Worker of Node's.
+thread_local std::set<Lease*> worker_leases;
 
 struct Lease {
   Environment environment;
@@ -41,6 +48,7 @@ struct Lease {
 
   void Close(napi_env env) {
     closed = true;
+    worker_leases.erase(this);
     for (napi_ref* reference : {&buffer, &guards[0], &guards[1]}) {
       if (*reference) napi_delete_reference(env, *reference);
       *reference = nullptr;
@@ -57,14 +65,24 @@ bool IsAttached(napi_env env, napi_value buffer) {
   return buffer != nullptr && napi_is_detached_arraybuffer(env, buffer, &detached) == napi_ok && !detached;
 }
 
+// Once JavaScript has stopped, a buffer that is still attached can never be moved.
+void SettleAtTeardown(napi_env env, Lease& lease) {
+  napi_value buffer = nullptr;
+  napi_get_reference_value(env, lease.buffer, &buffer);
+  if (IsAttached(env, buffer)) lease.SetOpen(false);
+}
+
+// Node's teardown may finish a collection before it comes to the guards.
+void SettleWorkerLeases(napi_env env) {
+  for (Lease* lease : worker_leases) SettleAtTeardown(env, *lease);
+}
+
 void FinalizeGuard(napi_env env, void*, void* hint) {
   SharedLease lease = TakeLease(hint);
   lease->tearing_down = true;
   napi_handle_scope scope;
   if (lease->closed || !lease->on_own_thread() || napi_open_handle_scope(env, &scope) != napi_ok) return;
-  napi_value buffer = nullptr;
-  napi_get_reference_value(env, lease->buffer, &buffer);
-  if (IsAttached(env, buffer)) lease->SetOpen(false);
+  SettleAtTeardown(env, *lease);
   napi_close_handle_scope(env, scope);
   lease->Close(env);
 }
@@ -74,6 +92,17 @@ void FinalizeView(napi_env, void*, void* hint) {
   if (lease->tearing_down || !lease->open) return;
   if (lease->on_own_thread()) lease->SetOpen(false);
   lease->environment.mailbox->Post(lease->ticket, 0);
+}
+
+// For the view's object rather than its memory. V8 frees the memory of collected buffers on another thread, and a
+// Worker that is terminated during a collection would reach its teardown first, and so take them all for moved.
+// Node runs this just before it takes that thread's last reports.
+void AwaitSweeping(napi_env env, void* data, void*) {
+  thread_local bool has_waited = false;
+  SharedLease lease = TakeLease(data);
+  if (has_waited || lease->tearing_down || !lease->open || CanRunJavaScript(env)) return;
+  has_waited = true;
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
 }
 
 // Null where the runtime refuses.
@@ -91,7 +120,7 @@ bool CreateGuard(napi_env env, const SharedLease& lease, int index) {
   return guard && napi_create_reference(env, guard, 1, &lease->guards[index]) == napi_ok;
 }
 
-// (address, byteLength, releaseId, ticket) -> [buffer, lease], or undefined where the runtime refuses
+// (address, byteLength, releaseId, ticket, isNodeWorker) -> [buffer, lease], or undefined where the runtime refuses
 Napi::Value CreateView(const Napi::CallbackInfo& info) {
   Napi::Env env = info.Env();
   void* address = reinterpret_cast<void*>(AddressArgument(info[0]));
@@ -108,6 +137,12 @@ Napi::Value CreateView(const Napi::CallbackInfo& info) {
   if (!buffer || !CreateGuard(env, lease, 1) || napi_create_reference(env, buffer, 0, &lease->buffer) != napi_ok) {
     lease->Close(env);
     return env.Undefined();
+  }
+  if (info[4].As<Napi::Boolean>()) {
+    WatchForTeardown(env, SettleWorkerLeases);
+    worker_leases.insert(lease.get());
+    auto data = std::make_unique<SharedLease>(lease);
+    if (napi_add_finalizer(env, buffer, data.get(), AwaitSweeping, nullptr, nullptr) == napi_ok) data.release();
   }
   lease->SetOpen(true);
   result[0u] = Napi::Value(env, buffer);

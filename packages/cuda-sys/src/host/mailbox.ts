@@ -40,7 +40,13 @@ interface NativeHost {
   resumeReleases(): void;
   drainReleases(): void;
   bindLaunches(request: ArrayBuffer): () => void;
-  createView(address: bigint, bytes: number, releaseId: number, ticket: number): [ArrayBuffer, object] | undefined;
+  createView(
+    address: bigint,
+    bytes: number,
+    releaseId: number,
+    ticket: number,
+    isNodeWorker: boolean,
+  ): [ArrayBuffer, object] | undefined;
   revokeView(buffer: ArrayBuffer, lease: object): boolean;
   closeView(lease: object): void;
   openEngine(calls: BigUint64Array, context: bigint, lanes: number): number;

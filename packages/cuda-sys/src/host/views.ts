@@ -1,6 +1,9 @@
 import { constants } from "node:buffer";
+import { isMainThread } from "node:worker_threads";
 import { checkAddress, checkCount, discard, expect, nativeHost } from "./mailbox.js";
 import type { PendingRelease } from "./releases.js";
+
+const isNodeWorker = !isMainThread && !process.versions.bun && !process.versions.deno;
 
 function create(address: bigint, byteLength: number, releaseId: number, ticket: number): [ArrayBuffer, object] {
   checkAddress("A view's address", address);
@@ -11,7 +14,7 @@ function create(address: bigint, byteLength: number, releaseId: number, ticket: 
       `Cannot view ${byteLength} bytes at once: this runtime allows ${constants.MAX_LENGTH}. View a smaller range.`,
     );
   }
-  const created = nativeHost().createView(address, byteLength, releaseId, ticket);
+  const created = nativeHost().createView(address, byteLength, releaseId, ticket, isNodeWorker);
   if (created) return created;
   throw new Error("This runtime refuses ArrayBuffers over native memory, as Electron does. Copy the data instead.");
 }
