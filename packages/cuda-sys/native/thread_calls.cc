@@ -1,5 +1,10 @@
 // Runs one C call on a thread of its own, on a private copy of everything that its arguments point to.
+#include <future>
+#include <map>
+#include <set>
+
 #include "addon.h"
+#include "deep_stack.h"
 #include "exit_guard.h"
 #include "host/host.h"
 #include "inbox.h"
@@ -10,8 +15,50 @@ namespace {
 
 constexpr size_t kAlignment = 128;
 
+// Takes the arena as the call left it, or an empty one if the function ran out of stack.
+using Reply = std::function<void(std::string)>;
+
+// A call that runs out of stack keeps its library's locks for good, so no call of that function can be counted on
+// to return any more. Those in progress and all later ones fail with it, in every Worker.
+class OpenCalls {
+ public:
+  static OpenCalls& Shared() {
+    static auto* calls = new OpenCalls;
+    return *calls;
+  }
+
+  bool Begin(void* function, const Reply& reply) {
+    std::lock_guard lock(mutex_);
+    if (overflowed_.count(function)) return reply({}), false;
+    replies_.emplace(&reply, function);
+    return true;
+  }
+
+  void End(const Reply& reply, std::string arena) {
+    std::lock_guard lock(mutex_);
+    if (replies_.erase(&reply)) reply(std::move(arena));
+  }
+
+  void FailAll(void* function) {
+    std::lock_guard lock(mutex_);
+    overflowed_.insert(function);
+    for (auto open = replies_.begin(); open != replies_.end();) {
+      if (open->second != function) {
+        ++open;
+        continue;
+      }
+      (*open->first)({});
+      open = replies_.erase(open);
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<const Reply*, void*> replies_;
+  std::set<void*> overflowed_;
+};
+
 struct ThreadCall {
-  uint64_t ticket;
   void* function;
   const Shape* shape;
   // The result, the argument words, then the copied memory (src/host/thread-call.ts), with room to align it.
@@ -28,40 +75,63 @@ struct ThreadCall {
     }
   }
 
-  void Run(Inbox& inbox) {
+  void Run(const Reply& reply) {
     size_t size = arena.size() - kAlignment;
     size_t padding = (kAlignment - reinterpret_cast<uintptr_t>(arena.data()) % kAlignment) % kAlignment;
     char* base = static_cast<char*>(std::memmove(arena.data() + padding, arena.data(), size));
     uint64_t address = reinterpret_cast<uintptr_t>(base);
     Relocate(base, address);
     LibraryCall inside;
+    if (!OpenCalls::Shared().Begin(function, reply)) return;
     if (context) set_context(context);
-    shape->call(function, reinterpret_cast<uint64_t*>(base + kResultBytes), base);
+    if (!RunWithinStack([&] { shape->call(function, reinterpret_cast<uint64_t*>(base + kResultBytes), base); })) {
+      OpenCalls::Shared().FailAll(function);
+      // The library's clean-up, for this thread or at exit, would meet what the call left half done.
+      for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+    }
     Relocate(base, 0 - address);
     arena.erase(0, padding).resize(size);
-    Parcel parcel;
-    parcel.push_back({Item::kBytes, 0, std::move(arena)});
-    inbox.Send(ticket, std::move(parcel));
+    OpenCalls::Shared().End(reply, std::move(arena));
   }
 };
 
-// (ticket, function, shape, arena, relocations, cuCtxGetCurrent or 0n, cuCtxSetCurrent)
-void StartCall(const Napi::CallbackInfo& info, const std::shared_ptr<Inbox>& inbox) {
+// From info[first] on: (function, shape, arena, relocations, cuCtxGetCurrent or 0n, cuCtxSetCurrent)
+void Start(const Napi::CallbackInfo& info, size_t first, Reply reply) {
   ThreadCall call;
-  call.ticket = static_cast<uint64_t>(info[0].As<Napi::Number>().Int64Value());
-  call.function = PointerFrom(info[1]);
-  call.shape = &FindShape(info[2].As<Napi::String>());
-  auto arena = info[3].As<Napi::Uint8Array>();
+  call.function = PointerFrom(info[first]);
+  call.shape = &FindShape(info[first + 1].As<Napi::String>());
+  auto arena = info[first + 2].As<Napi::Uint8Array>();
   call.arena.reserve(arena.ByteLength() + kAlignment);
   call.arena.append(reinterpret_cast<char*>(arena.Data()), arena.ByteLength()).append(kAlignment, '\0');
-  auto relocations = info[4].As<Napi::Float64Array>();
+  auto relocations = info[first + 3].As<Napi::Float64Array>();
   call.relocations.assign(relocations.Data(), relocations.Data() + relocations.ElementLength());
-  auto get_context = PointerFrom<int (*)(void**)>(info[5]);
+  auto get_context = PointerFrom<int (*)(void**)>(info[first + 4]);
   if (get_context && get_context(&call.context) != 0) call.context = nullptr;
-  call.set_context = PointerFrom<int (*)(void*)>(info[6]);
+  call.set_context = PointerFrom<int (*)(void*)>(info[first + 5]);
   // Calls block for any length of time, so a bounded pool could make one wait for another.
-  StartLibraryThread(
-      [call = std::move(call), inbox, delay = DelayTeardown(info.Env())]() mutable { call.Run(*inbox); });
+  StartDeepThread([call = std::move(call), reply = std::move(reply), delay = DelayTeardown(info.Env())]() mutable {
+    call.Run(reply);
+  });
+}
+
+// (ticket, ...the call)
+void StartCall(const Napi::CallbackInfo& info, const std::shared_ptr<Inbox>& inbox) {
+  auto ticket = static_cast<uint64_t>(info[0].As<Napi::Number>().Int64Value());
+  Start(info, 1, [inbox, ticket](std::string arena) {
+    Parcel parcel;
+    parcel.push_back({Item::kBytes, 0, std::move(arena)});
+    inbox->Send(ticket, std::move(parcel));
+  });
+}
+
+Napi::Value AwaitCall(const Napi::CallbackInfo& info) {
+  auto promise = std::make_shared<std::promise<std::string>>();
+  std::future<std::string> future = promise->get_future();
+  Start(info, 0, [promise](std::string arena) { promise->set_value(std::move(arena)); });
+  const std::string arena = future.get();
+  auto buffer = Napi::ArrayBuffer::New(info.Env(), arena.size());
+  arena.copy(static_cast<char*>(buffer.Data()), arena.size());
+  return buffer;
 }
 
 }  // namespace
@@ -69,6 +139,7 @@ void StartCall(const Napi::CallbackInfo& info, const std::shared_ptr<Inbox>& inb
 void AddThreadCalls(Napi::Object methods, const std::shared_ptr<Inbox>& inbox) {
   methods["startCall"] =
       Napi::Function::New(methods.Env(), [inbox](const Napi::CallbackInfo& info) { StartCall(info, inbox); });
+  methods["awaitCall"] = Napi::Function::New(methods.Env(), AwaitCall);
 }
 
 }  // namespace cuda_sys

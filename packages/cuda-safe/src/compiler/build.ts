@@ -1,6 +1,7 @@
 // Compiles a source and learns every kernel's parameter types, in one run of the compiler wherever the text shows
 // which kernels there are. A C++ kernel's symbol spells its types; the others are asked for with a probe.
 
+import { groupBy } from "./group-by.js";
 import { parseKernelSymbol, parseSymbolName } from "./mangled-name.js";
 import { type Compiled, type Input, type Output, runNvrtc } from "./nvrtc.js";
 import type { ParameterType } from "./parameter-type.js";
@@ -51,25 +52,27 @@ function* ask(input: Input, questions: Question[]): Steps<Answers> {
 const qualifiedName = ({ scope, name }: Declaration) => [...scope.filter(Boolean), name].join("::");
 const isMangled = (symbol: string) => symbol.startsWith("_Z");
 
-/** The declarations that look like that of the kernel with this symbol. */
-function declarationsOf(symbol: string, scan: Scan): Declaration[] {
-  if (!isMangled(symbol)) return scan.declarations.filter(({ name }) => name === symbol);
-  const name = parseSymbolName(symbol)?.replace(/<.*/, "");
-  return scan.declarations.filter((declaration) => qualifiedName(declaration) === name);
+/** Gives the declarations that look like that of the kernel with a symbol. */
+type FindDeclarations = (symbol: string) => Declaration[];
+
+function indexDeclarations({ declarations }: Scan): FindDeclarations {
+  const plain = groupBy(declarations, ({ name }) => [name]);
+  const qualified = groupBy(declarations, (declaration) => [qualifiedName(declaration)]);
+  return (symbol) =>
+    (isMangled(symbol) ? qualified.get(parseSymbolName(symbol)?.replace(/<.*/, "") ?? "") : plain.get(symbol)) ?? [];
 }
 
 /** The kernels in the text whose symbols will not tell all: `extern "C"` ones, and any that may take an enum. */
 function guess(scan: Scan, listed: string[]): Map<string, Question> {
   // A stand-in would make the unqualified names in these expressions ambiguous.
   const taken = new Set(listed.flatMap((expression) => expression.split(/\W+/)));
-  const counts = new Map<string, number>();
-  for (const name of scan.declarations.map(qualifiedName)) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const namesakes = groupBy(scan.declarations, (declaration) => [qualifiedName(declaration)]);
   const guesses = new Map<string, Question>();
   for (const declaration of scan.declarations) {
     const { scope, name, externC, template } = declaration;
     const qualified = qualifiedName(declaration);
     if (template || taken.has(name) || scope.includes("")) continue;
-    if (externC || (scan.hasEnums && counts.get(qualified) === 1)) {
+    if (externC || (scan.hasEnums && namesakes.get(qualified)?.length === 1)) {
       guesses.set(externC ? name : qualified, askFor(scope, name));
     }
   }
@@ -77,31 +80,35 @@ function guess(scan: Scan, listed: string[]): Map<string, Question> {
 }
 
 /** The ways to name a kernel that is known to exist, likeliest first. Each round is tried if the last gave nothing. */
-function rounds({ name, symbol, parameters }: ProgramKernel, scan: Scan): Question[][] {
+function* rounds(
+  { name, symbol, parameters }: ProgramKernel,
+  scan: Scan,
+  find: FindDeclarations,
+): Generator<Question[], undefined> {
   if (isMangled(symbol)) {
     const expression = name === symbol ? (parseSymbolName(symbol) ?? name) : name;
     const overload = parameters && `(void (*)(${parameters.map(({ text }) => text).join(", ")}))${expression}`;
-    return [[{ expression }], overload ? [{ expression: overload }] : []];
+    yield [{ expression }];
+    if (overload) yield [{ expression: overload }];
+    return;
   }
-  const declarations = declarationsOf(symbol, scan).filter(({ externC }) => externC);
+  const declarations = find(symbol).filter(({ externC }) => externC);
   const named = (scope: string[]) => ["", ...scope.filter(Boolean), symbol].join("::");
-  const scopes = new Set(scan.scopes.map(named));
-  return [
-    [{ expression: named(declarations[0]?.scope ?? []) }],
-    // Picks it out from the functions that share its name.
-    declarations.map(({ scope, parameters }) => ({
-      expression: `(void (*)(${parameters.map((tokens) => tokens.join(" ")).join(", ")}))${named(scope)}`,
-    })),
-    [...scopes].map((expression) => askFor(expression.split("::").slice(1, -1), symbol)),
-  ];
+  yield [{ expression: named(declarations[0]?.scope ?? []) }];
+  // Picks it out from the functions that share its name.
+  yield declarations.map(({ scope, parameters }) => ({
+    expression: `(void (*)(${parameters.map((tokens) => tokens.join(" ")).join(", ")}))${named(scope)}`,
+  }));
+  yield [...new Set(scan.scopes.map(named))].map((expression) => askFor(expression.split("::").slice(1, -1), symbol));
 }
 
-function* askForTheRest(input: Input, kernels: ProgramKernel[], scan: Scan): Steps<void> {
-  let open = kernels.map((kernel) => ({ kernel, rounds: rounds(kernel, scan) }));
+function* askForTheRest(input: Input, kernels: ProgramKernel[], scan: Scan, find: FindDeclarations): Steps<void> {
+  let open = kernels.map((kernel) => ({ kernel, rounds: rounds(kernel, scan, find) }));
   // Only the front end's answer is needed, so the assembler is spared.
   const options = input.options.map((option) => option.replace(/^(--gpu-architecture=)sm_/, "$1compute_"));
-  for (let round = 0; open.length > 0; round++) {
-    const asked = open.flatMap(({ kernel, rounds }) => rounds[round].map((question) => ({ kernel, question })));
+  while (open.length > 0) {
+    const round = open.map((entry) => ({ ...entry, questions: entry.rounds.next().value }));
+    const asked = round.flatMap(({ kernel, questions = [] }) => questions.map((question) => ({ kernel, question })));
     const answers = yield* ask(
       { ...input, options, expressions: [] },
       asked.map(({ question }) => question),
@@ -112,13 +119,13 @@ function* askForTheRest(input: Input, kernels: ProgramKernel[], scan: Scan): Ste
       kernel.parameters = answers[i];
       answered.add(kernel);
     }
-    open = open.filter(({ kernel, rounds }) => !answered.has(kernel) && round + 1 < rounds.length);
+    open = round.filter(({ kernel, questions }) => questions && !answered.has(kernel));
   }
 }
 
 /** Names are given only where every declaration that fits agrees on them. */
-function parameterNames({ symbol, parameters }: ProgramKernel, scan: Scan): string[] | undefined {
-  const lists = declarationsOf(symbol, scan)
+function parameterNames({ symbol, parameters }: ProgramKernel, find: FindDeclarations): string[] | undefined {
+  const lists = find(symbol)
     .filter((declaration) => declaration.parameters.length === parameters?.length)
     .map((declaration) => declaration.parameters.map(parameterName))
     .filter((names) => names.some(Boolean));
@@ -140,11 +147,13 @@ export function* buildProgram(original: Input, scan: Scan): Steps<Program | { fa
   const defined = listSymbols(ptx);
   const guessed = new Map([...guesses.keys()].map((name, i) => [name, answers[listed.length + i]]));
   const named = (symbol: string) => ({ name: parseSymbolName(symbol) ?? symbol, symbol });
-  const unlisted = (symbol: string) => !symbols.includes(symbol) && !symbol.includes(PROBE);
+  const [listedSymbols, variables] = [new Set(symbols), new Set(defined.variables)];
+  const unlisted = (symbol: string) => !listedSymbols.has(symbol) && !symbol.includes(PROBE);
   const listedEntries = listed.map((name, i) => ({ name, symbol: symbols[i], parameters: answers[i] }));
-  const isVariable = ({ symbol }: { symbol: string }) => defined.variables.includes(symbol);
+  const isVariable = ({ symbol }: { symbol: string }) => variables.has(symbol);
   const found = defined.kernels.filter(unlisted).map(named);
-  const alone = (name: string) => found.filter((kernel) => kernel.name === name).length === 1;
+  const namesakes = groupBy(found, ({ name }) => [name]);
+  const alone = (name: string) => namesakes.get(name)?.length === 1;
   const kernels: ProgramKernel[] = [
     ...listedEntries.filter((entry) => !isVariable(entry)),
     ...found.map((kernel) => ({ ...kernel, parameters: alone(kernel.name) ? guessed.get(kernel.name) : undefined })),
@@ -156,9 +165,10 @@ export function* buildProgram(original: Input, scan: Scan): Steps<Program | { fa
   const mayTakeEnum = ({ parameters }: ProgramKernel) =>
     parameters?.some(({ kind, text }) => kind === "opaque" && (scan.hasEnums || /^(cuda|CU|__nv)/.test(text)));
   const doubtful = unanswered.filter((kernel) => !kernel.parameters || mayTakeEnum(kernel));
-  yield* askForTheRest(input, doubtful, scan);
+  const find = indexDeclarations(scan);
+  yield* askForTheRest(input, doubtful, scan, find);
   for (const kernel of kernels) {
-    const names = parameterNames(kernel, scan);
+    const names = parameterNames(kernel, find);
     if (names) kernel.parameterNames = names;
   }
 

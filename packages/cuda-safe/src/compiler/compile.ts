@@ -3,8 +3,10 @@ import { checkVersions, chooseArchitecture, type Target } from "./architecture.j
 import { buildProgram, missingHeader } from "./build.js";
 import { cacheKey, readCached, writeCached } from "./cache.js";
 import { CompileError } from "./compile-error.js";
+import { inTurn } from "./compile-queue.js";
 import { findIncludedFiles, type IncludedFiles, stamp } from "./included-files.js";
-import { supportedArchitectures } from "./nvrtc.js";
+import { isTooDeep, MAX_DEPTH } from "./nesting.js";
+import { ranOutOfStack, supportedArchitectures } from "./nvrtc.js";
 import { type CompileOptions, parseRequest, type Request } from "./options.js";
 import type { Program } from "./program.js";
 import { scanSources } from "./source-scan.js";
@@ -30,7 +32,23 @@ function precompiledHeaderGuard({ flags, headers }: Request, { texts, resolved, 
   return [`--define-macro=__CUDA_SAFE_HEADERS_${cacheKey(complete ? [headers, texts, resolved] : Math.random())}`];
 }
 
-function* compile(source: string, options: CompileOptions | undefined, target: Target): Steps<Program> {
+const FIRST_NVRTC_WITH_CACHE = 12090;
+
+const TOO_DEEP =
+  `error: the source or a header is nested more than ${MAX_DEPTH} levels deep. Split its longest expression or ` +
+  "chain of `else if` into several statements, or use a loop or a table.";
+const OUT_OF_STACK =
+  "error: NVRTC ran out of stack, on this source or another of this process, and cannot compile again until the " +
+  "process is restarted. Look for macros that expand to very deeply nested code.";
+
+/** A compile that the disk cache has no answer to. */
+interface Job {
+  /** Equal for compiles that give the same result. Undefined for one that must be run afresh. */
+  key: string | undefined;
+  steps: Steps<Program>;
+}
+
+function plan(source: string, options: CompileOptions | undefined, target: Target): Program | Job {
   const request = parseRequest(source, options);
   const nvrtc = libraryInfo("nvrtc");
   const toolkit = nvrtc.includePaths;
@@ -52,34 +70,62 @@ function* compile(source: string, options: CompileOptions | undefined, target: T
       : undefined;
   const files = findIncludedFiles(request, toolkit);
   const key = keyOf(files);
-  const cached = key && readCached(key);
-  if (cached) return cached;
 
-  const folders = (paths: readonly string[]) => paths.map((path) => `--include-path=${path}`);
-  const flags = [`--gpu-architecture=${architecture}`, ...folders(request.includePaths), ...request.flags];
-  const program = yield* buildProgram(
-    {
-      ...request,
-      headers: [...request.headers, ...files.converted],
-      options: [...flags, ...folders(toolkit), ...precompiledHeaderGuard(request, files)],
-      expressions: request.kernels,
-    },
-    scanSources([request.source, ...request.headers.map(([, text]) => text), ...files.texts]),
-  );
-  if ("failure" in program) throw new CompileError(request.name, program.failure, advice(program.failure, toolkit));
-  if (program.image.length <= 1) {
-    throw new TypeError(`compile: the flags ${request.flags.join(" ")} give neither a cubin nor PTX to load.`);
+  function* compile(): Steps<Program> {
+    const folders = (paths: readonly string[]) => paths.map((path) => `--include-path=${path}`);
+    const flags = [
+      `--gpu-architecture=${architecture}`,
+      ...folders(request.includePaths),
+      ...request.flags,
+      ...folders(toolkit),
+      ...precompiledHeaderGuard(request, files),
+      ...(request.cache || nvrtc.version < FIRST_NVRTC_WITH_CACHE ? [] : ["--no-cache"]),
+    ];
+    const program = yield* build(request, files, flags);
+    if ("failure" in program) throw new CompileError(request.name, program.failure, advice(program.failure, toolkit));
+    if (program.image.length <= 1) {
+      throw new TypeError(`compile: the flags ${request.flags.join(" ")} give neither a cubin nor PTX to load.`);
+    }
+    // A header that was edited during the compile may or may not be in the result.
+    if (key && key === keyOf(findIncludedFiles(request, toolkit))) yield* writeCached(key, program);
+    return program;
   }
-  // A header that was edited during the compile may or may not be in the result.
-  if (key && key === keyOf(findIncludedFiles(request, toolkit))) yield* writeCached(key, program);
-  return program;
+  return (key && readCached(key)) || { key, steps: compile() };
 }
 
-/** Compiles CUDA C++ on a thread of its own. */
-export function compileProgram(source: string, options: CompileOptions | undefined, target: Target): Promise<Program> {
-  return runOffThread(compile(source, options, target));
+function* build(request: Request, files: IncludedFiles, options: string[]): Steps<Program | { failure: string }> {
+  const texts = [request.source, ...request.headers.map(([, text]) => text), ...files.texts];
+  if ([...texts, ...request.kernels].some(isTooDeep)) return { failure: TOO_DEEP };
+  const headers = [...request.headers, ...files.converted];
+  try {
+    return yield* buildProgram({ ...request, headers, options, expressions: request.kernels }, scanSources(texts));
+  } catch (error) {
+    if (ranOutOfStack(error)) return { failure: OUT_OF_STACK };
+    throw error;
+  }
+}
+
+const inFlight = new Map<string, Promise<Program>>();
+
+/** Compiles CUDA C++ on a thread. Identical compiles that are in flight together share one run. */
+export async function compileProgram(
+  source: string,
+  options: CompileOptions | undefined,
+  target: Target,
+): Promise<Program> {
+  const job = plan(source, options, target);
+  if (!("steps" in job)) return job;
+  const { key, steps } = job;
+  const run = () => inTurn(() => runOffThread(steps));
+  if (key === undefined) return run();
+  const shared = inFlight.get(key) ?? run().finally(() => inFlight.delete(key));
+  inFlight.set(key, shared);
+  const program = await shared;
+  // A caller can change or transfer its module's image.
+  return { ...program, image: program.image.slice() };
 }
 
 export function compileProgramSync(source: string, options: CompileOptions | undefined, target: Target): Program {
-  return runBlocking(compile(source, options, target));
+  const job = plan(source, options, target);
+  return "steps" in job ? runBlocking(job.steps) : job;
 }

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "n
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import type { Request } from "./options.js";
 import { quietly } from "./quietly.js";
-import { decodeText } from "./source-file.js";
+import { checkRegularFile, decodeText } from "./source-file.js";
 import { withoutComments } from "./source-scan.js";
 
 /** What a compile may read from disk, apart from the toolkit's own headers. */
@@ -19,7 +19,7 @@ export interface IncludedFiles {
 }
 
 const directive =
-  /^[ \t]*#[ \t]*(?:include|include_next|import|embed)\b[ \t]*(.*)|__has_include\w*[ \t]*\([ \t]*(?=(.*))/gm;
+  /^[ \t]*#[ \t]*(?:include|include_next|import|embed)\b[ \t]*(.*)|__has_include\w*[ \t]*\([ \t]*(?=(.{0,4096}))/gm;
 const folderFlag = /^(?:-I|--include-path)[= ]?\s*(.*)/;
 const fileFlag = /^(?:-include|--pre-include)[= ]?\s*(.*)/;
 
@@ -105,7 +105,10 @@ export function findIncludedFiles(request: Request, toolkit: readonly string[]):
 
   /** Files are known by their real folder, so that a link back to a parent ends the walk. */
   function open(candidate: string): string | undefined {
-    if (!status(candidate)?.isFile()) return undefined;
+    const kind = status(candidate);
+    if (!kind || kind.isDirectory()) return undefined;
+    // NVRTC would wait for ever to open a FIFO.
+    checkRegularFile("compile: the header", candidate, kind);
     const folder = quietly(() => realpathSync.native(dirname(candidate))) ?? dirname(candidate);
     const path = join(folder, basename(candidate));
     if (files.has(path)) return path;

@@ -75,10 +75,13 @@ function loweredName(program: bigint, expression: string): string {
   return readString(address[0]);
 }
 
+export const ranOutOfStack = (error: unknown) => (error as { code?: unknown }).code === "CUDA_SYS_STACK_OVERFLOW";
+
 /** One run of the compiler. */
 export function* runNvrtc({ source, name, headers, options, expressions }: Input): Steps<Output> {
   const [names, texts] = [0, 1].map((part) => (headers.length > 0 ? headers.map((header) => header[part]) : null));
   const release = new PendingRelease(nvrtcDestroyProgram, { style: "pointer" });
+  let abandoned = false;
   try {
     check("nvrtcCreateProgram", nvrtcCreateProgram(release.slot, source, name, headers.length, texts, names));
     const program = release.handle;
@@ -89,7 +92,12 @@ export function* runNvrtc({ source, name, headers, options, expressions }: Input
     check("nvrtcCompileProgram", status);
     const symbols = expressions.map((expression) => loweredName(program, expression));
     return { compiled: true, log, symbols, cubin: product(program, "CUBIN"), ptx: product(program, "PTX") };
+  } catch (error) {
+    // The compiler may never be done with the program.
+    abandoned = ranOutOfStack(error);
+    throw error;
   } finally {
-    release.run();
+    if (abandoned) release.cancel();
+    else release.run();
   }
 }

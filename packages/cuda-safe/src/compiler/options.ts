@@ -18,7 +18,7 @@ export interface CompileOptions {
   architecture?: string;
   /** The source's file name in diagnostics. The default is `"kernel.cu"`. */
   name?: string;
-  /** `false` neither reads nor writes the disk cache. */
+  /** `false` always runs the compiler: it uses neither the disk cache, nor NVRTC's own, nor another compile's result. */
   cache?: boolean;
 }
 

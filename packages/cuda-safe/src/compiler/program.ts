@@ -1,3 +1,4 @@
+import { groupBy } from "./group-by.js";
 import { parseSymbolName } from "./mangled-name.js";
 import type { ParameterType } from "./parameter-type.js";
 
@@ -36,16 +37,28 @@ const spellings = ({ name, symbol }: ProgramGlobal) => [name, parseSymbolName(sy
 
 export const parameterList = ({ parameters }: ProgramKernel) => `(${parameters?.map(({ text }) => text).join(", ")})`;
 
+const indexes = new WeakMap<readonly ProgramGlobal[], Map<string, ProgramGlobal[]>>();
+
+/** The entries that go by `name`. The list is indexed on first use. */
+function lookUp<Entry extends ProgramGlobal>(
+  entries: readonly Entry[],
+  namesOf: (entry: Entry) => string[],
+  name: string,
+): Entry[] {
+  const index = indexes.get(entries) ?? groupBy(entries, (entry) => namesOf(entry).map(normalized));
+  indexes.set(entries, index);
+  return (index.get(normalized(name)) ?? []) as Entry[];
+}
+
+const kernelNames = (kernel: ProgramKernel) => [
+  ...spellings(kernel).flatMap((spelling) => [spelling, spelling + parameterList(kernel)]),
+  kernel.symbol,
+];
+
 /** Finds a kernel by its name, its symbol, or for an overload its name and parameters, as in `fill(int*)`. */
 export function resolveKernel(program: Program, name: string): ProgramKernel | undefined {
-  const wanted = normalized(name);
-  const matches = program.kernels.filter((kernel) => {
-    const names = spellings(kernel).flatMap((spelling) => [spelling, spelling + parameterList(kernel)]);
-    return names.some((candidate) => normalized(candidate) === wanted);
-  });
-  if (matches.every(({ symbol }) => symbol === matches[0].symbol)) {
-    return matches[0] ?? program.kernels.find(({ symbol }) => symbol === name);
-  }
+  const matches = lookUp(program.kernels, kernelNames, name);
+  if (matches.every(({ symbol }) => symbol === matches[0].symbol)) return matches[0];
   const choices = matches.map((kernel) => `"${kernel.parameters ? name + parameterList(kernel) : kernel.symbol}"`);
   throw new TypeError(`The kernel "${name}" is overloaded. Ask for one of ${[...new Set(choices)].join(", ")}.`);
 }
@@ -61,7 +74,5 @@ function mangleVariable(name: string): string | undefined {
 
 /** The symbol of the variable `name`. A ready image lists none, so an unknown name is left for the driver to judge. */
 export function resolveGlobal(program: Program, name: string): string {
-  const wanted = normalized(name);
-  const matches = (global: ProgramGlobal) => spellings(global).some((spelling) => normalized(spelling) === wanted);
-  return program.globals.find(matches)?.symbol ?? mangleVariable(wanted) ?? name;
+  return lookUp(program.globals, spellings, name)[0]?.symbol ?? mangleVariable(normalized(name)) ?? name;
 }

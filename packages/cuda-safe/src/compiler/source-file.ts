@@ -1,4 +1,4 @@
-import { promises, readFileSync } from "node:fs";
+import { promises, readFileSync, type Stats, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe } from "../values/describe.js";
@@ -40,24 +40,44 @@ function sourceFile(name: string, bytes: Uint8Array): SourceFile {
   return { source, name, folder: dirname(name) };
 }
 
+/** Refuses a FIFO, device or socket, which may never open or never end. */
+export function checkRegularFile(what: string, path: string, status: Stats): void {
+  if (status.isFile() || status.isDirectory()) return;
+  const kind = status.isFIFO() ? "a FIFO" : status.isSocket() ? "a socket" : "a device";
+  throw new TypeError(
+    `${what} ${path} is ${kind}, not a regular file. Read it yourself, and pass its text to compile().`,
+  );
+}
+
 /** Keeps the system's `code`, and adds the path, which some of its messages lack. */
-function unreadable(name: string, cause: unknown): Error {
+function unreadable(name: string, cause: unknown): never {
   const { code, message } = cause as NodeJS.ErrnoException;
-  return Object.assign(new Error(`compileFile: cannot read ${name}: ${message.split(",")[0]}.`, { cause }), { code });
+  throw Object.assign(new Error(`compileFile: cannot read ${name}: ${message.split(",")[0]}.`, { cause }), { code });
 }
 
 export async function readSource(path: string | URL): Promise<SourceFile> {
   const name = absolutePath(path);
-  return sourceFile(name, await promises.readFile(name).catch((error) => Promise.reject(unreadable(name, error))));
+  const fail = (error: unknown) => unreadable(name, error);
+  checkRegularFile("compileFile:", name, await promises.stat(name).catch(fail));
+  return sourceFile(name, await promises.readFile(name).catch(fail));
 }
 
 export function readSourceSync(path: string | URL): SourceFile {
   const name = absolutePath(path);
-  let bytes: Uint8Array;
-  try {
-    bytes = readFileSync(name);
-  } catch (error) {
-    throw unreadable(name, error);
-  }
-  return sourceFile(name, bytes);
+  const attempt = <T>(read: (name: string) => T): T => {
+    try {
+      return read(name);
+    } catch (error) {
+      return unreadable(name, error);
+    }
+  };
+  checkRegularFile(
+    "compileFile:",
+    name,
+    attempt((file) => statSync(file)),
+  );
+  return sourceFile(
+    name,
+    attempt((file) => readFileSync(file)),
+  );
 }

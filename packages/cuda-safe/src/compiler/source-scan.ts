@@ -25,7 +25,10 @@ export function withoutComments(text: string): string {
     .replace(commentOrLiteral, (match) => (match[0] === "/" ? " " : match[0] === "R" ? '""' : match));
 }
 
-const token = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'(?:[^'\\\n]|\\.){1,2}'|[\w$]+|::|\S/g;
+export const DIRECTIVE_LINE = /^[ \t]*#.*/gm;
+export const TOKEN = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'(?:[^'\\\n]|\\.){1,2}'|\.?\d[\w.]*|[\w$]+|::|\S/g;
+/** Kernels in deeper namespaces are not looked for, since each scope holds the names of all those around it. */
+const MAX_SCOPE = 256;
 const identifier = /^[A-Za-z_$][\w$]*$/;
 const typeWord = /^(void|bool|char|short|int|long|float|double|signed|unsigned)$/;
 const qualifier = /^(const|volatile|struct|class|enum|typename|__\w+__|__restrict)$/;
@@ -79,7 +82,7 @@ function scanText(text: string, scan: Scan): void {
   const code = withoutComments(text);
   scan.hasEnums ||= /\benum\b/.test(code);
   if (!/__global__|namespace/.test(code)) return;
-  const tokens = code.replace(/^[ \t]*#.*/gm, "").match(token) ?? [];
+  const tokens = code.replace(DIRECTIVE_LINE, "").match(TOKEN) ?? [];
   const outermost = { scope: [] as string[], externC: false };
   const blocks = [outermost];
   let statement: string[] = [];
@@ -88,13 +91,16 @@ function scanText(text: string, scan: Scan): void {
     if (tokens[i] === "__global__") {
       const { found, end } = readKernel(tokens, i);
       const traits = { externC: externC || statement.includes('"C"'), template: statement.includes("template") };
-      if (found) scan.declarations.push({ scope, name: found.name, parameters: found.parameters, ...traits });
+      if (found && scope.length <= MAX_SCOPE) {
+        scan.declarations.push({ scope, name: found.name, parameters: found.parameters, ...traits });
+      }
       i = end - 1;
     } else if (tokens[i] === "{") {
       const keyword = statement.indexOf("namespace");
       const names = statement.slice(keyword + 1).filter((name) => name !== "::" && name !== "inline");
-      const inner = keyword < 0 ? scope : [...scope, ...(names.length > 0 ? names : [""])];
-      if (keyword >= 0) scan.scopes.push(inner);
+      const opens = keyword >= 0 && scope.length <= MAX_SCOPE;
+      const inner = opens ? [...scope, ...(names.length > 0 ? names : [""])].slice(0, MAX_SCOPE + 1) : scope;
+      if (opens && inner.length <= MAX_SCOPE) scan.scopes.push(inner);
       blocks.push({ scope: inner, externC: externC || statement.at(-1) === '"C"' });
       statement = [];
     } else if (tokens[i] === "}" || tokens[i] === ";") {

@@ -11,12 +11,13 @@ export type SlowCall = [program: bigint, count: number, options: string[]];
  */
 export type Steps<Result> = Generator<SlowCall | undefined, Result, number>;
 
+/** The compiler runs on a thread here too, as the caller's stack may be too small for it. */
 export function runBlocking<Result>(steps: Steps<Result>): Result {
   let step = steps.next();
   while (!step.done) {
     let status: number;
     try {
-      status = step.value ? nvrtcCompileProgram(...step.value) : 0;
+      status = step.value ? callOnThread.sync(nvrtcCompileProgram, ...step.value) : 0;
     } catch (error) {
       step = steps.throw(error);
       continue;

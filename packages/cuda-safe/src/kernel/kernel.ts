@@ -116,6 +116,7 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
       this.#fixedCluster = (["Width", "Height", "Depth"] as const).map((side) =>
         this.attribute(`requiredCluster${side}`),
       ) as Triple;
+      this.#allowCluster(this.#fixedCluster);
     }
   }
 
@@ -260,9 +261,12 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
     if (!this.#claim.handle.driver.device.constant("clusterLaunch")) {
       throw new TypeError(`${this.#name}: this device has no clusters. They need compute capability 9.0.`);
     }
-    if (cluster[0] * cluster[1] * cluster[2] > PORTABLE_CLUSTER_BLOCKS)
-      this.setAttribute("nonPortableClusterSizeAllowed", 1);
+    this.#allowCluster(cluster);
     return cluster;
+  }
+
+  #allowCluster([x, y, z]: Triple): void {
+    if (x * y * z > PORTABLE_CLUSTER_BLOCKS) this.setAttribute("nonPortableClusterSizeAllowed", 1);
   }
 
   #allowShared(bytes: number): void {

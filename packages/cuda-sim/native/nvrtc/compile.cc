@@ -87,7 +87,7 @@ Compiled Compile(const Program& program, const Options& options) {
                          std::to_string(options.cubin) + std::to_string(options.warnings) + log.Finish();
   for (const std::string& argument : code) settings += argument;
   const std::string key = Digest(EncodeImage({}) + settings + program.main.text + text);
-  if (std::optional<Compiled> cached = FindInCache(key)) return *cached;
+  if (std::optional<Compiled> cached = options.cache ? FindInCache(key) : std::nullopt) return *cached;
 
   WriteFile(source, text);
   if (!run(code + Arguments{"-c", source, "-o", object})) return failure();
@@ -106,7 +106,7 @@ Compiled Compile(const Program& program, const Options& options) {
       ListContents(ElfFile(ReadFile(object).value_or("")), ElfFile(image.library), program, &image, &log);
   if (log.failed()) return failure();
   const Compiled compiled = {log.Finish(), EncodeImage(image), names};
-  AddToCache(key, compiled);
+  if (options.cache) AddToCache(key, compiled);
   return compiled;
 }
 

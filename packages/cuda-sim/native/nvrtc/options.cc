@@ -136,6 +136,7 @@ std::string Apply(std::string_view name, const std::string& value, Options* opti
   if (name == "--include-path" && !value.empty()) options->include_paths.push_back(value);
   if (name == "--pre-include") options->pre_includes.push_back(value);
   if (name == "--no-source-include") options->search_source_folder = false;
+  if (name == "--no-cache") options->cache = false;
   if (name == "--disable-warnings") options->warnings = false;
   if (name == "--device-as-default-execution-space") options->default_device = true;
   if (name == "--device-int128") {

@@ -15,7 +15,7 @@ struct Options {
   std::string macros;                 // the user's, as directives
   std::vector<std::string> switches;  // macros that the built-in headers read
   std::vector<std::string> include_paths, pre_includes;
-  bool search_source_folder = true, warnings = true, default_device = false, int128 = false;
+  bool search_source_folder = true, warnings = true, default_device = false, int128 = false, cache = true;
 };
 
 // Returns what is wrong with `arguments`, or nothing.

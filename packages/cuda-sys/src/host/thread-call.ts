@@ -1,4 +1,4 @@
-import { addon, type Parcel } from "../addon.js";
+import { addon, type NativeInbox, type Parcel } from "../addon.js";
 import { afterFunctionPointer } from "../call/arguments.js";
 import { frame, resultBytes, valueAt } from "../call/frame.js";
 import type { LibraryName } from "../generated/libraries.js";
@@ -37,14 +37,15 @@ function contextCalls(library: LibraryName): [bigint, bigint] {
   return [addon().findSymbol(driver.handle, "cuCtxGetCurrent"), addon().findSymbol(driver.handle, "cuCtxSetCurrent")];
 }
 
-/**
- * Makes a blocking call on a thread of its own, under the CUDA context that is current now.
- *
- * Buffers, strings and structs are copied before this returns, and the bytes that the call changed are copied back before
- * the promise resolves, so C must not keep pointers to them. Bigint addresses pass as they are. Every failure,
- * a bad argument too, is a rejection.
- */
-export async function callOnThread<F extends BindingFunction>(fn: F, ...args: Parameters<F>): Promise<ReturnType<F>> {
+type NativeArguments = Parameters<NativeInbox["startCall"]> extends [number, ...infer Rest] ? Rest : never;
+
+interface BlockingInbox extends NativeInbox {
+  /** As `startCall`, but waits for the arena and returns it. */
+  awaitCall(...call: NativeArguments): ArrayBuffer;
+}
+
+/** Copies a call's arguments for native code. `finish` takes the arena that comes back, and gives the result. */
+function prepare<F extends BindingFunction>(fn: F, args: Parameters<F>) {
   const [bindings, index] = findBinding(fn, "callOnThread");
   const [, , shape, , readResult] = bindings.rows[index];
   const address = bindings.address(index);
@@ -59,24 +60,50 @@ export async function callOnThread<F extends BindingFunction>(fn: F, ...args: Pa
     if (view) arena.point(offset, view);
     else header.setBigUint64(offset, slots.getBigUint64(valueAt(slot), true), true);
   }
+  const packed = arena.pack(new Uint8Array(header.buffer));
+  const call: NativeArguments = [address, shape, ...packed, ...contextCalls(bindings.library)];
 
-  const native = inbox();
-  let ticket = 0;
-  const arrival = new Promise<Parcel | undefined>((receive) => {
-    ticket = openTicket({ receive });
-  });
-  try {
-    const packed = arena.pack(new Uint8Array(header.buffer));
-    native.startCall(ticket, address, shape, ...packed, ...contextCalls(bindings.library));
-    awaitTicket(ticket, true);
-    const returned = new Uint8Array((await arrival)?.[0] as ArrayBuffer);
+  function finish(buffer: ArrayBuffer): ReturnType<F> {
+    if (buffer.byteLength === 0) {
+      const message = `A call of ${fn.name} ran out of stack, so it cannot be called again in this process.`;
+      throw Object.assign(new RangeError(message), { code: "CUDA_SYS_STACK_OVERFLOW" });
+    }
+    const returned = new Uint8Array(buffer);
     if (!arena.unpack(returned)) {
       throw new TypeError(`${fn.name} ran, but a buffer for its output was detached or shrunk in the meantime.`);
     }
     new Uint8Array(frame).set(returned.subarray(0, resultBytes));
     for (const value of args) afterFunctionPointer(value);
     return readResult() as ReturnType<F>;
+  }
+  return { call, finish };
+}
+
+/**
+ * Makes a blocking call on a thread of its own, with a large stack, under the CUDA context that is current now.
+ *
+ * Buffers, strings and structs are copied before this returns, and the bytes that the call changed are copied back before
+ * the promise resolves, so C must not keep pointers to them. Bigint addresses pass as they are. Every failure,
+ * a bad argument too, is a rejection.
+ */
+export async function callOnThread<F extends BindingFunction>(fn: F, ...args: Parameters<F>): Promise<ReturnType<F>> {
+  const { call, finish } = prepare(fn, args);
+  const native = inbox();
+  let ticket = 0;
+  const arrival = new Promise<Parcel | undefined>((receive) => {
+    ticket = openTicket({ receive });
+  });
+  try {
+    native.startCall(ticket, ...call);
+    awaitTicket(ticket, true);
+    return finish((await arrival)?.[0] as ArrayBuffer);
   } finally {
     closeTicket(ticket);
   }
 }
+
+/** As `callOnThread`, but blocks until the call returns. It is for a call that needs more stack than the caller has. */
+callOnThread.sync = <F extends BindingFunction>(fn: F, ...args: Parameters<F>): ReturnType<F> => {
+  const { call, finish } = prepare(fn, args);
+  return finish((inbox() as BlockingInbox).awaitCall(...call));
+};
