@@ -11,7 +11,6 @@ export { ArrayFormat, type ArrayOptions } from "./array-shape.js";
 export type { CheckedEnum } from "./checked-enum.js";
 export type { CompileOptions } from "./compiler/compile.js";
 export { CompileError, type Diagnostic } from "./compiler/compile-error.js";
-export type { DeclaredType } from "./compiler/parameter-type.js";
 export type { DeclaredArguments, HandleArgument, KernelArguments, PointerArgument } from "./compiler/source-types.js";
 export { Context } from "./context.js";
 export { type FileOptions, memoryFromFile, memoryFromFileSync } from "./copy/file.js";
@@ -36,10 +35,20 @@ export * from "./enums.js";
 export { CudaError, type CudaErrorCode, DisposedError } from "./errors.js";
 export { CudaEvent, type WaitOptions } from "./event.js";
 export { Graph } from "./graph.js";
+export type { DeclaredType } from "./kernel/declared-type.js";
 export type { Image } from "./kernel/image.js";
 export { Kernel, type Occupancy } from "./kernel/kernel.js";
 export type { CommonLaunchOptions, Extent, LaunchOptions } from "./kernel/launch-shape.js";
 export { Module } from "./kernel/module.js";
+export {
+  type FieldType,
+  PackedStruct,
+  type StructFields,
+  type StructInput,
+  type StructOutput,
+  StructType,
+  struct,
+} from "./kernel/struct.js";
 export { AddressRange, MappedMemory } from "./memory/address-range.js";
 export { type AllocateOptions, allocate, type MemoryOfKind } from "./memory/by-kind.js";
 export { DeviceMemory } from "./memory/device-memory.js";
@@ -62,13 +71,4 @@ export {
   type ScalarOf,
 } from "./values/element-type.js";
 export { decode, encode, type HalfType } from "./values/half.js";
-export {
-  type FieldType,
-  PackedStruct,
-  type StructFields,
-  type StructInput,
-  type StructOutput,
-  StructType,
-  struct,
-} from "./values/struct.js";
 export type { VectorType } from "./values/vector.js";

@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { afterAll, beforeEach, vi } from "vitest";
+import { onSimulator, runScript } from "cuda-testing";
+import { afterAll, beforeEach, expect, type TestContext, vi } from "vitest";
 import type { Program, Target } from "../dist/compiler/compile.js";
 
 export const target: Target = { computeCapability: 90, driverVersion: 13000 };
@@ -12,6 +13,36 @@ export function fetchedNvrtc(version: string): string | undefined {
   const file = `../../../.cuda/${version}/targets/x86_64-linux/lib/libnvrtc.so.${Number.parseInt(version, 10)}`;
   const path = fileURLToPath(new URL(file, import.meta.url));
   return existsSync(path) ? path : undefined;
+}
+
+/** The suite's own compiler, and NVIDIA's where they were fetched. */
+export const COMPILERS = ["the backend's", "13.0", "12.9"];
+
+/** The environment that chooses one of `COMPILERS`. It skips the test where that is missing. */
+export function chooseNvrtc(context: TestContext, version: string): Record<string, string> {
+  if (version === COMPILERS[0]) return {};
+  const path = fetchedNvrtc(version);
+  context.skip(!path && (onSimulator || version !== "13.0"), `needs NVRTC ${version} in .cuda/`);
+  return path ? { CUDA_SYS_NVRTC: path } : {};
+}
+
+export const compilerUrl = new URL("../dist/compiler/compile.js", import.meta.url).href;
+
+/** Defines `compile` and `compileSync` in a script. */
+export const COMPILER_PRELUDE = `
+  const { compileProgram, compileProgramSync } = await import(${JSON.stringify(compilerUrl)});
+  const compile = (source, options, device) => compileProgram(source, options, { ...${JSON.stringify(target)}, ...device });
+  const compileSync = (source, options) => compileProgramSync(source, options, ${JSON.stringify(target)});`;
+
+/** A module that runs `body` after `COMPILER_PRELUDE` and prints what it returns. */
+export const compilerScript = (body: string) =>
+  `${COMPILER_PRELUDE} console.log(JSON.stringify(await (async () => { ${body} })()));`;
+
+/** Runs `body` in a process with one of `COMPILERS`, and gives what it returns. */
+export async function runWithNvrtc(context: TestContext, version: string, body: string): Promise<unknown> {
+  const outcome = await runScript(compilerScript(body), { env: chooseNvrtc(context, version) });
+  expect(outcome).toMatchObject({ code: 0, stderr: "" });
+  return JSON.parse(outcome.stdout);
 }
 
 /** Gives each test an empty cache, and returns a function that makes a folder with the given files. */

@@ -1,28 +1,20 @@
 // What only NVIDIA's own compiler can show. It needs no GPU, so these run wherever one is installed or was fetched.
 import { describe, expect, type TestContext, test } from "vitest";
-import { onSimulator, runScript } from "../../../tools/testing/src/index.js";
-import { parseDeclaredType } from "../dist/compiler/parameter-type.js";
+import { parseDeclaredType } from "../dist/kernel/declared-type.js";
+import { struct } from "../dist/kernel/struct.js";
 import { ELEMENT_TYPES } from "../dist/values/element-type.js";
-import { struct } from "../dist/values/struct.js";
-import { fetchedNvrtc, STANDARD_HEADER_CHECKS, target, useScratchFolders } from "./compile-fixtures.js";
+import {
+  COMPILER_PRELUDE,
+  compilerUrl,
+  runWithNvrtc,
+  STANDARD_HEADER_CHECKS,
+  useScratchFolders,
+} from "./compile-fixtures.js";
 
 const folderWith = useScratchFolders();
 
-const compiler = new URL("../dist/compiler/compile.js", import.meta.url).href;
-const prelude = `
-  const { compileProgram } = await import(${JSON.stringify(compiler)});
-  const compile = (source, options, device) => compileProgram(source, options, { ...${JSON.stringify(target)}, ...device });`;
-
 describe.each(["13.0", "12.9"])("NVRTC %s", (version) => {
-  /** Runs `body` in a process with this NVRTC, and gives what it returns. */
-  async function run(context: TestContext, body: string): Promise<unknown> {
-    const path = fetchedNvrtc(version);
-    context.skip(!path && (onSimulator || version !== "13.0"), `needs NVRTC ${version} in .cuda/`);
-    const script = `${prelude} console.log(JSON.stringify(await (async () => { ${body} })()));`;
-    const outcome = await runScript(script, { env: path ? { CUDA_SYS_NVRTC: path } : {} });
-    expect(outcome).toMatchObject({ code: 0, stderr: "" });
-    return JSON.parse(outcome.stdout);
-  }
+  const run = (context: TestContext, body: string) => runWithNvrtc(context, version, body);
 
   test("a cubin is an ELF file, and kernels of every kind are typed in one run of the compiler", async (context) => {
     const source = `#include <cuda_fp16.h>
@@ -36,9 +28,9 @@ describe.each(["13.0", "12.9"])("NVRTC %s", (version) => {
       namespace ns { __global__ void b(Mode) {} }
       template <class T> __global__ void c(const T*) {}`;
     const body = `
-      const { buildProgram } = await import(new URL("build.js", ${JSON.stringify(compiler)}));
-      const { runBlocking } = await import(new URL("steps.js", ${JSON.stringify(compiler)}));
-      const { scanSources } = await import(new URL("source-scan.js", ${JSON.stringify(compiler)}));
+      const { buildProgram } = await import(new URL("build.js", ${JSON.stringify(compilerUrl)}));
+      const { runBlocking } = await import(new URL("steps.js", ${JSON.stringify(compilerUrl)}));
+      const { scanSources } = await import(new URL("source-scan.js", ${JSON.stringify(compilerUrl)}));
       const source = ${JSON.stringify(source)};
       const program = await compile(source, { kernels: ["c<double>"] });
       const bare = source.replace(/#include.*|half. x, uint32_t n|coop.*;/g, "");
@@ -119,6 +111,21 @@ describe.each(["13.0", "12.9"])("NVRTC %s", (version) => {
     expect(await run(context, body)).toEqual([true, true]);
   });
 
+  test("asking for a struct's layout leaves a precompiled header as it is", async (context) => {
+    const body = `process.chdir(${JSON.stringify(folderWith())});
+      const source = "#include <cuda_fp16.h>\\nstruct P { int n; }; __global__ void k(P) {}";
+      await compile(source, { flags: ["--create-pch=my.pch"], cache: false });
+      const { log, structs } = await compile(source, { flags: ["--use-pch=my.pch"], cache: false });
+      return [log, structs.length];`;
+    expect(await run(context, body)).toEqual([expect.not.stringMatching(/warning/), 1]);
+  });
+
+  test('extern "C" kernels that macros make have their types', async (context) => {
+    const source = '#define MAKE(T) extern "C" __global__ void fill_##T(T*) {}\nMAKE(float) namespace a { MAKE(int) }';
+    const body = `return (await compile(${JSON.stringify(source)})).kernels.map((k) => k.parameters[0].text).sort();`;
+    expect(await run(context, body)).toEqual(["float*", "int*"]);
+  });
+
   test("a missing closing brace is an error among the diagnostics", async (context) => {
     const body = `return compile("__global__ void k() { if (1) {}").catch((error) => error.diagnostics);`;
     expect(await run(context, body)).toContainEqual(
@@ -142,7 +149,7 @@ describe.each(["13.0", "12.9"])("NVRTC %s", (version) => {
   });
 
   test("Workers can be terminated while they compile", async (context) => {
-    const worker = `(async () => { ${prelude}
+    const worker = `(async () => { ${COMPILER_PRELUDE}
       await compile("");
       require("node:worker_threads").parentPort.postMessage(0);
       for (;;) await compile("#include <cuda_fp16.h>", { cache: false }); })()`;

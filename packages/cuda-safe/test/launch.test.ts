@@ -199,6 +199,18 @@ describe("shapes", () => {
     expect(() => kernel.launch({ grid, block: 32, cooperative: true }, out)).toThrow(/resident at once/);
   });
 
+  test("can have a fixed cluster of more than the portable 8 blocks", async ({ context, skip }) => {
+    skip(!context.device.attribute("clusterLaunch"), "the device has no clusters");
+    using module = await context.compile(`
+      #include <cooperative_groups.h>
+      __global__ void __cluster_dims__(16, 1, 1) ranks(int* out) {
+        out[blockIdx.x] = cooperative_groups::this_cluster().block_rank();
+      }`);
+    using out = context.alloc(64);
+    module.kernel("ranks").launch({ grid: 16, block: 32 }, out);
+    expect(read(out)).toEqual([...Array(16).keys()]);
+  });
+
   test("can have clusters", async ({ context, skip }) => {
     skip(!context.device.attribute("clusterLaunch"), "the device has no clusters");
     using module = await context.compile(`

@@ -1,5 +1,7 @@
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { runScript } from "cuda-testing";
 import { expect, test } from "vitest";
 import { compileProgram } from "../dist/compiler/compile.js";
 import { readSource, readSourceSync } from "../dist/compiler/source-file.js";
@@ -59,4 +61,21 @@ test("what is no source file is refused by name", async () => {
   });
   expect(() => readSourceSync(folder)).toThrow(`cannot read ${folder}`);
   expect(() => readSourceSync(3 as never)).toThrow(TypeError);
+});
+
+test("a FIFO or a device is refused, as a file and as a header, and the process then ends", async () => {
+  const folder = folderWith();
+  const fifo = join(folder, "pipe.cu");
+  execFileSync("mkfifo", [fifo]);
+  const script = `import { compile, compileFile, compileFileSync, compileSync } from "cuda-memory";
+    const include = (path) => \`#include "\${path}"\`;
+    for (const path of [${JSON.stringify(fifo)}, "/dev/null"]) {
+      for (const [run, source] of [[compileFile, path], [compileFileSync, path], [compile, include(path)], [compileSync, include(path)]]) {
+        try { await run(source); } catch (error) { console.log(String(error)); }
+      }
+    }`;
+  const { code, stdout } = await runScript(script, { timeoutMs: 30_000 });
+  const refusals = (what: string) => Array(4).fill(expect.stringContaining(`${what}, not a regular file`));
+  expect(stdout.trim().split("\n")).toEqual([...refusals(`${fifo} is a FIFO`), ...refusals("/dev/null is a device")]);
+  expect(code).toBe(0);
 });

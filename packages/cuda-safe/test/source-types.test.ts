@@ -12,9 +12,9 @@ function loadTypeScript(context: TestContext): typeof TypeScript {
 }
 
 const prelude = `
-import type { DeclaredType } from "../dist/compiler/parameter-type.js";
+import type { DeclaredType } from "../dist/kernel/declared-type.js";
 import type * as Types from "../dist/compiler/source-types.js";
-import { struct } from "../dist/values/struct.js";
+import { struct } from "../dist/kernel/struct.js";
 type Pointer<T extends "f16" | "f32" | "f64" | "i8" | "u8" | "i32" | "u32" | "u64"> = Types.PointerArgument<T>;
 type AnyPointer = Types.PointerArgument;
 type Wide = number | bigint | Types.HandleArgument;
@@ -149,6 +149,12 @@ test("launches and packs are accepted or refused", (context) => {
     ...["saxpy(1, f64);", "saxpy(1);", "saxpy(1n, f32);", "saxpy(1, new Float32Array(1));"].map(refused),
     'const Params = struct({ dt: "f32", g: "f32x2", ids: ["u64", 2], inner: struct({ on: "bool" }) });',
     "const fields = { dt: 1, g: [1, 2], ids: [1, 2n], inner: { on: true } } as const;",
+    'const Pointers = struct({ x: "const f32*", all: ["f64*", 2], any: "void*", texture: "u64" });',
+    "const pointers = { x: f32, all: [f64, null], any: f64, texture: { handle: 1n } };",
+    "Pointers.pack(pointers); Pointers.pack({ ...pointers, x: 1n }); Pointers.pack({ ...pointers, x: memory });",
+    ...["x: f64", "all: [f32, f64]", "x: 1", "x: new Float32Array(1)", "texture: f32"].map((field) =>
+      refused(`Pointers.pack({ ...pointers, ${field} });`),
+    ),
     "const packed = Params.pack(fields); const id: bigint = Params.unpack(packed).ids[0];",
     ...["Params.pack({ dt: 1 });", "Params.pack({ ...fields, g: [1] });", 'Params.offsetof("x");'].map(refused),
     'const ready = declared(["const f32x4*", "void*", "i32x2", "u64", Params]);',

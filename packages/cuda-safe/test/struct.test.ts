@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parseDeclaredType } from "../dist/compiler/parameter-type.js";
-import { struct } from "../dist/values/struct.js";
+import { parseDeclaredType } from "../dist/kernel/declared-type.js";
+import { struct } from "../dist/kernel/struct.js";
 
 const Point = struct({ tag: "i8", at: "f64" });
 const Scene = struct({ on: "bool", g: "f32x4", points: [Point, 2], grid: [["u16", 2], 2], data: "const f32*" });
@@ -45,7 +45,7 @@ test.each([
   [{ g: 1 }, TypeError, /g must be an array of 4/],
   [{ points: [scene.points[0], { tag: 200, at: 0 }] }, RangeError, /points\[1\]\.tag must be an integer from -128/],
   [{ points: [struct({}).pack({}), scene.points[0]] }, RangeError, /points\[0\] takes 16 bytes, but got 1/],
-  [{ data: new Float32Array(1) }, TypeError, /data is a pointer/],
+  [{ data: new Float32Array(1) }, TypeError, /data is `const float\*`, but got Float32Array/],
 ])("pack names the field that is wrong: %o", (change, kind, message) => {
   const pack = () => Scene.pack({ ...scene, ...change } as never);
   expect(pack).toThrow(kind);

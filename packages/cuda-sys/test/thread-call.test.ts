@@ -67,6 +67,14 @@ test("failures are rejections, and leave the function working", async () => {
   expect(cu.cuInit(0)).toBe(0);
 });
 
+test("the blocking form gives the result and the output, and throws", () => {
+  const current = new BigUint64Array(1);
+  cu.cuCtxSetCurrent(7n);
+  expect(callOnThread.sync(cu.cuCtxGetCurrent, current)).toBe(0);
+  expect(current[0]).toBe(7n);
+  expect(() => callOnThread.sync(cu.cuInit, -1)).toThrow(/cuInit: `Flags`/);
+});
+
 const blocked = `const cu = require("cuda-sys/driver"), { addressOf, callOnThread } = require("cuda-sys/host");
   const call = callOnThread(cu.cuStreamSynchronize, addressOf(gate));`;
 const prologue = `import { createRequire } from "node:module"; const require = createRequire(process.cwd() + "/");

@@ -3,7 +3,7 @@
 
 import { groupBy } from "./group-by.js";
 import { parseKernelSymbol, parseSymbolName } from "./mangled-name.js";
-import { type Compiled, type Input, type Output, runNvrtc } from "./nvrtc.js";
+import { type Compiled, type Input, type Output, runNvrtc, sinceVersion } from "./nvrtc.js";
 import type { ParameterType } from "./parameter-type.js";
 import { askFor, buildProbe, PROBE, type Question, readAnswers } from "./probe.js";
 import type { Program, ProgramKernel } from "./program.js";
@@ -11,6 +11,7 @@ import { listSymbols } from "./ptx-symbols.js";
 import { type Declaration, parameterName, type Scan } from "./source-scan.js";
 import { standardHeader } from "./standard-headers.js";
 import type { Steps } from "./steps.js";
+import { askForLayouts } from "./struct-layouts.js";
 
 type Answers = (ParameterType[] | undefined)[];
 
@@ -102,15 +103,22 @@ function* rounds(
   yield [...new Set(scan.scopes.map(named))].map((expression) => askFor(expression.split("::").slice(1, -1), symbol));
 }
 
+/** Only the front end's answers are needed, so the assembler is spared, and where NVRTC can do so the optimizer too. */
+function forQuestions(input: Input): Input {
+  // The user's precompiled header must not be replaced by one that was made with these options.
+  const options = input.options
+    .filter((option) => !/^--?(pch$|create-pch=)/.test(option))
+    .map((option) => option.replace(/^(--gpu-architecture=)sm_/, "$1compute_"));
+  return { ...input, options: [...options, ...sinceVersion(12090, "--fdevice-syntax-only")], expressions: [] };
+}
+
 function* askForTheRest(input: Input, kernels: ProgramKernel[], scan: Scan, find: FindDeclarations): Steps<void> {
   let open = kernels.map((kernel) => ({ kernel, rounds: rounds(kernel, scan, find) }));
-  // Only the front end's answer is needed, so the assembler is spared.
-  const options = input.options.map((option) => option.replace(/^(--gpu-architecture=)sm_/, "$1compute_"));
   while (open.length > 0) {
     const round = open.map((entry) => ({ ...entry, questions: entry.rounds.next().value }));
     const asked = round.flatMap(({ kernel, questions = [] }) => questions.map((question) => ({ kernel, question })));
     const answers = yield* ask(
-      { ...input, options, expressions: [] },
+      input,
       asked.map(({ question }) => question),
     );
     const answered = new Set<ProgramKernel>();
@@ -166,17 +174,18 @@ export function* buildProgram(original: Input, scan: Scan): Steps<Program | { fa
     parameters?.some(({ kind, text }) => kind === "opaque" && (scan.hasEnums || /^(cuda|CU|__nv)/.test(text)));
   const doubtful = unanswered.filter((kernel) => !kernel.parameters || mayTakeEnum(kernel));
   const find = indexDeclarations(scan);
-  yield* askForTheRest(input, doubtful, scan, find);
+  yield* askForTheRest(forQuestions(input), doubtful, scan, find);
   for (const kernel of kernels) {
     const names = parameterNames(kernel, find);
     if (names) kernel.parameterNames = names;
   }
 
+  const structs = yield* askForLayouts(forQuestions(input), kernels, scan.texts);
   const globals = [
     ...listedEntries.filter(isVariable).map(({ name, symbol }) => ({ name, symbol })),
     ...defined.variables.filter(unlisted).map(named),
   ];
   const image =
     cubin.length > 0 ? ({ image: cubin, format: "cubin" } as const) : ({ image: ptx, format: "ptx" } as const);
-  return { ...image, log, fromCache: false, kernels, globals };
+  return { ...image, log, fromCache: false, kernels, globals, structs };
 }

@@ -5,7 +5,7 @@ import type { Program } from "./program.js";
 import { quietly } from "./quietly.js";
 
 /** Change it whenever an entry's layout, or what compiling puts in one, changes. */
-const FORMAT = "cuda-safe program 3";
+const FORMAT = "cuda-safe program 4";
 const CHECKSUM_BYTES = 32;
 const HEAD_BYTES = CHECKSUM_BYTES + 4;
 const DEFAULT_BYTES = 256 * 2 ** 20;
@@ -42,8 +42,8 @@ function checksum(key: string, entry: Uint8Array): Buffer {
 }
 
 /** An entry is a checksum, the description's length, the description as JSON, and the image. */
-export function encodeEntry(key: string, { image, format, log, kernels, globals }: Program): Buffer {
-  const description = Buffer.from(JSON.stringify({ format, log, kernels, globals }));
+export function encodeEntry(key: string, { image, format, log, kernels, globals, structs }: Program): Buffer {
+  const description = Buffer.from(JSON.stringify({ format, log, kernels, globals, structs }));
   const entry = Buffer.concat([Buffer.alloc(HEAD_BYTES), description, image]);
   entry.writeUInt32LE(description.length, CHECKSUM_BYTES);
   checksum(key, entry).copy(entry);

@@ -6,7 +6,7 @@ import { CompileError } from "./compile-error.js";
 import { inTurn } from "./compile-queue.js";
 import { findIncludedFiles, type IncludedFiles, stamp } from "./included-files.js";
 import { isTooDeep, MAX_DEPTH } from "./nesting.js";
-import { ranOutOfStack, supportedArchitectures } from "./nvrtc.js";
+import { ranOutOfStack, sinceVersion, supportedArchitectures } from "./nvrtc.js";
 import { type CompileOptions, parseRequest, type Request } from "./options.js";
 import type { Program } from "./program.js";
 import { scanSources } from "./source-scan.js";
@@ -14,7 +14,14 @@ import { runBlocking, runOffThread, type Steps } from "./steps.js";
 
 export type { Target } from "./architecture.js";
 export type { CompileOptions } from "./options.js";
-export { type Program, type ProgramGlobal, type ProgramKernel, resolveGlobal, resolveKernel } from "./program.js";
+export {
+  type Program,
+  type ProgramGlobal,
+  type ProgramKernel,
+  resolveGlobal,
+  resolveKernel,
+  resolveStruct,
+} from "./program.js";
 
 function advice(log: string, toolkit: readonly string[]): string | undefined {
   const header = missingHeader(log);
@@ -32,14 +39,12 @@ function precompiledHeaderGuard({ flags, headers }: Request, { texts, resolved, 
   return [`--define-macro=__CUDA_SAFE_HEADERS_${cacheKey(complete ? [headers, texts, resolved] : Math.random())}`];
 }
 
-const FIRST_NVRTC_WITH_CACHE = 12090;
-
 const TOO_DEEP =
   `error: the source or a header is nested more than ${MAX_DEPTH} levels deep. Split its longest expression or ` +
   "chain of `else if` into several statements, or use a loop or a table.";
 const OUT_OF_STACK =
   "error: NVRTC ran out of stack, on this source or another of this process, and cannot compile again until the " +
-  "process is restarted. Look for macros that expand to very deeply nested code.";
+  "process is restarted. Look for macros that expand to very deeply nested code, or raise `ulimit -v` if it is set.";
 
 /** A compile that the disk cache has no answer to. */
 interface Job {
@@ -79,7 +84,7 @@ function plan(source: string, options: CompileOptions | undefined, target: Targe
       ...request.flags,
       ...folders(toolkit),
       ...precompiledHeaderGuard(request, files),
-      ...(request.cache || nvrtc.version < FIRST_NVRTC_WITH_CACHE ? [] : ["--no-cache"]),
+      ...(request.cache ? [] : sinceVersion(12090, "--no-cache")),
     ];
     const program = yield* build(request, files, flags);
     if ("failure" in program) throw new CompileError(request.name, program.failure, advice(program.failure, toolkit));

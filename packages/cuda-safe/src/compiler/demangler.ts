@@ -8,6 +8,7 @@ export interface CppType {
   pointee?: CppType;
   /** Set on arrays. */
   item?: CppType;
+  length?: number;
   /** Set on functions. */
   parameters?: CppType[];
   /** Set on template instances. */
@@ -220,7 +221,10 @@ export class Demangler {
       const parameters = this.#parameters(/E/y);
       return this.#remember({ text: `${result.text}(${listText(parameters)})`, parameters });
     }
-    if (code[0] === "A") return this.#derived((item) => ({ text: `${item.text}[${code.slice(1, -1)}]`, item }));
+    if (code[0] === "A") {
+      const length = code.slice(1, -1);
+      return this.#derived((item) => ({ text: `${item.text}[${length}]`, item, length: Number(length) }));
+    }
     if (/[PRO]/.test(code)) return this.#derived((pointee) => pointer(pointee, code === "P" ? "*" : "&"));
     return this.#derived((type) => qualified(type, code));
   }

@@ -1,4 +1,4 @@
-import { enumName } from "cuda-sys";
+import { enumName, libraryInfo } from "cuda-sys";
 import { PendingRelease, readString } from "cuda-sys/host";
 import {
   nvrtcAddNameExpression,
@@ -52,6 +52,11 @@ export function supportedArchitectures(): number[] {
   const architectures = new Int32Array(count[0]);
   check("nvrtcGetSupportedArchs", nvrtcGetSupportedArchs(architectures));
   return [...architectures];
+}
+
+/** An option, if NVRTC has at least this version. An older one would refuse it. */
+export function sinceVersion(version: number, option: string): string[] {
+  return libraryInfo("nvrtc").version >= version ? [option] : [];
 }
 
 const products = {

@@ -1,8 +1,6 @@
-import { describe } from "../values/describe.js";
 import { ELEMENT_TYPES, type ElementType, isElementType } from "../values/element-type.js";
 import { type ScalarType, scalarSize } from "../values/scalar.js";
-import { type AnyStructType, StructType } from "../values/struct.js";
-import { parseVectorType, type VectorType, vectorAlignment } from "../values/vector.js";
+import { parseVectorType, vectorAlignment } from "../values/vector.js";
 
 /** A kernel parameter's type. `text` is its C spelling, such as `const float*`. */
 export type ParameterType = { text: string } & (
@@ -24,11 +22,6 @@ export type ParameterType = { text: string } & (
       size?: number;
     }
 );
-
-type Pointee = ScalarType | VectorType | "void" | "struct";
-
-/** A parameter's type as it is declared for a ready image. `"struct"` is a struct of whatever size the driver says. */
-export type DeclaredType = ScalarType | VectorType | "struct" | `${"" | "const "}${Pointee}*` | AnyStructType;
 
 /** For each scalar, its C spelling and the stem of its vectors' names. */
 const spellings: Record<ScalarType, [scalar: string, stem?: string]> = {
@@ -67,6 +60,16 @@ const stems = new Map<string | undefined, ElementType>([
   ["ulong", unsignedLong],
 ]);
 
+/** The types that `namedType` knows and that every language standard has: C++'s own, and CUDA's, which are structs. */
+export function builtInTypes(): { scalars: string[]; structs: string[] } {
+  const isStruct = (text = "") => text.startsWith("__");
+  const vectors = [...stems.keys()].flatMap((stem) => (isStruct(stem) ? [2] : [1, 2, 3, 4]).map((n) => `${stem}${n}`));
+  return {
+    scalars: [...scalars.keys()].filter((text) => !isStruct(text) && text !== "char8_t"),
+    structs: [...[...scalars.keys()].filter(isStruct), ...vectors, "dim3"],
+  };
+}
+
 /** The type that C names `text`, typedefs already resolved. */
 export function namedType(text: string): ParameterType {
   const scalar = scalars.get(text);
@@ -103,17 +106,9 @@ function declaredValue(name: string): ParameterType | undefined {
   return vector && namedType(`${spellings[vector.type][1]}${vector.lanes}`);
 }
 
-export function parseDeclaredType(declared: unknown): ParameterType {
-  if (declared instanceof StructType) {
-    return { text: `struct { ${Object.keys(declared.fields).join(", ")} }`, kind: "opaque", size: declared.sizeof };
-  }
-  const [, constant, name, star] = (typeof declared === "string" && /^(const +)?(\w+) *(\*)?$/.exec(declared)) || [];
-  const value = name === "void" && star ? namedType(name) : name && declaredValue(name);
-  if (!value) {
-    throw new TypeError(
-      `${describe(declared)} is not a parameter type. Use a scalar (${ELEMENT_TYPES.join(", ")}, bool), ` +
-        'a vector ("f32x4"), a pointer ("f32*", "const f32*", "void*"), "struct", or the result of struct().',
-    );
-  }
-  return star ? pointerTo(value, Boolean(constant), `${constant ? "const " : ""}${value.text}*`) : value;
+/** The type that a declaration such as "const f32*" stands for. */
+export function declaredType(declared: string): ParameterType | undefined {
+  const [, constant, name, star] = /^(const +)?(\w+) *(\*)?$/.exec(declared) ?? [];
+  const value = name === "void" && star ? namedType(name) : name ? declaredValue(name) : undefined;
+  return value && star ? pointerTo(value, Boolean(constant), `${constant ? "const " : ""}${value.text}*`) : value;
 }

@@ -1,4 +1,5 @@
 import { groupBy } from "./group-by.js";
+import type { StructLayout } from "./layout.js";
 import { parseSymbolName } from "./mangled-name.js";
 import type { ParameterType } from "./parameter-type.js";
 
@@ -28,6 +29,8 @@ export interface Program {
   fromCache: boolean;
   kernels: readonly ProgramKernel[];
   globals: readonly ProgramGlobal[];
+  /** The layouts of the plain structs that kernels take by value. */
+  structs: readonly StructLayout[];
 }
 
 const normalized = (name: string) => name.replace(/\s+/g, "").replace(/^&?(::)?/, "");
@@ -37,14 +40,10 @@ const spellings = ({ name, symbol }: ProgramGlobal) => [name, parseSymbolName(sy
 
 export const parameterList = ({ parameters }: ProgramKernel) => `(${parameters?.map(({ text }) => text).join(", ")})`;
 
-const indexes = new WeakMap<readonly ProgramGlobal[], Map<string, ProgramGlobal[]>>();
+const indexes = new WeakMap<object, Map<string, unknown[]>>();
 
 /** The entries that go by `name`. The list is indexed on first use. */
-function lookUp<Entry extends ProgramGlobal>(
-  entries: readonly Entry[],
-  namesOf: (entry: Entry) => string[],
-  name: string,
-): Entry[] {
+function lookUp<Entry>(entries: readonly Entry[], namesOf: (entry: Entry) => string[], name: string): Entry[] {
   const index = indexes.get(entries) ?? groupBy(entries, (entry) => namesOf(entry).map(normalized));
   indexes.set(entries, index);
   return (index.get(normalized(name)) ?? []) as Entry[];
@@ -61,6 +60,11 @@ export function resolveKernel(program: Program, name: string): ProgramKernel | u
   if (matches.every(({ symbol }) => symbol === matches[0].symbol)) return matches[0];
   const choices = matches.map((kernel) => `"${kernel.parameters ? name + parameterList(kernel) : kernel.symbol}"`);
   throw new TypeError(`The kernel "${name}" is overloaded. Ask for one of ${[...new Set(choices)].join(", ")}.`);
+}
+
+/** The layout of the struct that C spells `type`, where the compiler gave one. */
+export function resolveStruct(program: Program, type: string): StructLayout | undefined {
+  return lookUp(program.structs, ({ text }) => [text], type).find(({ text }) => text === type);
 }
 
 /** The symbol of a variable in a namespace, such as `_ZN2ns5tableE` for `ns::table`. */

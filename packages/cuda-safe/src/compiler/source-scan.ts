@@ -10,6 +10,7 @@ export interface Declaration {
 }
 
 export interface Scan {
+  texts: readonly string[];
   declarations: Declaration[];
   scopes: string[][];
   hasEnums: boolean;
@@ -113,8 +114,8 @@ function scanText(text: string, scan: Scan): void {
 }
 
 /** Looks for kernels in a source and its headers. */
-export function scanSources(texts: Iterable<string>): Scan {
-  const scan: Scan = { declarations: [], scopes: [], hasEnums: false };
+export function scanSources(texts: readonly string[]): Scan {
+  const scan: Scan = { texts, declarations: [], scopes: [], hasEnums: false };
   for (const text of texts) scanText(text, scan);
   return scan;
 }

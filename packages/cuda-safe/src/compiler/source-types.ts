@@ -2,10 +2,10 @@
 // where a macro, a typedef or a template could change the meaning, the answer is `unknown`, and the launch's own
 // check, which has the compiler's types, decides.
 
+import type { DeclaredType } from "../kernel/declared-type.js";
+import type { AnyStructType, PackedStruct } from "../kernel/struct.js";
 import type { ElementType, ScalarOf } from "../values/element-type.js";
-import type { AnyStructType, PackedStruct } from "../values/struct.js";
 import type { VectorInput } from "../values/vector.js";
-import type { DeclaredType } from "./parameter-type.js";
 
 /** What a pointer to `T` takes: a buffer of `T`, untyped memory, or null. */
 export type PointerArgument<T extends ElementType = ElementType> = null | {
@@ -29,7 +29,7 @@ type ScalarArgument<T> = T extends "bool"
 
 type PointerTo<T> = PointerArgument<[T] extends [ElementType] ? T : [T] extends ["bool"] ? "u8" : ElementType>;
 
-type DeclaredArgument<T> = T extends AnyStructType | "struct"
+export type DeclaredArgument<T> = T extends AnyStructType | "struct"
   ? PackedStruct
   : T extends `const ${infer Rest}`
     ? DeclaredArgument<Rest>

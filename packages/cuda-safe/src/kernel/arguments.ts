@@ -1,16 +1,18 @@
 // Checks a launch's arguments against the kernel's parameters, and lays them out for the driver.
 import { addressOf } from "cuda-sys/host";
 import { CudaArray, MipmappedArray } from "../array.js";
+import { layoutSize, type StructLayout } from "../compiler/layout.js";
 import type { ParameterType } from "../compiler/parameter-type.js";
 import type { Claim } from "../core/resource.js";
 import type { TrackedHandle, Use } from "../core/tracked.js";
 import { Memory, serialOf } from "../memory/memory.js";
-import { findMemory, type MemoryLike, memoryOf } from "../memory/memory-like.js";
+import { type MemoryLike, memoryOf } from "../memory/memory-like.js";
 import { ArrayAccessor } from "../texture.js";
 import { describe } from "../values/describe.js";
 import { elementSize } from "../values/element-type.js";
-import { scalarError, scalarSize, scalarWriter } from "../values/scalar.js";
-import { PackedStruct } from "../values/struct.js";
+import { scalarError, scalarWriter } from "../values/scalar.js";
+import { memoryFor, misaligned } from "./pointer-check.js";
+import { StructArgument } from "./struct-argument.js";
 
 /** Stores one argument, and returns the claim of the resource in it, if there is one. */
 type Packer = (value: unknown) => Claim<TrackedHandle> | undefined;
@@ -51,80 +53,23 @@ function vectorPacker({ type, lanes, text }: Of<"vector">, { view, what }: Slot)
   };
 }
 
-function pointerPacker({ element, alignment, eitherSign, text }: Of<"pointer">, { view, what }: Slot): Packer {
+function pointerPacker(pointer: Of<"pointer">, { view, what }: Slot): Packer {
   const address = new BigUint64Array(view.buffer, view.byteOffset, 1);
-  const mismatch = (value: unknown, fix: string) =>
-    new TypeError(`${what} is \`${text}\`, but got ${describe(value)}. ${fix}`);
+  const { alignment } = pointer;
   return (value) => {
-    const memory = findMemory(value);
+    const memory = memoryFor(what, pointer, value);
     if (memory === undefined) {
-      if (value !== null) {
-        const host = ArrayBuffer.isView(value) || Array.isArray(value);
-        if (value instanceof Promise) throw mismatch(value, "Await it first.");
-        throw mismatch(
-          value,
-          host ? "The GPU cannot reach an ordinary array: copy it to a buffer." : "Pass a buffer or null.",
-        );
-      }
       address[0] = 0n;
       return undefined;
     }
-    const { type } = value as MemoryLike;
-    if (type !== element && type !== undefined && element !== null && !(eitherSign && type === "u8")) {
-      throw mismatch(
-        value,
-        `Pass ${/^[fi]/.test(element) ? "an" : "a"} ${element} buffer, or reinterpret("${element}").`,
-      );
-    }
     address[0] = memory.start;
     if ((view.getUint8(0) & (alignment - 1)) === 0) return memory.claim;
-    throw new RangeError(
-      `${what} is \`${text}\`, which must be aligned to ${alignment} bytes, but starts at byte ${memory.offset} of its memory.`,
-    );
+    throw misaligned(what, pointer, memory);
   };
-}
-
-function structPacker({ text }: Of<"opaque">, { view, what }: Slot): Packer {
-  const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
-  return (value) => {
-    if (!(value instanceof PackedStruct)) {
-      // A ready image has only the name of a type, which does not tell an enum from a struct.
-      const ifEnum =
-        typeof value === "number" ? ' If it is an enum, declare the types, as in kernel(name, ["i32"]).' : "";
-      throw new TypeError(
-        `${what} is \`${text}\`, but got ${describe(value)}. Describe it with struct(), and pass what pack() returns.${ifEnum}`,
-      );
-    }
-    const packed = value.bytes;
-    if (packed.length !== bytes.length) {
-      throw new RangeError(
-        `${what} is \`${text}\` of ${bytes.length} bytes, but the packed struct has ${packed.length}.`,
-      );
-    }
-    bytes.set(packed);
-    return undefined;
-  };
-}
-
-function packerFor(type: ParameterType, slot: Slot): Packer {
-  switch (type.kind) {
-    case "scalar":
-      return scalarPacker(type, slot);
-    case "vector":
-      return vectorPacker(type, slot);
-    case "pointer":
-      return pointerPacker(type, slot);
-    case "opaque":
-      return structPacker(type, slot);
-  }
 }
 
 /** Undefined for a struct whose size only the driver knows. */
-function sizeOf(type: ParameterType): number | undefined {
-  if (type.kind === "scalar") return scalarSize(type.type);
-  if (type.kind === "vector") return elementSize(type.type) * type.lanes;
-  return type.kind === "pointer" ? 8 : type.size;
-}
+const sizeOf = (type: ParameterType) => (type.kind === "opaque" ? type.size : layoutSize(type));
 
 /** One parameter, and the use of the resource in its argument. A loop repeats most arguments, which are then in place. */
 class Parameter implements Use {
@@ -193,17 +138,19 @@ export class ArgumentBlock {
   readonly #module: TrackedHandle;
   /** One for each parameter that can take a resource, and then the module. A launch allocates nothing. */
   readonly #uses: Parameter[];
+  readonly #structs: StructArgument[] = [];
   /** Keeps the table alive when there are no parameters. */
   readonly #storage: BigUint64Array;
   #packs = 0;
 
-  /** `sizes` are the driver's. */
+  /** `sizes` are the driver's, and `layouts` the compiler's. */
   constructor(
     module: TrackedHandle,
     name: string,
     types: readonly ParameterType[],
     names: readonly string[] | undefined,
     sizes: readonly number[],
+    layouts: readonly (StructLayout | undefined)[],
   ) {
     this.#name = name;
     this.signature = `${name}(${types.map(({ text }, i) => `${text} ${names?.[i] ?? ""}`.trim()).join(", ")})`;
@@ -226,7 +173,12 @@ export class ArgumentBlock {
       this.#storage[i] = this.table + BigInt(offset);
       offset += 8 * words[i];
       const what = `${name}: argument ${i + 1}${names?.[i] ? ` (${names[i]})` : ""}`;
-      return new Parameter(module, i, type.kind === "pointer" && !type.readOnly, packerFor(type, { view, what }));
+      return new Parameter(
+        module,
+        i,
+        type.kind === "pointer" && !type.readOnly,
+        this.#packer(type, { view, what }, layouts[i]),
+      );
     });
     this.#module = module;
     const takesResource = (type: ParameterType) =>
@@ -237,12 +189,22 @@ export class ArgumentBlock {
     ];
   }
 
+  #packer(type: ParameterType, slot: Slot, layout: StructLayout | undefined): Packer {
+    if (type.kind === "scalar") return scalarPacker(type, slot);
+    if (type.kind === "vector") return vectorPacker(type, slot);
+    if (type.kind === "pointer") return pointerPacker(type, slot);
+    const argument = new StructArgument(slot.what, layout?.text ?? type.text, slot.view, layout);
+    this.#structs.push(argument);
+    return (value) => argument.pack(value);
+  }
+
   /** Packs `values`, and returns what the launch uses. Both hold until the next call. */
   pack(values: readonly unknown[]): readonly Use[] {
     try {
       return this.#pack(values);
     } catch (error) {
       for (const use of this.#uses) use.claim = undefined;
+      for (const argument of this.#structs) argument.forget();
       throw error;
     }
   }
@@ -261,12 +223,22 @@ export class ArgumentBlock {
     if (pack !== this.#packs)
       throw new TypeError(`${this.#name}: it was launched again while its arguments were being read.`);
     for (let i = 0; i < uses.length - 1; i++) this.#settle(uses[i]);
+    return this.#structs.length === 0 ? uses : this.#withStructUses();
+  }
+
+  #withStructUses(): Use[] {
+    const uses: Use[] = [...this.#uses];
+    for (const argument of this.#structs) {
+      argument.addUses(this.#module.driver, uses);
+      argument.forget();
+    }
     return uses;
   }
 
   /**
    * The short way to pack, for a launch with the same memory as the last: `beginRepeat`, `repeat` for each argument,
-   * then `endRepeat`. If any of them declines, `pack` has to do it. This one declines with 0.
+   * then `endRepeat`. If any of them declines, `pack` has to do it. This one declines with 0, and
+   * `repeat` declines every struct, whose resources are checked at each launch.
    */
   beginRepeat(count: number): number {
     return count === this.#parameters.length ? ++this.#packs : 0;

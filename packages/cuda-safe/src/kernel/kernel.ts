@@ -10,6 +10,7 @@ import {
   cuOccupancyMaxPotentialBlockSize,
 } from "cuda-sys/driver";
 import type { ProgramKernel } from "../compiler/compile.js";
+import type { StructLayout } from "../compiler/layout.js";
 import type { ParameterType } from "../compiler/parameter-type.js";
 import { type Claim, disposals } from "../core/resource.js";
 import { chooseLocalStream } from "../core/stream-choice.js";
@@ -95,7 +96,14 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
   #sharedAllowance = 0;
 
   /** @internal */
-  constructor(module: Module, name: string, raw: bigint, types: readonly ParameterType[], found: ProgramKernel) {
+  constructor(
+    module: Module,
+    name: string,
+    raw: bigint,
+    types: readonly ParameterType[],
+    found: ProgramKernel,
+    layouts: readonly (StructLayout | undefined)[],
+  ) {
     this.#module = module;
     this.#claim = module.claim;
     this.#name = name;
@@ -108,6 +116,7 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
       types,
       found.parameterNames,
       parameterSizes(raw, found.parameters?.length),
+      layouts,
     );
     this.#shapes = new LaunchShapes(name, driver.device, this.attribute("maxThreadsPerBlock"));
     this.#call = new LaunchCall(driver.raw, raw, this.#arguments.table);

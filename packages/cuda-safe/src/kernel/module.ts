@@ -8,9 +8,8 @@ import {
   cuModuleGetGlobal,
 } from "cuda-sys/driver";
 import { readString } from "cuda-sys/host";
-import { type Program, type ProgramKernel, resolveGlobal, resolveKernel } from "../compiler/compile.js";
+import { type Program, type ProgramKernel, resolveGlobal, resolveKernel, resolveStruct } from "../compiler/compile.js";
 import { parseKernelSymbol } from "../compiler/mangled-name.js";
-import { type DeclaredType, type ParameterType, parseDeclaredType } from "../compiler/parameter-type.js";
 import { PROBE } from "../compiler/probe.js";
 import { parameterList } from "../compiler/program.js";
 import type { DeclaredArguments, KernelArguments } from "../compiler/source-types.js";
@@ -24,6 +23,7 @@ import { CudaError, check } from "../errors.js";
 import { Allocation } from "../memory/allocation.js";
 import { DeviceMemory } from "../memory/device-memory.js";
 import { describe } from "../values/describe.js";
+import { checkDeclaration, type DeclaredType, parseDeclaredType } from "./declared-type.js";
 import { Kernel } from "./kernel.js";
 import { queueUnload } from "./unload.js";
 
@@ -69,24 +69,6 @@ function kernelsOfImage(raw: bigint): ProgramKernel[] {
   }).filter(({ symbol }) => !symbol.includes(PROBE));
 }
 
-/** Refuses a declaration that the compiler's types contradict, even where the sizes agree. */
-function checkDeclaration(name: string, declared: ParameterType[], known: ParameterType[]): void {
-  const gist = (type: ParameterType) => (type.kind === "pointer" ? "*" : type.kind === "opaque" ? "" : type.type);
-  const element = (type: ParameterType) => (type.kind === "pointer" && !type.eitherSign ? type.element : null);
-  const differ = (a: unknown, b: unknown) => Boolean(a) && Boolean(b) && a !== b;
-  const hidesWrites = (type: ParameterType, real: ParameterType) =>
-    type.kind === "pointer" && real.kind === "pointer" && type.readOnly && !real.readOnly;
-  const index = declared.findIndex(
-    (type, i) =>
-      known[i] &&
-      (differ(gist(type), gist(known[i])) || differ(element(type), element(known[i])) || hidesWrites(type, known[i])),
-  );
-  if (index < 0) return;
-  throw new TypeError(
-    `${name}: parameter ${index + 1} is declared \`${declared[index].text}\`, but is \`${known[index].text}\`.`,
-  );
-}
-
 /** Compiled code, loaded on a device. `Source` is its literal source, from which kernels' argument types are inferred. */
 export class Module<Source extends string = string> extends Resource<ModuleHandle> {
   readonly #context: Context;
@@ -118,6 +100,7 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
         fromCache: false,
         kernels: kernelsOfImage(native.raw),
         globals: [],
+        structs: [],
       };
       // Now, while the GPU is idle: a kernel that is first loaded later makes copies wait for all running work.
       const raw = new BigUint64Array(1);
@@ -209,7 +192,8 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
         `The image does not tell the parameter types of ${name}. Declare them: kernel("${name}", ["i32", "f32*"]).`,
       );
     this.live("kernel");
-    const kernel = new Kernel(this, name, this.#functions.get(found.symbol) as bigint, types, found);
+    const layouts = found.parameters?.map(({ text }) => resolveStruct(this.#program, text)) ?? [];
+    const kernel = new Kernel(this, name, this.#functions.get(found.symbol) as bigint, types, found, layouts);
     if (declared && found.parameters) checkDeclaration(name, types, found.parameters);
     return kernel;
   }
