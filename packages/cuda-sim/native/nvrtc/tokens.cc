@@ -55,6 +55,14 @@ Tokens::Tokens(std::string_view preprocessed) : source_(preprocessed) {
       at = end;
     }
   }
+  after_closing_.assign(size(), size());
+  std::vector<size_t> open;
+  for (size_t index = 0; index < size(); ++index) {
+    if (Is(index, {"(", "[", "{"})) open.push_back(index);
+    if (!Is(index, {")", "]", "}"}) || open.empty()) continue;
+    after_closing_[open.back()] = index + 1;
+    open.pop_back();
+  }
 }
 
 // Follows `# line "file"`, and passes over any other directive.
@@ -83,12 +91,7 @@ bool Tokens::IsWord(size_t index) const {
   return index < size() && IsWordPart(tokens_[index].text[0]) && !IsDigit(tokens_[index].text[0]);
 }
 
-size_t Tokens::Next(size_t index) const {
-  int depth = 0;
-  do depth += Is(index, {"(", "[", "{"}) - Is(index, {")", "]", "}"});
-  while (++index < size() && depth > 0);
-  return index;
-}
+size_t Tokens::Next(size_t index) const { return Is(index, {"(", "[", "{"}) ? after_closing_[index] : index + 1; }
 
 size_t Tokens::Find(size_t index, std::initializer_list<std::string_view> choices) const {
   while (index < size() && !Is(index, choices) && !Is(index, {")", "]", "}"})) index = Next(index);

@@ -42,6 +42,7 @@ class Tokens {
   const std::string_view source_;
   std::deque<std::string> files_;
   std::vector<Token> tokens_;
+  std::vector<size_t> after_closing_;  // for each opening bracket
   Token outside_;
 };
 
