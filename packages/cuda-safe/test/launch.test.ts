@@ -357,3 +357,13 @@ test("an overload that is spelled another way is answered with the spellings tha
   using module = await context.compile("__global__ void k(int*, size_t) {} __global__ void k(float*) {}");
   expect(() => module.kernel("k(int*, size_t)")).toThrow(/The module has .*k\(int\*, unsigned long( long)?\)/);
 });
+
+test("callers that share a compile each get a module of their own", async ({ context }) => {
+  const source = `__device__ int count = 0; __global__ void bump() { count++; } // ${Math.random()}`;
+  const modules = await Promise.all([context.compile(source), context.compile(source)]);
+  using first = modules[0];
+  using second = modules[1];
+  first.kernel("bump").launch(one);
+  context.synchronize();
+  expect([read(first.global("count")), read(second.global("count"))]).toEqual([[1], [0]]);
+});
