@@ -74,7 +74,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   }
 
   /**
-   * A copy of a typed array, which is lent until the promise settles. The bits from `encode`, `toArray` or `view` make
+   * A copy of a typed array, which is lent until the promise settles if it is over 1 MiB. The bits from `encode`, `toArray` or `view` make
    * an `f16` or `bf16` buffer, which TypeScript knows only if the type is named.
    */
   static from<K extends MemoryKind, A extends HostArray>(
@@ -123,7 +123,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     return wrap(this.kind, ...copiedSync(this.kind, parseFrom(this.kind, args)));
   }
 
-  /** A copy of raw little-endian elements, at any alignment. `bytes` is lent until the promise settles. */
+  /** A copy of raw little-endian elements, at any alignment. Over 1 MiB, `bytes` is lent until the promise settles. */
   static fromBytes<K extends MemoryKind, T extends ElementType>(
     this: BufferClass<K>,
     type: T,
@@ -259,7 +259,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     return this;
   }
 
-  /** Copies all of `source` into this buffer. An array is lent until the promise settles. */
+  /** Copies all of `source` into this buffer. An array of over 1 MiB is lent until the promise settles. */
   write(source: CopyOperand<T>, options?: OffsetOptions): Promise<void> {
     return promised(() => {
       if (options === undefined && this.#matches(source)) return memcpyAsync(this.#memory, source);

@@ -1,4 +1,4 @@
-import { DisposedError, download, memcpy3D, memcpyAsync, memoryOf, PackedStruct, struct } from "cuda-safe";
+import { DisposedError, download, encode, memcpy3D, memcpyAsync, memoryOf, PackedStruct, struct } from "cuda-safe";
 import { needsConcurrentKernels, needsSimulator, runScript } from "cuda-testing";
 import { describe, expect } from "vitest";
 import { test as base, collectUntil, integers, isPending, read } from "./fixture.js";
@@ -203,4 +203,42 @@ test("a buffer on another device is refused", async ({ skip }) => {
     }`;
   const { stdout } = await runScript(script, { env: { CUDA_SIM: "devices=2" } });
   expect(stdout.match(/field x: this runs on device 0, but a buffer is on device 1/g)).toHaveLength(2);
+});
+
+test("the address of a module's variable is checked like a buffer's", async ({ context }) => {
+  using module = await context.compile("struct P { int* to; }; __global__ void set(P p) { *p.to = 7; }");
+  const owner = await context.compile("__device__ int table[4];");
+  const packed = struct({ to: "i32*" }).pack({ to: owner.global("table").address + 4n });
+  module.kernel("set").launch({ threads: 1 }, packed);
+  expect(read(owner.global("table"))).toEqual([0, 7, 0, 0]);
+  owner.dispose();
+  expect(() => module.kernel("set").launch({ threads: 1 }, packed)).toThrow(DisposedError);
+});
+
+test("a pointer to a buffer's end does not depend on the buffer behind it", async ({ context }) => {
+  using module = await context.compile(
+    "struct P { int* begin; int* end; }; __global__ void last(P p) { p.end[-1] = 7; }",
+  );
+  using whole = context.reserveAddresses(2 * context.allocationGranularity);
+  using first = context.allocPhysical(1);
+  using second = context.allocPhysical(1);
+  using low = whole.map(first);
+  const high = whole.map(second, { offset: low.byteLength });
+  const packed = struct({ begin: "i32*", end: "i32*" }).pack({
+    begin: low.address,
+    end: low.address + BigInt(low.byteLength),
+  });
+  high.dispose();
+  module.kernel("last").launch({ threads: 1 }, packed);
+  expect(read(low.slice(low.byteLength - 4))).toEqual([7]);
+});
+
+test("encoded 16-bit floats count as their values in a vector and in an array field", async ({ context }) => {
+  using module = await context.compile(
+    "#include <cuda_fp16.h>\n__global__ void low(__half2 v, int* out) { *out = 2 * __low2float(v); }",
+  );
+  using out = context.alloc(4);
+  const [bits, Pair] = [encode("f16", [1.5, 2]), struct({ values: ["f16", 2] })];
+  module.kernel("low").launch({ threads: 1 }, bits, out);
+  expect([read(out), Pair.unpack(Pair.pack({ values: bits })).values]).toEqual([[3], [1.5, 2]]);
 });

@@ -3,19 +3,22 @@ export type NativeCall = (...views: unknown[]) => void;
 /** What C hands to JavaScript: raw words, and copies of strings and structs. */
 export type Parcel = (bigint | string | ArrayBuffer)[];
 
+export type ThreadCall = [
+  address: bigint,
+  shape: string,
+  arena: Uint8Array,
+  relocations: Float64Array,
+  getContext: bigint,
+  setContext: bigint,
+];
+
 export interface NativeInbox {
   take(serial: number): Parcel | undefined;
   keepProcessAlive(keep: boolean): void;
   armExitGuard(): void;
-  startCall(
-    ticket: number,
-    address: bigint,
-    shape: string,
-    arena: Uint8Array,
-    relocations: Float64Array,
-    getContext: bigint,
-    setContext: bigint,
-  ): void;
+  startCall(ticket: number, ...call: ThreadCall): void;
+  /** As `startCall`, but waits for the arena and returns it. */
+  awaitCall(...call: ThreadCall): ArrayBuffer;
   addCallback(ticket: number, queued: boolean, copies: Int32Array): bigint;
   removeCallback(address: bigint): void;
 }

@@ -1,4 +1,4 @@
-import type { Context, Module } from "cuda-memory";
+import { type Context, type Module, struct } from "cuda-memory";
 
 const SOURCE = `
   __device__ void spin(long long cycles) {
@@ -15,7 +15,19 @@ const SOURCE = `
     spin(cycles);
     for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
       target[i] = target[i] * 31u + (source[i] ^ salt);
+  }
+  struct Blend { unsigned* target; const unsigned* source; int n; unsigned salt; };
+  __global__ void blendStruct(Blend b, long long cycles) {
+    spin(cycles);
+    for (int i = threadIdx.x; i < b.n; i += blockDim.x) b.target[i] = b.target[i] * 31u + (b.source[i] ^ b.salt);
+  }
+  __device__ unsigned table[64];
+  __global__ void scrambleTable(unsigned salt, long long cycles) {
+    spin(cycles);
+    table[threadIdx.x] = table[threadIdx.x] * 31u + salt;
   }`;
+
+export const Blend = struct({ target: "u32*", source: "const u32*", n: "i32", salt: "u32" });
 
 export type Kernels = Module<typeof SOURCE>;
 

@@ -1,17 +1,19 @@
-// node random-programs.js [--operations 100000] [--seed 1] [--shrink 1]
+// node random-programs.js [--operations 100000] [--seed 1] [--shrink 1] [--busy 0]
 import { Context, memoryStats, trim } from "cuda-memory";
 import { isActive, staleHandleUses } from "cuda-sim";
 import fc from "fast-check";
 import { collectGarbage, ignoreLeakWarnings } from "./collect-garbage.js";
 import { countOptions } from "./count-options.js";
 import { loadKernels } from "./kernels.js";
+import { keepGpuBusy } from "./programs/busy-gpu.js";
 import { Machine } from "./programs/machine.js";
 import { programs } from "./programs/operations.js";
 
-const { operations, seed, shrink } = countOptions({ operations: 100_000, seed: 1, shrink: 1 });
+const { operations, seed, shrink, busy } = countOptions({ operations: 100_000, seed: 1, shrink: 1, busy: 0 });
 ignoreLeakWarnings();
 const context = Context.open(0);
 const kernels = await loadKernels(context);
+const stopBusyWork = busy ? await keepGpuBusy(context) : undefined;
 const start = performance.now();
 const counts = { programs: 0, operations: 0 };
 
@@ -28,6 +30,7 @@ for (let round = 0; counts.operations < operations; round++) {
   });
 }
 
+await stopBusyWork?.();
 kernels.dispose();
 for (let round = 0; round < 3; round++) await collectGarbage();
 trim();

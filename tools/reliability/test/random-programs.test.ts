@@ -1,4 +1,4 @@
-import { needsSimulator } from "cuda-testing";
+import { needsConcurrentKernels, needsSimulator } from "cuda-testing";
 import { expect, test, vi } from "vitest";
 import { PATIENCE_MS, passing, runProgram } from "./run-program.js";
 
@@ -10,6 +10,16 @@ const command = (operations: number, seed: number) =>
 
 test("random programs agree with the model", async () => {
   expect(await runProgram(command(20_000, 1), { patches: ["strict-handles"] })).toEqual(agrees);
+});
+
+test.for([
+  { busy: 0, patches: ["without-short-ways"] },
+  { busy: 1, patches: [] },
+  { busy: 1, patches: ["without-short-ways"] },
+])("random programs agree with the model (GPU never idle: $busy, $patches)", async ({ busy, patches }, context) => {
+  if (busy) needsConcurrentKernels(context);
+  const outcome = await runProgram(`${command(5000, 3)} --busy ${busy}`, { patches: ["strict-handles", ...patches] });
+  expect(outcome).toEqual(agrees);
 });
 
 test.for(["seed=7", "seed=8,lag=0", "memoryPools=0", "concurrentManagedAccess=0"])(

@@ -190,7 +190,10 @@ export function memcpy(target: MemoryLike | HostData, source: MemoryLike | HostD
   copyBlocking(() => planCopy(target, source, options, false));
 }
 
-/** As `memcpy`, but leaves the event loop free. An upload of up to 1 MiB takes its bytes in the call; any other array is lent until the promise settles. */
+/**
+ * As `memcpy`, but leaves the event loop free. An upload of up to 1 MiB takes its bytes in the call. Any other ordinary
+ * array is lent until the promise settles.
+ */
 export function memcpyAsync(
   target: MemoryLike | HostData,
   source: MemoryLike | HostData,

@@ -10,6 +10,7 @@ import { type MemoryLike, memoryOf } from "../memory/memory-like.js";
 import { ArrayAccessor } from "../texture.js";
 import { describe } from "../values/describe.js";
 import { elementSize } from "../values/element-type.js";
+import { valuesOf } from "../values/half.js";
 import { scalarError, scalarWriter } from "../values/scalar.js";
 import { memoryFor, misaligned } from "./pointer-check.js";
 import { StructArgument } from "./struct-argument.js";
@@ -42,7 +43,7 @@ function scalarPacker({ type }: Of<"scalar">, { view, what }: Slot): Packer {
 function vectorPacker({ type, lanes, text }: Of<"vector">, { view, what }: Slot): Packer {
   const write = scalarWriter(type);
   return (value) => {
-    const values = value as ArrayLike<unknown>;
+    const values = valuesOf(what, value) as ArrayLike<unknown>;
     if (!(Array.isArray(value) || ArrayBuffer.isView(value)) || values.length !== lanes) {
       throw new TypeError(`${what} is \`${text}\`, but got ${describe(value)}. Pass an array of ${lanes} numbers.`);
     }

@@ -20,6 +20,7 @@ import type { Native } from "../core/native.js";
 import { Resource } from "../core/resource.js";
 import { TrackedHandle } from "../core/tracked.js";
 import { CudaError, check } from "../errors.js";
+import { addRange, type IndexedRange, removeRange } from "../memory/address-index.js";
 import { Allocation } from "../memory/allocation.js";
 import { DeviceMemory } from "../memory/device-memory.js";
 import { describe } from "../values/describe.js";
@@ -28,11 +29,19 @@ import { Kernel } from "./kernel.js";
 import { queueUnload } from "./unload.js";
 
 export class ModuleHandle extends TrackedHandle {
+  /** Where the variables that were looked up lie. */
+  readonly variableRanges: IndexedRange[] = [];
+
   constructor(
     readonly home: Home,
     native: Native,
   ) {
     super(home.driver, native, [home]);
+  }
+
+  override disowned(collected: boolean): void {
+    super.disowned(collected);
+    for (const range of this.variableRanges.splice(0)) removeRange(range);
   }
 
   protected override destroy(): void {
@@ -75,6 +84,7 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
   readonly #program: Program;
   readonly #functions: Map<string, bigint>;
   readonly #kernels = new Map<string, Kernel>();
+  readonly #variables = new Map<bigint, DeviceMemory>();
 
   private constructor(context: Context, handle: ModuleHandle, program: Program, functions: Map<string, bigint>) {
     super(handle, context.held.deed("module"));
@@ -169,7 +179,16 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
       const detail = status === CUresult.CUDA_ERROR_NOT_FOUND && names.length > 0 ? listNames(names) : undefined;
       throw new CudaError(status, cuModuleGetGlobal.name, `find the variable "${name}"`, detail);
     }
-    return new DeviceMemory(this.#context, undefined, new Variable(module, address[0], Number(bytes[0])), this);
+    return this.#variable(address[0], Number(bytes[0])).slice();
+  }
+
+  #variable(address: bigint, bytes: number): DeviceMemory {
+    let memory = this.#variables.get(address);
+    if (memory) return memory;
+    memory = new DeviceMemory(this.#context, undefined, new Variable(this.held, address, bytes), this);
+    this.#variables.set(address, memory);
+    if (bytes > 0) this.held.variableRanges.push(addRange(address, bytes, new WeakRef(memory.claim)));
+    return memory;
   }
 
   #makeKernel(name: string, declared: readonly DeclaredType[] | undefined): Kernel {

@@ -6,8 +6,9 @@ import { memoryAt } from "../memory/address-index.js";
 import type { Memory } from "../memory/memory.js";
 import type { MemoryLike } from "../memory/memory-like.js";
 import { ArrayAccessor } from "../texture.js";
-import { describe } from "../values/describe.js";
+import { describe, packageCopy, THIS_COPY } from "../values/describe.js";
 import type { ElementType } from "../values/element-type.js";
+import { valuesOf } from "../values/half.js";
 import { readScalar, type ScalarType, scalarError, scalarSize, scalarWriter } from "../values/scalar.js";
 import { type Lanes, type VectorInput, type VectorType, vectorAlignment } from "../values/vector.js";
 import { checkLayout, flatten } from "./layout-check.js";
@@ -66,6 +67,15 @@ export type StructOutput<Fields> = { -readonly [Name in keyof Fields]: FieldOutp
 /** A struct's bytes, ready to be a kernel's argument. A launch orders and checks what they point to. */
 export class PackedStruct {
   constructor(readonly bytes: Uint8Array) {}
+
+  get [Symbol.toStringTag](): string {
+    return "PackedStruct";
+  }
+
+  /** @internal */
+  get [packageCopy](): symbol {
+    return THIS_COPY;
+  }
 }
 
 /** @internal A resource whose address or handle is in a packed struct. */
@@ -170,7 +180,7 @@ function arrayCodec(item: Codec, length: number): Codec {
     layout: arrayOf(item.layout, length),
     alignment: item.alignment,
     write(target, offset, value, path) {
-      const items = value as ArrayLike<unknown> | null;
+      const items = valuesOf(`pack: ${path}`, value) as ArrayLike<unknown> | null;
       if (typeof items !== "object" || typeof items?.length !== "number") {
         throw new TypeError(`pack: ${path} must be an array of ${length} values, but got ${describe(value)}.`);
       }

@@ -32,10 +32,7 @@ export function removeRange(range: IndexedRange): void {
   else bucket.splice(bucket.indexOf(range), 1);
 }
 
-/** The live owner whose allocation holds `address`. One that owns the memory is preferred to one that borrows it. */
-export function memoryAt(address: bigint): Memory | undefined {
-  promote();
-  const at = Number(address);
+function ownerAt(at: number): Memory | undefined {
   let found: Claim | undefined;
   levels.forEach((buckets, level) => {
     const key = Math.floor(at / 2 ** level);
@@ -44,4 +41,14 @@ export function memoryAt(address: bigint): Memory | undefined {
     }
   });
   return found?.resource as Memory | undefined;
+}
+
+/** The live owner whose allocation holds `address`. One that owns the memory is preferred to one that borrows it. */
+export function memoryAt(address: bigint): Memory | undefined {
+  promote();
+  const memory = ownerAt(Number(address));
+  // Unless the caller has asked where this one starts, the address is more likely the end of the one before it.
+  if (memory?.held.address !== address || memory.held.addressKnown) return memory;
+  const before = ownerAt(Number(address) - 1);
+  return before?.held.addressKnown ? before : memory;
 }

@@ -38,6 +38,8 @@ export class Allocation extends TrackedHandle {
   readonly stream: StreamHandle;
   readonly #counted: boolean;
   #indexed: IndexedRange | undefined = undefined;
+  /** Whether its present owner has given its address out. */
+  addressKnown = false;
   views: HostViews | undefined = undefined;
 
   constructor(spec: AllocationSpec) {
@@ -72,6 +74,7 @@ export class Allocation extends TrackedHandle {
     super.disowned(collected);
     if (this.#indexed) removeRange(this.#indexed);
     this.#indexed = undefined;
+    this.addressKnown = false;
     if (this.#counted) countBytes(this.kind, -this.bytes);
     if (!collected) this.views?.ownerDisposed();
   }

@@ -63,7 +63,7 @@ export abstract class Memory extends Resource<Allocation> {
 
   /** For raw calls, which belong inside `stream.enqueue`. */
   get address(): CUdeviceptr {
-    this.live("address");
+    this.live("address").addressKnown = true;
     return this.start;
   }
 

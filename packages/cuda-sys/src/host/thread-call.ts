@@ -1,4 +1,4 @@
-import { addon, type NativeInbox, type Parcel } from "../addon.js";
+import { addon, type Parcel, type ThreadCall } from "../addon.js";
 import { afterFunctionPointer } from "../call/arguments.js";
 import { frame, resultBytes, valueAt } from "../call/frame.js";
 import type { LibraryName } from "../generated/libraries.js";
@@ -37,13 +37,6 @@ function contextCalls(library: LibraryName): [bigint, bigint] {
   return [addon().findSymbol(driver.handle, "cuCtxGetCurrent"), addon().findSymbol(driver.handle, "cuCtxSetCurrent")];
 }
 
-type NativeArguments = Parameters<NativeInbox["startCall"]> extends [number, ...infer Rest] ? Rest : never;
-
-interface BlockingInbox extends NativeInbox {
-  /** As `startCall`, but waits for the arena and returns it. */
-  awaitCall(...call: NativeArguments): ArrayBuffer;
-}
-
 /** Copies a call's arguments for native code. `finish` takes the arena that comes back, and gives the result. */
 function prepare<F extends BindingFunction>(fn: F, args: Parameters<F>) {
   const [bindings, index] = findBinding(fn, "callOnThread");
@@ -61,7 +54,7 @@ function prepare<F extends BindingFunction>(fn: F, args: Parameters<F>) {
     else header.setBigUint64(offset, slots.getBigUint64(valueAt(slot), true), true);
   }
   const packed = arena.pack(new Uint8Array(header.buffer));
-  const call: NativeArguments = [address, shape, ...packed, ...contextCalls(bindings.library)];
+  const call: ThreadCall = [address, shape, ...packed, ...contextCalls(bindings.library)];
 
   function finish(buffer: ArrayBuffer): ReturnType<F> {
     if (buffer.byteLength === 0) {
@@ -105,5 +98,5 @@ export async function callOnThread<F extends BindingFunction>(fn: F, ...args: Pa
 /** As `callOnThread`, but blocks until the call returns. It is for a call that needs more stack than the caller has. */
 callOnThread.sync = <F extends BindingFunction>(fn: F, ...args: Parameters<F>): ReturnType<F> => {
   const { call, finish } = prepare(fn, args);
-  return finish((inbox() as BlockingInbox).awaitCall(...call));
+  return finish(inbox().awaitCall(...call));
 };

@@ -108,7 +108,7 @@ export class TransferEngine {
 
   /**
    * As `move`, for the first `bytes` of any typed array, and faster up to 256 KiB. The driver may not yet
-   * know that the copy has ended, which without `concurrentManagedAccess` keeps the host from globally attached memory.
+   * know that the copy has ended, so it is not for a device without `concurrentManagedAccess`.
    */
   moveSmall(
     kind: "upload" | "download",

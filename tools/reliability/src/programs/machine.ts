@@ -1,5 +1,7 @@
 // Runs a program twice at once: through cuda-memory, and in program order on plain typed arrays.
 import { setImmediate } from "node:timers/promises";
+import { promisify } from "node:util";
+import { deflate, inflateSync } from "node:zlib";
 import {
   type Context,
   copy,
@@ -14,17 +16,16 @@ import {
 } from "cuda-memory";
 import { isActive } from "cuda-sim";
 import { collectGarbage } from "../collect-garbage.js";
-import { blendOnHost, compare, type Kernels, pattern } from "../kernels.js";
+import { Blend, blendOnHost, compare, type Kernels, pattern } from "../kernels.js";
 import type { Operation, OperationNamed, Waiting, Work } from "./operations.js";
 
 type Buffer32 = DeviceBuffer<"u32"> | PinnedBuffer<"u32"> | ManagedBuffer<"u32">;
 
-/** A buffer or a slice. Those of one allocation share their model's `ArrayBuffer`, and their `views`. */
+/** A buffer or a slice. Those of one allocation share their model's `ArrayBuffer`. */
 interface Operand {
   buffer: Buffer32;
   model: Uint32Array;
   owns: boolean;
-  views: Uint32Array[];
 }
 
 /** Work on the model that has been put off, as a capture puts it off on the GPU. */
@@ -47,16 +48,23 @@ export class Machine {
   readonly #streams: Stream[] = [];
   readonly #graphs: { graph: Graph; effects: Effect[] }[] = [];
   readonly #unawaited: Promise<unknown>[] = [];
+  readonly #variable: DeviceBuffer<"u32">;
+  /** Launches are not ordered with each other by a variable that they do not name, so those share a stream. */
+  readonly #variableStream: Stream;
+  readonly #variableModel = new Uint32Array(64);
 
   constructor(
     private readonly context: Context,
     private readonly kernels: Kernels,
-    private readonly onView?: (view: Uint32Array) => void,
-  ) {}
+  ) {
+    this.#variable = DeviceBuffer.over(kernels.global("table"), "u32");
+    this.#variableStream = context.createStream();
+  }
 
   /** Rejects if any byte that the program read, or that is left at its end, differs from the model. */
   async run(program: readonly Operation[], onOperation: () => void): Promise<void> {
     try {
+      this.#variable.fill(0);
       this.#streams.push(this.context.createStream(), this.context.createStream());
       for (const salt of [1, 2]) {
         await this.#allocate({ name: "allocate", kind: "pooled", length: 256, stream: salt, salt, contents: "fill" });
@@ -71,7 +79,8 @@ export class Machine {
       await this.context.finished();
     } finally {
       for (const { buffer } of this.#operands) buffer.dispose();
-      for (const owner of [...this.#streams, ...this.#graphs.map(({ graph }) => graph)]) owner.dispose();
+      for (const owner of [this.#variableStream, ...this.#streams, ...this.#graphs.map(({ graph }) => graph)])
+        owner.dispose();
     }
   }
 
@@ -92,6 +101,18 @@ export class Machine {
         effect?.();
         return waited;
       }
+      case "launchOnVariable": {
+        const { salt, lingers } = operation;
+        const shape = { threads: 64, stream: this.#variableStream };
+        this.kernels.kernel("scrambleTable").launch(shape, salt, lingers * LINGER_CYCLES);
+        return void blendOnHost(this.#variableModel, undefined, salt);
+      }
+      case "readVariable":
+        return this.#check(this.#variable, this.#variableModel, operation.waiting, undefined);
+      case "useVariable":
+        return void this.#add({ buffer: this.#variable.subarray(), model: this.#variableModel, owns: false });
+      case "giveViewToNode":
+        return this.#giveViewToNode(operation);
       case "view":
         return this.#view(operation);
       case "capture":
@@ -150,7 +171,7 @@ export class Machine {
       DeviceBuffer) as typeof DeviceBuffer;
     const options = { context: this.context, ...this.#on(stream), ...(kind === "plain" && { pooled: false }) };
     const model = contents === "from" ? pattern(length, salt) : new Uint32Array(length);
-    const add = (buffer: Buffer32) => this.#add({ buffer, model, owns: true, views: [] });
+    const add = (buffer: Buffer32) => this.#add({ buffer, model, owns: true });
     if (contents === "from") return Class.from(model, options).then(add);
     if (contents === "zeros") return void add(Class.alloc("u32", length, options));
     model.fill(salt);
@@ -160,31 +181,40 @@ export class Machine {
   #slice({ source, start, end }: OperationNamed<"slice">): void {
     const whole = among(this.#operands, source);
     if (!whole) return;
-    const { buffer, model, views } = whole;
+    const { buffer, model } = whole;
     // Small starts give the close overlaps that need scratch memory.
     const from = Math.min(model.length, start < 16 ? start : Math.floor((model.length * start) / 128));
     const to = model.length - Math.floor(((model.length - from) * end) / 128);
-    this.#add({ buffer: buffer.subarray(from, to), model: model.subarray(from, to), owns: false, views });
+    this.#add({ buffer: buffer.subarray(from, to), model: model.subarray(from, to), owns: false });
   }
 
-  #write({ target, stream, salt, waiting }: OperationNamed<"write">): Promise<unknown> | undefined {
+  /** With no options at all, a small copy may take the short way. */
+  #write({ target, stream, salt, waiting, plain }: OperationNamed<"write">): Promise<unknown> | undefined {
     const operand = among(this.#operands, target);
     if (!operand) return undefined;
-    const offset = salt % 2 === 0 ? 0 : salt % (operand.model.length + 1);
+    const offset = plain || salt % 2 === 0 ? 0 : salt % (operand.model.length + 1);
     const values = pattern(operand.model.length - offset, salt);
-    const options = { offset, ...this.#on(stream) };
+    const options = plain ? undefined : { offset, ...this.#on(stream) };
     operand.model.set(values, offset);
     if (waiting === "blocking") return void operand.buffer.writeSync(values, options);
-    return this.#wait(waiting, operand.buffer.write(values, options));
+    const written = operand.buffer.write(values, options);
+    // The array is the caller's again at once, unless it is large.
+    if (values.byteLength <= 1 << 20) values.fill(0xdead);
+    return this.#wait(waiting, written);
   }
 
-  #read({ source, stream, waiting }: OperationNamed<"read">): Promise<unknown> | undefined {
+  #read({ source, stream, waiting, plain }: OperationNamed<"read">): Promise<unknown> | undefined {
     const operand = among(this.#operands, source);
-    if (!operand) return undefined;
-    const expected = operand.model.slice();
-    const check = (actual: Uint32Array) => compare(`${waiting} read`, actual, expected);
-    if (waiting === "blocking") return void check(operand.buffer.toArraySync(this.#on(stream)));
-    return this.#wait(waiting, operand.buffer.toArray(this.#on(stream)).then(check));
+    return operand && this.#check(operand.buffer, operand.model, waiting, plain ? undefined : this.#on(stream));
+  }
+
+  #check(buffer: Buffer32, model: Uint32Array, waiting: Waiting, on: { stream?: Stream } | undefined) {
+    const [expected, actual] = [model.slice(), new Uint32Array(on ? 0 : model.length)];
+    const check = (values: Uint32Array) => compare(`${waiting} read`, values, expected);
+    if (waiting !== "blocking")
+      return this.#wait(waiting, (on ? buffer.toArray(on) : buffer.read(actual).then(() => actual)).then(check));
+    if (!on) buffer.readSync(actual);
+    return void check(on ? buffer.toArraySync(on) : actual);
   }
 
   #queue(work: Work, capturing: boolean): [Effect?, Promise<unknown>?] {
@@ -204,7 +234,15 @@ export class Machine {
       const shape = { grid: length > 4096 ? 16 : 1, block: 64, ...on };
       const cycles = work.lingers === 7 ? LINGER_CYCLES : 0;
       if (alone) this.kernels.kernel("scramble").launch(shape, target.buffer, length, work.salt, cycles);
-      else this.kernels.kernel("blend").launch(shape, target.buffer, source.buffer, length, work.salt, cycles);
+      else if (work.passing === "arguments")
+        this.kernels.kernel("blend").launch(shape, target.buffer, source.buffer, length, work.salt, cycles);
+      else {
+        const [to, from] = [target, source].map(({ buffer }) =>
+          work.passing === "struct" || !length ? buffer : buffer.address,
+        );
+        const packed = Blend.pack({ target: to, source: from, n: length, salt: work.salt });
+        this.kernels.kernel("blendStruct").launch({ ...shape, grid: 1 }, packed, cycles);
+      }
       return [blendLater(target.model.subarray(0, length), alone ? undefined : source.model, work.salt)];
     }
     // A capture cannot allocate the scratch memory that a close overlap needs.
@@ -222,9 +260,19 @@ export class Machine {
     const buffer = operand.buffer as PinnedBuffer<"u32">;
     const view = blocking ? buffer.viewSync() : await buffer.view();
     compare("view", view, operand.model);
-    operand.views.push(view);
-    this.onView?.(view);
     if (writes) for (const values of [view, operand.model]) blendOnHost(values, undefined, salt);
+  }
+
+  /** As a server does: one of Node's threads reads a view of a buffer that is disposed, while others are allocated. */
+  async #giveViewToNode({ source }: OperationNamed<"giveViewToNode">): Promise<void> {
+    const operand = among(this.#operands, source);
+    if (!operand) return;
+    const expected = operand.model.slice();
+    using pinned = await PinnedBuffer.from(operand.buffer, { context: this.context });
+    const zipped = promisify(deflate)(await pinned.view(), { level: 1 });
+    const check = (bytes: Buffer) =>
+      compare("zlib", new Uint32Array(new Uint8Array(inflateSync(bytes)).buffer), expected);
+    this.#wait("unawaited", zipped.then(check));
   }
 
   #capture({ stream, work }: OperationNamed<"capture">): void {

@@ -33,7 +33,9 @@ const kind = weighted<"pooled" | "plain" | "pinned" | "managed">(
 );
 
 const fill = operation("fill", { target: pick, stream: pick, salt });
-const launch = operation("launch", { target: pick, source: pick, stream: pick, salt, lingers: fc.nat(7) });
+const passing = fc.constantFrom("arguments", "arguments", "arguments", "struct", "addresses");
+const launch = operation("launch", { target: pick, source: pick, stream: pick, salt, lingers: fc.nat(7), passing });
+const launchOnVariable = operation("launchOnVariable", { salt, lingers: fc.nat(1) });
 const copy = operation("copy", { target: pick, source: pick, stream: pick, waiting });
 const capturable = fc.oneof(fill, launch, launch, copy);
 const owner = fc.constantFrom("buffer", "buffer", "buffer", "buffer", "graph", "stream");
@@ -41,11 +43,15 @@ const owner = fc.constantFrom("buffer", "buffer", "buffer", "buffer", "graph", "
 const OPERATIONS = [
   [60, operation("allocate", { kind, length, stream: pick, salt, contents: fc.constantFrom("zeros", "fill", "from") })],
   [20, operation("slice", { source: pick, start: pick, end: pick })],
-  [50, operation("write", { target: pick, stream: pick, salt, waiting })],
-  [50, operation("read", { source: pick, stream: pick, waiting })],
+  [50, operation("write", { target: pick, stream: pick, salt, waiting, plain: fc.boolean() })],
+  [50, operation("read", { source: pick, stream: pick, waiting, plain: fc.boolean() })],
   [30, fill],
   [150, launch],
   [50, copy],
+  [12, launchOnVariable],
+  [8, operation("readVariable", { waiting })],
+  [4, operation("useVariable", {})],
+  [6, operation("giveViewToNode", { source: pick })],
   [15, operation("view", { source: pick, salt, blocking: fc.boolean(), writes: fc.boolean() })],
   [8, operation("capture", { stream: pick, work: fc.array(capturable, { minLength: 1, maxLength: 6 }) })],
   [25, operation("replay", { graph: pick, stream: pick })],

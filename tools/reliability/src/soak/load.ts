@@ -1,5 +1,4 @@
 // The work of one thread in a soak: random programs, each checked against its model.
-import { isMainThread } from "node:worker_threads";
 import { Context } from "cuda-memory";
 import fc from "fast-check";
 import { ignoreLeakWarnings } from "../collect-garbage.js";
@@ -15,16 +14,12 @@ export interface Load {
   until: number;
 }
 
-// A view that is collected just as its Worker ends cannot be told from one that was moved, and is leaked by design.
-const keptViews: Uint32Array[] = [];
-const onView = isMainThread ? undefined : (view: Uint32Array) => keptViews.push(view);
-
 export async function runLoad({ seed, counter, until }: Load): Promise<void> {
   ignoreLeakWarnings();
   using context = Context.open(0);
   using kernels = await loadKernels(context);
   for (let round = 0; Atomics.load(counter, 0) < until; round++) {
     const [program] = fc.sample(programs, { seed: seed * 10_000 + round, numRuns: 1, unbiased: true });
-    await new Machine(context, kernels, onView).run(program, () => Atomics.add(counter, 0, 1));
+    await new Machine(context, kernels).run(program, () => Atomics.add(counter, 0, 1));
   }
 }
