@@ -88,6 +88,6 @@ test("pinned memory above 4 GiB is copied whole, and viewed at a high offset", a
   expect([...(await device.subarray(2 ** 32 + 16, 2 ** 32 + 18).toArray())]).toEqual([7, 7]);
   if (constants.MAX_LENGTH < BYTES) await expect(pinned.view()).rejects.toThrow(/View a smaller range/);
   else expect((await pinned.view())[2 ** 32 + 16]).toBe(7);
-  pinned.dispose();
+  pinned.detachViews();
   expect(view.length).toBe(0);
 });

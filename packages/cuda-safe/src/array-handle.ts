@@ -18,6 +18,7 @@ import {
 } from "cuda-sys/driver";
 import { type ArrayShape, descriptorOf, levelShape, shapeBytes } from "./array-shape.js";
 import { refuseInCapture } from "./core/capture.js";
+import { besideCaptures } from "./core/capture-mode.js";
 import type { DriverContext } from "./core/driver-context.js";
 import { Handle, orRelease } from "./core/handle.js";
 import type { Home } from "./core/home.js";
@@ -25,7 +26,8 @@ import type { Recipe } from "./core/native.js";
 import { acquireMemory } from "./core/reclaim.js";
 import { type Block, holdBlock, isBacklogGrowing, limitBacklog, reuseBlock } from "./core/release-backlog.js";
 import { countBytes } from "./core/statistics.js";
-import type { StreamHandle } from "./core/stream-handle.js";
+import { StreamHandle } from "./core/stream-handle.js";
+import type { Timeline } from "./core/timeline.js";
 import { TrackedHandle } from "./core/tracked.js";
 import { check } from "./errors.js";
 import { createPhysical, granularity, type PhysicalHandle, roundToGranularity } from "./memory/physical.js";
@@ -43,6 +45,7 @@ let withOwnTiles = 0;
 export class ArrayHandle extends TrackedHandle {
   readonly stream: StreamHandle;
   #tiles: "none" | "given" | "own" = "none";
+  #unmapping: [Timeline, number] | undefined = undefined;
 
   private constructor(
     home: Home,
@@ -125,7 +128,19 @@ export class ArrayHandle extends TrackedHandle {
     tiles.release();
     this.#tiles = "own";
     withOwnTiles++;
-    this.driver.runAtOnce(cuMemMapArrayAsync, "map an array", (stream) => this.queueMapping(stream, tiles));
+    this.#queueMappingApart("map an array", tiles, (line) => this.usage.note(line, true));
+  }
+
+  /** On a stream of its own, so that it waits for no other work. `queued` gets that stream just after the call. */
+  #queueMappingApart(doing: string, tiles: PhysicalHandle | undefined, queued: (line: Timeline) => void): void {
+    const stream = StreamHandle.adopt(this.driver, this.driver.createStream(0));
+    try {
+      besideCaptures(doing, () => check(this.queueMapping(stream.raw, tiles), cuMemMapArrayAsync, doing));
+      stream.timeline.position++;
+      queued(stream.timeline);
+    } finally {
+      stream.release();
+    }
   }
 
   override checkUsable(doing: string, driver: DriverContext, writes: boolean): void {
@@ -138,9 +153,18 @@ export class ArrayHandle extends TrackedHandle {
     countBytes("device", -this.bytes);
   }
 
+  /** Its tiles are unmapped first, or they would stay until the array has been destroyed. */
+  protected override free(): boolean {
+    if (this.#tiles !== "none" && !this.#unmapping && this.isUnused()) {
+      this.#queueMappingApart("unmap an array", undefined, (line) => {
+        this.#unmapping = [line, line.position];
+      });
+    }
+    const unmapped = this.#tiles === "none" || this.#unmapping?.[0].reached(this.#unmapping[1]) === true;
+    return unmapped && super.free();
+  }
+
   protected override destroy(): void {
-    if (this.#tiles !== "none")
-      this.driver.runAtOnce(cuMemMapArrayAsync, "unmap an array", (stream) => this.queueMapping(stream));
     if (this.#tiles === "own") withOwnTiles--;
     super.destroy();
   }

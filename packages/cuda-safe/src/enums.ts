@@ -1,4 +1,4 @@
-// Each is derived from cuda-sys's enum, in its type and at run time, so the two cannot drift apart.
+// Each is derived from cuda-sys's enum, so the two cannot drift apart.
 import {
   CUaddress_mode,
   CUdevice_attribute,
@@ -9,13 +9,26 @@ import {
   CUmem_advise,
   CUmemAccess_flags,
 } from "cuda-sys/driver";
-import { cudaMemcpyKind, cudaTextureReadMode } from "cuda-sys/runtime";
+import type * as runtime from "cuda-sys/runtime";
 import { type CheckedEnum, checkedEnum, type NamesOf } from "./checked-enum.js";
+
+// Loading the runtime's bindings for these two would slow the import. Their types hold every name and value.
+const cudaMemcpyKind: typeof runtime.cudaMemcpyKind = {
+  cudaMemcpyHostToHost: 0,
+  cudaMemcpyHostToDevice: 1,
+  cudaMemcpyDeviceToHost: 2,
+  cudaMemcpyDeviceToDevice: 3,
+  cudaMemcpyDefault: 4,
+};
+const cudaTextureReadMode: typeof runtime.cudaTextureReadMode = {
+  cudaReadModeElementType: 0,
+  cudaReadModeNormalizedFloat: 1,
+};
 
 export type MemAdvise = NamesOf<typeof CUmem_advise, "CU_MEM_ADVISE_">;
 export const MemAdvise: CheckedEnum<MemAdvise> = checkedEnum("MemAdvise", CUmem_advise, "CU_MEM_ADVISE_");
 
-export type MemcpyKind = NamesOf<typeof cudaMemcpyKind, "cudaMemcpy">;
+export type MemcpyKind = NamesOf<typeof runtime.cudaMemcpyKind, "cudaMemcpy">;
 export const MemcpyKind: CheckedEnum<MemcpyKind> = checkedEnum("MemcpyKind", cudaMemcpyKind, "cudaMemcpy");
 
 export type Limit = NamesOf<typeof CUlimit, "CU_LIMIT_">;
@@ -48,7 +61,7 @@ export const AddressMode: CheckedEnum<AddressMode> = checkedEnum("AddressMode", 
 export type FilterMode = NamesOf<typeof CUfilter_mode, "CU_TR_FILTER_MODE_">;
 export const FilterMode: CheckedEnum<FilterMode> = checkedEnum("FilterMode", CUfilter_mode, "CU_TR_FILTER_MODE_");
 
-export type ReadMode = NamesOf<typeof cudaTextureReadMode, "cudaReadMode">;
+export type ReadMode = NamesOf<typeof runtime.cudaTextureReadMode, "cudaReadMode">;
 export const ReadMode: CheckedEnum<ReadMode> = checkedEnum("ReadMode", cudaTextureReadMode, "cudaReadMode");
 
 export type MemoryAccess = NamesOf<typeof CUmemAccess_flags, "CU_MEM_ACCESS_FLAGS_PROT_">;

@@ -20,7 +20,7 @@ namespace cuda_sys {
 namespace {
 
 constexpr size_t kMiB = 1 << 20;
-constexpr size_t kMostStack = 512 * kMiB, kLeastStack = 8 * kMiB, kGuard = kMiB, kHandlerStack = 64 << 10;
+constexpr size_t kLeastStack = 8 * kMiB, kGuard = kMiB, kHandlerStack = 64 << 10;
 
 struct Watch {
   uintptr_t stack_end;
@@ -79,22 +79,22 @@ void* RunThread(void* work) {
 }
 
 // Under `ulimit -v`, most of the address space is left for the heap and for CUDA.
-size_t WantedStack() {
+size_t AffordableStack(size_t wanted) {
   rlimit limit;
-  if (getrlimit(RLIMIT_AS, &limit) != 0) return kMostStack;
-  return std::clamp<rlim_t>(limit.rlim_cur / 128 / kMiB * kMiB, kLeastStack, kMostStack);
+  if (getrlimit(RLIMIT_AS, &limit) != 0) return wanted;
+  return std::clamp<rlim_t>(limit.rlim_cur / 128 / kMiB * kMiB, kLeastStack, wanted);
 }
 
 }  // namespace
 
-void StartDeepThread(std::function<void()> work) {
+void StartDeepThread(size_t stack_bytes, std::function<void()> work) {
   auto owned = std::make_unique<std::function<void()>>(std::move(work));
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_attr_setguardsize(&attributes, kGuard);
   int error = EAGAIN;
-  for (size_t bytes = WantedStack(); error != 0 && bytes >= kLeastStack; bytes /= 2) {
+  for (size_t bytes = AffordableStack(stack_bytes); error != 0 && bytes >= kLeastStack; bytes /= 2) {
     pthread_t thread;
     pthread_attr_setstacksize(&attributes, bytes);
     error = pthread_create(&thread, &attributes, RunThread, owned.get());
@@ -138,7 +138,7 @@ bool RunWithinStack(const std::function<void()>& call) {
 
 namespace cuda_sys {
 
-void StartDeepThread(std::function<void()> work) { StartLibraryThread(std::move(work)); }
+void StartDeepThread(size_t, std::function<void()> work) { StartLibraryThread(std::move(work)); }
 
 bool RunWithinStack(const std::function<void()>& call) { return call(), true; }
 

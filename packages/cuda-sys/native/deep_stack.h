@@ -1,13 +1,14 @@
 // Threads for calls that recurse as deeply as their input is nested, as a compiler does.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 
 namespace cuda_sys {
 
-// As StartLibraryThread, with a stack of 512 MiB, or less where address space is short. Only what is used of it
+// As StartLibraryThread, with a stack of `stack_bytes`, or less where address space is short. Only what is used of it
 // takes memory.
-void StartDeepThread(std::function<void()> work);
+void StartDeepThread(size_t stack_bytes, std::function<void()> work);
 
 // Runs `call` on such a thread, and returns false if it ran out of stack. It is then cut off where it was, and
 // still holds whatever locks it had.

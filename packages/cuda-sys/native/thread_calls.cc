@@ -95,7 +95,7 @@ struct ThreadCall {
   }
 };
 
-// From info[first] on: (function, shape, arena, relocations, cuCtxGetCurrent or 0n, cuCtxSetCurrent)
+// From info[first] on: (function, shape, arena, relocations, cuCtxGetCurrent or 0n, cuCtxSetCurrent, stackBytes)
 void Start(const Napi::CallbackInfo& info, size_t first, Reply reply) {
   ThreadCall call;
   call.function = PointerFrom(info[first]);
@@ -109,9 +109,10 @@ void Start(const Napi::CallbackInfo& info, size_t first, Reply reply) {
   if (get_context && get_context(&call.context) != 0) call.context = nullptr;
   call.set_context = PointerFrom<int (*)(void*)>(info[first + 5]);
   // Calls block for any length of time, so a bounded pool could make one wait for another.
-  StartDeepThread([call = std::move(call), reply = std::move(reply), delay = DelayTeardown(info.Env())]() mutable {
-    call.Run(reply);
-  });
+  StartDeepThread(info[first + 6].As<Napi::Number>().Uint32Value(),
+                  [call = std::move(call), reply = std::move(reply), delay = DelayTeardown(info.Env())]() mutable {
+                    call.Run(reply);
+                  });
 }
 
 // (ticket, ...the call)

@@ -10,6 +10,7 @@ export type ThreadCall = [
   relocations: Float64Array,
   getContext: bigint,
   setContext: bigint,
+  stackBytes: number,
 ];
 
 export interface NativeInbox {

@@ -10,12 +10,10 @@ import {
   cuEventSynchronize,
   cuStreamCreateWithPriority,
   cuStreamDestroy,
-  cuStreamSynchronize,
 } from "cuda-sys/driver";
 import { TransferEngine } from "cuda-sys/host";
 import { Device } from "../device.js";
 import { check } from "../errors.js";
-import { besideCaptures } from "./capture-mode.js";
 import { Handle } from "./handle.js";
 import { acquire, type Native, type Recipe } from "./native.js";
 
@@ -29,6 +27,8 @@ export class DriverContext extends Handle {
   transfers = 0;
   /** The contexts whose kernels may use this one's device memory. */
   readonly accessibleFrom = new Set<DriverContext>();
+  /** Whether a kernel that may call `printf` has been loaded, or captured from raw work. */
+  mayPrint = false;
   /** The bytes of device memory that this thread holds here outside pools. */
   unpooledBytes = 0;
   /** The pinned memory through which small uploads go. */
@@ -134,16 +134,6 @@ export class DriverContext extends Handle {
   get copyStream(): bigint {
     this.#copyStream ??= this.createStream(0);
     return this.#copyStream.raw;
-  }
-
-  /** Carries out one brief call that the driver offers only in stream order, such as attaching or mapping memory. */
-  runAtOnce(call: { name: string }, doing: string, queue: (stream: bigint) => number): void {
-    besideCaptures(doing, () => {
-      const stream = this.copyStream;
-      this.enter();
-      check(queue(stream), call, doing);
-      check(cuStreamSynchronize(stream), cuStreamSynchronize, doing);
-    });
   }
 
   /** Gives back what is kept only for speed. */

@@ -38,7 +38,8 @@ export function submitRaw<T>(stream: StreamHandle, uses: readonly Use[], queue: 
     });
   } finally {
     enqueuing = outer;
-    if (!capture) for (const frees of exposedFrees) frees.note(stream.timeline);
+    if (capture) stream.driver.mayPrint = true;
+    else for (const frees of exposedFrees) frees.note(stream.timeline);
     thaw();
   }
 }

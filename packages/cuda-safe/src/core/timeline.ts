@@ -126,14 +126,14 @@ export class Timeline implements Line {
     if (this.closed) return this.pending(this.position) === undefined;
     this.driver.enter();
     if (!checkReady(cuStreamQuery(this.raw), cuStreamQuery, WAITING)) return false;
-    // Only a synchronizing call prints what kernels have printed and takes freed blocks back. One on an exposed stream
-    // might find new work from another thread, and block.
-    if (!this.exposed) {
-      check(cuStreamSynchronize(this.raw), cuStreamSynchronize, WAITING);
-      this.#synchronized = this.position;
-    } else {
-      if (this.#synchronized < this.#toSynchronize) this.mark(this.#toSynchronize).synchronize();
+    // Only a synchronizing call takes freed blocks back and prints kernels' output. It adds over a microsecond, so it is
+    // made only for those. On an exposed stream it might find new work from another thread, and block.
+    const hasFrees = this.#synchronized < this.#toSynchronize;
+    if (this.exposed) {
+      if (hasFrees) this.mark(this.#toSynchronize).synchronize();
       this.driver.flushOutput();
+    } else if (hasFrees || this.driver.mayPrint) {
+      this.synchronize();
     }
     this.advance(this.position);
     return true;

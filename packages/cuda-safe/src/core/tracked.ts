@@ -49,11 +49,16 @@ export class TrackedHandle extends Handle {
     unreleased.inUse += this.releasedBytes;
   }
 
-  protected free(): boolean {
+  /** For a handle that nothing holds any more: whether the work that used it is over. */
+  protected isUnused(): boolean {
     // Taken once: a shared usage may go on being used through another handle.
     if (!this.#lastUses) unreleased.inUse += this.releasedBytes;
     this.#lastUses ??= this.usage.conflicts(true);
-    if (!this.#lastUses.every(([timeline, position]) => timeline.reached(position))) return false;
+    return this.#lastUses.every(([timeline, position]) => timeline.reached(position));
+  }
+
+  protected free(): boolean {
+    if (!this.isUnused()) return false;
     this.destroy();
     unreleased.inUse -= this.releasedBytes;
     return true;

@@ -48,3 +48,9 @@ export function checkImage(image: unknown): Uint8Array {
     throw new RangeError(`loadModule: the image is cut short or damaged: it has only ${copy.length} bytes.`);
   return copy;
 }
+
+/** @internal Only a cubin shows for certain which functions it calls. A fatbin may be compressed. */
+export function mayPrint(image: Uint8Array): boolean {
+  const bytes = Buffer.from(image.buffer, image.byteOffset, image.byteLength);
+  return bytes.length < 4 || bytes.readUInt32LE(0) !== ELF_MAGIC || bytes.includes("vprintf");
+}

@@ -25,6 +25,7 @@ import { Allocation } from "../memory/allocation.js";
 import { DeviceMemory } from "../memory/device-memory.js";
 import { describe } from "../values/describe.js";
 import { checkDeclaration, type DeclaredType, parseDeclaredType } from "./declared-type.js";
+import { mayPrint } from "./image.js";
 import { Kernel } from "./kernel.js";
 import { queueUnload } from "./unload.js";
 
@@ -102,6 +103,7 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
   ): Module<Source> {
     const handle = new ModuleHandle(context.held, native);
     return orRelease(handle, () => {
+      handle.driver.mayPrint ||= mayPrint(image);
       handle.driver.enter();
       const program = compiled ?? {
         image,

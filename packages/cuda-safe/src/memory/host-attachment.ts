@@ -1,6 +1,7 @@
 // Without concurrent managed access, the host faults on managed memory while any GPU work is outstanding, unless that
 // memory is attached to the host. So a view attaches it there, and the next work on it attaches it to the GPU again.
-import { CUmemAttach_flags, cuMemGetAddressRange, cuStreamAttachMemAsync } from "cuda-sys/driver";
+import { CUmemAttach_flags, cuMemGetAddressRange, cuStreamAttachMemAsync, cuStreamSynchronize } from "cuda-sys/driver";
+import { besideCaptures } from "../core/capture-mode.js";
 import { synchronizeUses } from "../core/waiting.js";
 import { check } from "../errors.js";
 import type { Allocation } from "./allocation.js";
@@ -14,7 +15,10 @@ function attach({ driver, address }: Allocation, flag: CUmemAttach_flags, doing:
   const base = new BigUint64Array(1);
   driver.enter();
   check(cuMemGetAddressRange(base, null, address), cuMemGetAddressRange, doing);
-  driver.runAtOnce(cuStreamAttachMemAsync, doing, (stream) => cuStreamAttachMemAsync(stream, base[0], 0, flag));
+  besideCaptures(doing, () => {
+    check(cuStreamAttachMemAsync(driver.copyStream, base[0], 0, flag), cuStreamAttachMemAsync, doing);
+    check(cuStreamSynchronize(driver.copyStream), cuStreamSynchronize, doing);
+  });
 }
 
 /** Blocks if the memory is in use. */

@@ -16,8 +16,9 @@ export class QueuedFrees {
     const position = ++timeline.position;
     this.#lastPositions.set(timeline, position);
     try {
-      // Its owner may have destroyed it by the time the pool goes.
-      if (timeline.borrowed) timeline.synchronizeOncePassed(position);
+      // The next wait then lets the pool shrink. On an exposed stream that takes an event, which only a borrowed one is
+      // worth: its owner may have destroyed it by the time the pool goes.
+      if (timeline.borrowed || !timeline.exposed) timeline.synchronizeOncePassed(position);
     } catch {
       // Closing the timeline, or `settle`, records the event then.
     }

@@ -37,6 +37,9 @@ function contextCalls(library: LibraryName): [bigint, bigint] {
   return [addon().findSymbol(driver.handle, "cuCtxGetCurrent"), addon().findSymbol(driver.handle, "cuCtxSetCurrent")];
 }
 
+/** The compiler recurses as deeply as its input is nested. glibc reuses the smaller stack, which starts a call sooner. */
+const stackBytes = (library: LibraryName) => (library === "nvrtc" ? 512 << 20 : 32 << 20);
+
 /** Copies a call's arguments for native code. `finish` takes the arena that comes back, and gives the result. */
 function prepare<F extends BindingFunction>(fn: F, args: Parameters<F>) {
   const [bindings, index] = findBinding(fn, "callOnThread");
@@ -54,7 +57,7 @@ function prepare<F extends BindingFunction>(fn: F, args: Parameters<F>) {
     else header.setBigUint64(offset, slots.getBigUint64(valueAt(slot), true), true);
   }
   const packed = arena.pack(new Uint8Array(header.buffer));
-  const call: ThreadCall = [address, shape, ...packed, ...contextCalls(bindings.library)];
+  const call: ThreadCall = [address, shape, ...packed, ...contextCalls(bindings.library), stackBytes(bindings.library)];
 
   function finish(buffer: ArrayBuffer): ReturnType<F> {
     if (buffer.byteLength === 0) {
