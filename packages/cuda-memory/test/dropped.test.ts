@@ -38,3 +38,13 @@ test("requests that dispose their buffers cause no collections", async () => {
     console.log(collections);`);
   expect(Number.parseInt(stdout, 10), stderr).toBeLessThan(4);
 });
+
+test.for([
+  'const held = DeviceBuffer.allocUnsafe("u8", 12 << 20); held.stream.capture(() => void held.fill(1))',
+  'const held = context.createArray({ width: 1024, height: 3072, format: "f32" }); context.createTexture(held)',
+])("what is dropped and holds disposed memory is collected when the device is full: %s", async (make, context) => {
+  needsSimulator(context, "a small device of its own");
+  const source = loop(`((context) => { ${make}; held.dispose(); })(Context.default())`, 30);
+  const { code, stderr } = await runScript(source, { env: { CUDA_SIM: `memory=${32 << 20}` } });
+  expect(code, stderr).toBe(0);
+});

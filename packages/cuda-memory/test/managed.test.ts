@@ -18,6 +18,7 @@ import {
   PinnedBuffer,
   trim,
 } from "cuda-memory";
+import { pauseReleases, resumeReleases } from "cuda-sys/host";
 import { needsManagedMemory, needsSimulator, onSimulator } from "cuda-testing";
 import { createLatch } from "cuda-testing/latch";
 import { beforeEach, describe, expect, test } from "vitest";
@@ -279,3 +280,23 @@ test("pages that are on the device count once against its memory", async (contex
   refused(3);
   ManagedBuffer.alloc("u8", tenths(1)).dispose();
 });
+
+test.for([ManagedBuffer, DeviceBuffer])(
+  "memory that awaits its release is not taken for someone else's: %#",
+  async (Class, context) => {
+    needsSimulator(context, "oversubscribing can stall a real GPU");
+    trim();
+    const { free } = Context.default().memoryInfo();
+    context.skip(free > 2 ** 28, "needs a small simulated device, as managed-settings.test.ts makes");
+    const share = (part: number) => Math.floor(free * part);
+    const gone = Class.alloc("u8", share(0.2), Class === DeviceBuffer ? { pooled: false } : {});
+    await gone.stream.finished();
+    pauseReleases(true);
+    gone.dispose();
+    using first = ManagedBuffer.alloc("u8", share(0.45));
+    resumeReleases();
+    await first.stream.finished();
+    using second = ManagedBuffer.alloc("u8", share(0.45));
+    expect(second.length).toBe(first.length);
+  },
+);

@@ -72,6 +72,20 @@ test("a loop that never yields is told so before its views exhaust the host", as
   expect(stdout).toMatch(/^5 .*never yields to the event loop.*detachViews\(\).*\nworks again\n$/);
 });
 
+test("so is one of tiny buffers, whose objects take more than their bytes", async () => {
+  const { stdout } = await runScript(`
+    process.constrainedMemory = () => 64 << 20;
+    const { PinnedBuffer } = await import("cuda-memory");
+    try {
+      for (let i = 0; i < 5000; i++) {
+        const buffer = PinnedBuffer.allocUnsafe("u8", 64);
+        buffer.viewSync();
+        buffer.dispose();
+      }
+    } catch (error) { console.log(error.message); }`);
+  expect(stdout).toContain("never yields to the event loop");
+});
+
 test.for(["request(true)", "await setImmediate(request())"])("a loop of %s finishes", async (step) => {
   const outcome = await onSmallHost(`for (let i = 0; i < 100; i++) ${step}; console.log("done");`);
   expect(outcome).toMatchObject({ code: 0, stdout: "done\n", stderr: "" });

@@ -24,7 +24,7 @@ import { Handle, orRelease } from "./core/handle.js";
 import type { Home } from "./core/home.js";
 import type { Recipe } from "./core/native.js";
 import { acquireMemory } from "./core/reclaim.js";
-import { type Block, holdBlock, isBacklogGrowing, limitBacklog, reuseBlock } from "./core/release-backlog.js";
+import { type Block, backlogs } from "./core/release-backlog.js";
 import { countBytes } from "./core/statistics.js";
 import { StreamHandle } from "./core/stream-handle.js";
 import type { Timeline } from "./core/timeline.js";
@@ -58,7 +58,7 @@ export class ArrayHandle extends TrackedHandle {
     this.stream = home.stream;
     this.block = block;
     this.releasedBytes = bytes;
-    holdBlock(block);
+    backlogs.array.hold(block);
   }
 
   /** `levels` is for a mipmapped array. */
@@ -70,13 +70,13 @@ export class ArrayHandle extends TrackedHandle {
 
     let bytes = 0;
     for (let level = 0; level < (levels ?? 1); level++) bytes += shapeBytes(levelShape(shape, level));
-    const key = `${driver.raw} array ${levels} ${JSON.stringify(shape)}`;
+    const key = `${driver.raw} ${levels} ${JSON.stringify(shape)}`;
     Handle.sweepIfDue();
-    const spare = reuseBlock(key, bytes);
+    const spare = backlogs.array.reuse(key, bytes);
     const tiled =
       !spare &&
       withOwnTiles < MOST_WITH_OWN_TILES &&
-      isBacklogGrowing() &&
+      backlogs.array.isGrowing &&
       driver.device.constant("deferredMappingCudaArraySupported") !== 0;
     const block =
       spare ??
@@ -194,10 +194,11 @@ function createBlock(
   bytes: number,
   reuseKey?: string,
 ): Block {
-  limitBacklog(bytes);
+  backlogs.array.limit(bytes);
   return {
     native: acquireMemory(driver, "device", bytes, recipeFor(shape, levels)),
     bytes,
+    backlog: backlogs.array,
     onDevice: driver,
     reuseKey,
   };

@@ -10,14 +10,14 @@ import type { ArrayOptions } from "./array-shape.js";
 import type { CompileOptions } from "./compiler/compile.js";
 import { readSource, readSourceSync } from "./compiler/source-file.js";
 import { promised, refuseInCapture } from "./core/capture.js";
+import { awaitContext, timelinesOf } from "./core/context-waits.js";
 import { DriverContext } from "./core/driver-context.js";
 import { Handle } from "./core/handle.js";
 import { borrowedDeed, Home, provideContexts } from "./core/home.js";
 import { isOutOfMemory, memoryInfo } from "./core/reclaim.js";
 import { Deed, Ledger, type LiveResource, Resource } from "./core/resource.js";
 import { StreamHandle } from "./core/stream-handle.js";
-import { type Timeline, timelines } from "./core/timeline.js";
-import { awaitStreams, synchronizeStreams } from "./core/waiting.js";
+import { synchronizeStreams } from "./core/waiting.js";
 import { Device } from "./device.js";
 import { Limit } from "./enums.js";
 import { CudaError, check } from "./errors.js";
@@ -183,14 +183,14 @@ export class Context extends Resource<Home> {
   finished(options?: WaitOptions): Promise<void> {
     return promised(() => {
       const signal = waitSignal("finished", options);
-      return awaitStreams(this.#timelines("finished"), signal);
+      return awaitContext(this.live("finished").driver, signal);
     });
   }
 
   /** The blocking twin of `finished`. It waits for the null stream too, but not for other threads' streams. */
   synchronize(): void {
     // Not cuCtxSynchronize, which would ruin a capture in another Worker.
-    synchronizeStreams(this.#timelines("synchronize"));
+    synchronizeStreams(timelinesOf(this.live("synchronize").driver));
     this.#enter("synchronize");
     check(cuStreamSynchronize(null), cuStreamSynchronize, "wait for the GPU");
   }
@@ -319,11 +319,6 @@ export class Context extends Resource<Home> {
 
   #enter(doing: string): void {
     this.live(doing).driver.enter();
-  }
-
-  #timelines(doing: string): Timeline[] {
-    const { driver } = this.live(doing);
-    return [...timelines].filter((timeline) => timeline.driver === driver);
   }
 
   /** @internal The pool behind `alloc`, unless the device has no pools or the process no addresses for one. */

@@ -6,7 +6,7 @@ import { Mark } from "./core/mark.js";
 import { type Deed, Resource } from "./core/resource.js";
 import { StreamHandle } from "./core/stream-handle.js";
 import { submit, submitRaw } from "./core/submit.js";
-import { awaitStreams, synchronizeStreams } from "./core/waiting.js";
+import { awaitStream, synchronizeStreams } from "./core/waiting.js";
 import { check } from "./errors.js";
 import { CudaEvent, checkEvent, type WaitOptions, waitSignal } from "./event.js";
 import { Graph } from "./graph.js";
@@ -61,7 +61,7 @@ export class Stream extends Resource<StreamHandle> {
   finished(options?: WaitOptions): Promise<void> {
     return promised(() => {
       const signal = waitSignal("finished", options);
-      return awaitStreams([this.live("finished").timeline], signal);
+      return awaitStream(this.live("finished").timeline, signal);
     });
   }
 
@@ -77,7 +77,8 @@ export class Stream extends Resource<StreamHandle> {
     if (timing) refuseInCapture("Timing");
     if (timing) stream.timeline.transfers.finishNow();
     capture?.branch(stream);
-    const position = capture ? 0 : stream.timeline.end();
+    // A position of its own, or an earlier event's passing would count as this one's.
+    const position = capture ? 0 : ++stream.timeline.position;
     const mark = Mark.record(stream.driver, stream.raw, timing);
     if (!capture) Object.assign(mark, { timeline: stream.timeline, position });
     return new CudaEvent(this.#context, mark, this.#context.held.deed("event"), capture);

@@ -1,11 +1,13 @@
 // Cost is measured in driver calls, promises and threads, since a timed test would depend on the machine.
 import { createHook } from "node:async_hooks";
-import { readdirSync } from "node:fs";
+import { mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { download, downloadAsync, memcpyAsync, memoryFromFile, memset, trim } from "cuda-safe";
 import { holdStream, traceCalls } from "cuda-sim";
 import { needsConcurrentKernels, needsSimulator } from "cuda-testing";
 import { expect } from "vitest";
-import { integers, isPending, pause, read, test } from "./fixture.js";
+import { isPending, pause, read, test } from "./fixture.js";
 
 const count = (names, name) => names.filter((each) => each === name).length;
 
@@ -108,17 +110,68 @@ test("many files load at once on few threads and descriptors", async ({ context,
   expect(most[1]).toBeLessThan(80);
 });
 
-test("a load that waits for its turn can be aborted", async ({ context, latch }) => {
-  using _ = integers(context, [1]);
+test("loads that wait for a busy stream hold up no other, and can be aborted", async ({ context, latch, skip }) => {
+  needsConcurrentKernels({ skip });
+  using stream = context.createStream();
   const controller = new AbortController();
-  const load = (signal?) => memoryFromFile("device", "i32", import.meta.filename, { context, length: 1, signal });
+  const load = (options?) => memoryFromFile("device", "i32", import.meta.filename, { context, length: 1, ...options });
   latch.hold(context.stream);
   const loads = Array.from({ length: 70 }, () => load());
-  const aborted = load(controller.signal);
+  const aborted = load({ signal: controller.signal });
+  const other = await load({ stream });
   controller.abort("enough");
   await expect(aborted).rejects.toBe("enough");
   latch.release();
-  const loaded = await Promise.all(loads);
+  const loaded = [other, ...(await Promise.all(loads))];
   expect(new Set(loaded.map((memory) => read(memory)[0])).size).toBe(1);
   for (const memory of loaded) memory.dispose();
+});
+
+test("a file that is replaced while its load waits is loaded whole", async ({ context, latch, onTestFinished }) => {
+  const folder = mkdtempSync(join(tmpdir(), "cuda-safe-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const [path, next] = ["data", "next"].map((name) => join(folder, name));
+  writeFileSync(path, Int32Array.of(1));
+  latch.hold(context.stream);
+  const loading = memoryFromFile("device", "i32", path, { context });
+  await pause();
+  writeFileSync(next, Int32Array.of(2, 3));
+  renameSync(next, path);
+  latch.release();
+  using memory = await loading;
+  expect(read(memory)).toEqual([2, 3]);
+});
+
+test("waits for a context ask once about each stream that has no new work", async ({ context, skip }) => {
+  needsSimulator({ skip }, "counting driver calls");
+  async function callsFor(requests) {
+    using hold = holdStream(context.stream.held.raw);
+    const streams = [];
+    const waits = Array.from({ length: requests }, () => {
+      streams.push(context.createStream());
+      return context.finished();
+    });
+    // In a new turn, a wait that covers a stream would query it.
+    await pause();
+    using last = traceCalls();
+    waits.push(context.finished());
+    const calls = last.stop().filter((name) => /^cuStream|Record/.test(name)).length;
+    hold.release();
+    await Promise.all(waits);
+    for (const stream of streams) stream.dispose();
+    return calls;
+  }
+  expect(await callsFor(100)).toBeLessThan(5);
+});
+
+test("an event is asked about even after an earlier wait at its place has ended", async ({ context, skip }) => {
+  needsSimulator({ skip }, "counting driver calls");
+  using hold = holdStream(context.stream.held.raw);
+  const earlier = context.stream.finished();
+  using event = context.stream.record({ timing: true });
+  hold.release();
+  await earlier;
+  using trace = traceCalls();
+  event.synchronize();
+  expect(trace.stop()).toContain("cuEventSynchronize");
 });

@@ -48,6 +48,29 @@ describe.each([
   });
 });
 
+test("kinds of memory that grow together do not block each other", ({ context, busy: latch }) => {
+  for (let i = 0; i < 100; i++) {
+    context.allocPinned(SIZES.growing(i)).dispose();
+    context.alloc(SIZES.growing(i), { pooled: false }).dispose();
+  }
+  expect(latch.timedOut).toBe(false);
+});
+
+test("disposed device memory does not count against a container's limit", async ({ skip }) => {
+  needsConcurrentKernels({ skip });
+  const source = `
+    process.constrainedMemory = () => 512 << 20;
+    const { Context } = await import("cuda-safe");
+    const { createLatch } = await import(${JSON.stringify(new URL("../../../tools/testing/dist/latch.js", import.meta.url))});
+    const context = Context.default(), latch = await createLatch(context);
+    latch.hold(context.stream);
+    context.alloc(256 << 20, { pooled: false }).dispose();
+    context.alloc(1024).dispose();
+    latch.release();
+    console.log(latch.timedOut);`;
+  expect(await runScript(source)).toMatchObject({ code: 0, stdout: "false\n" });
+});
+
 test("memory that queued work uses is not reused", ({ context, latch }) => {
   latch.hold(context.stream);
   const addresses = Array.from({ length: 8 }, () => {

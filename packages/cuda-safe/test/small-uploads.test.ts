@@ -2,6 +2,7 @@ import { Worker } from "node:worker_threads";
 import { download, downloadAsync, memcpy3D, memcpy3DAsync, memcpyAsync, memset, trim } from "cuda-safe";
 import { holdStream, liveObjects } from "cuda-sim";
 import { needsConcurrentKernels, needsManagedMemory, needsSimulator } from "cuda-testing";
+import { createLatch } from "cuda-testing/latch";
 import { describe, expect } from "vitest";
 import { integers, isPending, pause, read, test } from "./fixture.js";
 
@@ -168,4 +169,29 @@ test("a small read of a module's variable follows a launch on another stream", a
   latch.release();
   await reading;
   expect(seen[0]).toBe(7);
+});
+
+test("an upload from a view of its own target moves as memmove does", async ({ context }) => {
+  using pinned = context.allocPinned(800_000);
+  const view = await pinned.view("i32");
+  const expected = view.map((_, i) => i);
+  view.set(expected);
+  await memcpyAsync(pinned.slice(4), view.subarray(0, -1));
+  expect(Buffer.from(expected.copyWithin(1, 0).buffer).equals(download(pinned, "u8"))).toBe(true);
+  pinned.detachViews();
+});
+
+test("uploads that have finished take no place in the queue", async ({ context, kernels, latch }) => {
+  using memory = context.alloc(4);
+  using second = await createLatch(context);
+  latch.hold(context.stream);
+  const uploads = Array.from({ length: 512 }, () => memcpyAsync(memory, Int32Array.of(1)));
+  latch.release();
+  context.synchronize();
+  second.hold(context.stream);
+  uploads.push(memcpyAsync(memory, Int32Array.of(2)));
+  kernels.step.launch({ threads: 1 }, memory, 1);
+  second.release();
+  await Promise.all(uploads);
+  expect([read(memory), second.timedOut]).toEqual([[7], false]);
 });

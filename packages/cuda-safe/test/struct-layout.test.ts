@@ -21,6 +21,8 @@ const CASES: [members: string, fields: StructFields, complaint?: RegExp][] = [
   ["float *x, *y;", { y: "f32*", x: "f32*" }, /y is at byte 0, where x belongs/],
   ["float3 at; float x;", { x: "f32", y: "f32", z: "f32", w: "f32" }],
   ["float4 g;", { g: ["f32", 4] }],
+  ["int align; float dt;", { dt: "f32", align: "i32" }, /dt is at byte 0, but belongs at byte 4/],
+  ["float** rows;", { rows: "f32*" }],
   ["float4 g;", { x: "f32", y: "f32", z: "f32", w: "f32" }],
   ["float4 g;", { g: "i32x4" }, /g \(`int4` at byte 0\) lies where g \(`float4`/],
   ["float3 at; float pad;", { at: "f32x4" }],

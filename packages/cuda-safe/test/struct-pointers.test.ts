@@ -130,7 +130,7 @@ test("a number that only looks like an address is left alone, and changed bytes 
 }) => {
   const first = integers(context, [1]);
   using second = integers(context, [2]);
-  const number = struct({ address: "u64" }).pack({ address: first.address });
+  const number = struct({ address: "u64" }).pack({ address: first.start });
   const packed = Pair.pack({ in: first, out: second });
   first.dispose();
   module.kernel("opaque").launch(one, number);
@@ -241,4 +241,14 @@ test("encoded 16-bit floats count as their values in a vector and in an array fi
   const [bits, Pair] = [encode("f16", [1.5, 2]), struct({ values: ["f16", 2] })];
   module.kernel("low").launch({ threads: 1 }, bits, out);
   expect([read(out), Pair.unpack(Pair.pack({ values: bits })).values]).toEqual([[3], [1.5, 2]]);
+});
+
+test("an address in an integer field is checked too", async ({ context }) => {
+  using module = await context.compile(
+    "struct S { unsigned long long to; }; __global__ void set(S s) { *(int*)s.to = 7; }",
+  );
+  const memory = context.alloc(4);
+  const packed = struct({ to: "u64" }).pack({ to: memory.address });
+  memory.dispose();
+  expect(() => module.kernel("set").launch({ threads: 1 }, packed)).toThrow(DisposedError);
 });

@@ -1,9 +1,10 @@
+import { availableParallelism } from "node:os";
 import { libraryInfo } from "cuda-sys";
+import { Semaphore } from "../core/semaphore.js";
 import { checkVersions, chooseArchitecture, type Target } from "./architecture.js";
 import { buildProgram, missingHeader } from "./build.js";
 import { cacheKey, readCached, writeCached } from "./cache.js";
 import { CompileError } from "./compile-error.js";
-import { inTurn } from "./compile-queue.js";
 import { findIncludedFiles, type IncludedFiles, stamp } from "./included-files.js";
 import { isTooDeep, MAX_DEPTH } from "./nesting.js";
 import { ranOutOfStack, sinceVersion, supportedArchitectures } from "./nvrtc.js";
@@ -110,6 +111,8 @@ function* build(request: Request, files: IncludedFiles, options: string[]): Step
   }
 }
 
+/** Each has a thread and NVRTC's memory. At least four, so that a long one does not hold up all on a small machine. */
+const compiles = new Semaphore(Math.min(16, Math.max(4, availableParallelism())));
 const inFlight = new Map<string, Promise<Program>>();
 
 /** Compiles CUDA C++ on a thread. Identical compiles that are in flight together share one run. */
@@ -121,7 +124,7 @@ export async function compileProgram(
   const job = plan(source, options, target);
   if (!("steps" in job)) return job;
   const { key, steps } = job;
-  const run = () => inTurn(() => runOffThread(steps));
+  const run = () => compiles.run(() => runOffThread(steps));
   if (key === undefined) return run();
   const shared = inFlight.get(key) ?? run().finally(() => inFlight.delete(key));
   inFlight.set(key, shared);

@@ -1,6 +1,7 @@
 import { promises, readFileSync, type Stats, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { Semaphore } from "../core/semaphore.js";
 import { describe } from "../values/describe.js";
 
 export interface SourceFile {
@@ -55,11 +56,13 @@ function unreadable(name: string, cause: unknown): never {
   throw Object.assign(new Error(`compileFile: cannot read ${name}: ${message.split(",")[0]}.`, { cause }), { code });
 }
 
+const openFiles = new Semaphore(16);
+
 export async function readSource(path: string | URL): Promise<SourceFile> {
   const name = absolutePath(path);
   const fail = (error: unknown) => unreadable(name, error);
   checkRegularFile("compileFile:", name, await promises.stat(name).catch(fail));
-  return sourceFile(name, await promises.readFile(name).catch(fail));
+  return sourceFile(name, await openFiles.run(() => promises.readFile(name)).catch(fail));
 }
 
 export function readSourceSync(path: string | URL): SourceFile {

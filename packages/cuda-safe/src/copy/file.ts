@@ -2,7 +2,7 @@
 // The memory is handed out only when it is full, so nothing has to be ordered with the threads that fill it.
 
 import { closeSync, constants, fstatSync, openSync, type Stats } from "node:fs";
-import { open } from "node:fs/promises";
+import { open, stat } from "node:fs/promises";
 import { cuMemcpyHtoDAsync } from "cuda-sys/driver";
 import { FileReadError, type SliceResult, type TransferEngine } from "cuda-sys/host";
 import { promised, refuseInCapture } from "../core/capture.js";
@@ -155,31 +155,43 @@ export function memoryFromFile<K extends MemoryKind>(
   path: string | URL,
   options?: FileOptions,
 ): Promise<MemoryOfKind<K>> {
-  async function read(load: FileLoad<K>): Promise<MemoryOfKind<K>> {
+  /** Returns false if the file is no longer the one that `expected` describes. */
+  async function fill(load: FileLoad<K>, { driver }: Memory["held"], expected: Stats): Promise<boolean> {
+    const readPart = async (fd: number): Promise<boolean> => {
+      const part = load.next(fd);
+      if (!part) return false;
+      load.took(await driver.engine.readFile(...part));
+      await giveWayToTransfers();
+      return true;
+    };
     const file = await open(path, READ_ONLY);
     try {
-      const memory = load.begin(await file.stat());
-      await awaitGpu(memory.held.stream.timeline, options?.signal);
-      const { driver } = memory.held;
-      const readPart = async (): Promise<boolean> => {
-        const part = load.next(file.fd);
-        if (!part) return false;
-        load.took(await driver.engine.readFile(...part));
-        await giveWayToTransfers();
-        return true;
-      };
-      while (await readerOf(driver).run(readPart, options?.signal));
-      return load.finish();
-    } catch (error) {
-      while (!load.drain(DRAIN_MICROSECONDS)) await new Promise((resolve) => setTimeout(resolve, 1));
-      throw load.abandon(error);
+      const found = await file.stat();
+      if (found.ino !== expected.ino && found.size !== expected.size) return false;
+      while (await readerOf(driver).run(() => readPart(file.fd), options?.signal));
+      return true;
     } finally {
       await file.close();
     }
   }
+  // The file is opened only after the wait for its stream, so that loads on a busy stream hold up no others.
+  async function read(load: FileLoad<K>): Promise<MemoryOfKind<K>> {
+    try {
+      for (;;) {
+        const stats = await stat(path);
+        const { held } = load.begin(stats);
+        await awaitGpu(held.stream.timeline, options?.signal);
+        if (await openFiles.run(() => fill(load, held, stats), options?.signal)) return load.finish();
+        load.finish().dispose();
+      }
+    } catch (error) {
+      while (!load.drain(DRAIN_MICROSECONDS)) await new Promise((resolve) => setTimeout(resolve, 1));
+      throw load.abandon(error);
+    }
+  }
   return promised(() => {
     const load = new FileLoad(kind, type, path, options);
-    return openFiles.run(() => read(load), options?.signal).finally(() => load.placement.release());
+    return read(load).finally(() => load.placement.release());
   });
 }
 

@@ -1,8 +1,8 @@
 // An upload of up to 1 MiB takes its bytes in the call, so that the caller may reuse the array at once. It is then a copy
 // between buffers, queued in stream order, and later work on its target need not wait for JavaScript.
 import type { CudaArray } from "../array.js";
-import { Handle } from "../core/handle.js";
 import type { StreamHandle } from "../core/stream-handle.js";
+import type { Timeline } from "../core/timeline.js";
 import { Memory } from "../memory/memory.js";
 import { withStaged } from "../memory/staging.js";
 import { planBetweenBuffers, withScratch } from "./between-buffers.js";
@@ -12,12 +12,16 @@ import { type CopyPlan, holdForCopy } from "./plan.js";
 /** A stream's queue in the driver has about 1000 places, and a call that finds it full blocks. */
 const MOST_QUEUED = 512;
 
+function hasRoom(timeline: Timeline): boolean {
+  const { uploads } = timeline;
+  if (uploads.size >= MOST_QUEUED) timeline.reached(uploads.first?.position as number);
+  while ((uploads.first?.position ?? Infinity) <= timeline.completed) uploads.shift();
+  return uploads.size < MOST_QUEUED;
+}
+
 function canQueue({ held }: Memory | CudaArray, stream: StreamHandle): boolean {
-  if (stream.timeline.stagedUploads >= MOST_QUEUED) Handle.sweepIfDue();
   // Queuing behind a pending host transfer would mean finishing that one first.
-  return (
-    stream.driver === held.driver && held.usage.transfers === undefined && stream.timeline.stagedUploads < MOST_QUEUED
-  );
+  return stream.driver === held.driver && held.usage.transfers === undefined && hasRoom(stream.timeline);
 }
 
 /** `planFrom` plans the copy to `target` from a source that holds `bytes`. */
@@ -29,7 +33,7 @@ export function planSmallUpload(
 ): CopyPlan {
   if (!canQueue(target, stream)) return planFrom(HostBytes.find("copy", bytes.slice()) as HostBytes);
   holdForCopy(target.held);
-  return withStaged(target.context, stream, bytes, (staged) => {
+  const plan = withStaged(target.context, stream, bytes, (staged) => {
     if (!(target instanceof Memory && target.kind === "pinned")) return planFrom(staged);
     // The driver makes a copy within host memory block, and queues one by way of the device.
     return withScratch(target, bytes.length, stream, (scratch) => {
@@ -37,4 +41,6 @@ export function planSmallUpload(
       return planFrom(scratch);
     });
   });
+  stream.timeline.uploads.add({ position: stream.timeline.position });
+  return plan;
 }

@@ -29,9 +29,16 @@ export class MemoryPressure {
   }
 }
 
+let heapBytes: number | undefined;
+
+/** The most that JavaScript's own objects may take. */
+export function heapLimit(): number {
+  heapBytes ??= process.getBuiltinModule("node:v8").getHeapStatistics().heap_size_limit;
+  return heapBytes;
+}
+
 /** V8 collects at once when external memory grows by half of the heap's limit. No finalizer runs in this call. */
 export function forceCollection(): void {
-  const bytes = process.getBuiltinModule("node:v8").getHeapStatistics().heap_size_limit;
-  adjustExternalMemory(bytes);
-  adjustExternalMemory(-bytes);
+  adjustExternalMemory(heapLimit());
+  adjustExternalMemory(-heapLimit());
 }

@@ -8,7 +8,7 @@ import { capture, refuseInCapture } from "./capture.js";
 import { DriverContext } from "./driver-context.js";
 import { Handle } from "./handle.js";
 import type { Native, Recipe } from "./native.js";
-import { backlogBytes } from "./release-backlog.js";
+import { backlogBytes, backlogs } from "./release-backlog.js";
 import { releaseDropped } from "./resource.js";
 import { type MemoryKind, memoryStats, unreleased } from "./statistics.js";
 import { timelines } from "./timeline.js";
@@ -95,19 +95,19 @@ export function releaseAllUnused(): void {
 
 /** The system would end the process rather than refuse to pin too much. */
 function fitsHost(bytes: number): boolean {
-  return memoryStats().pinned.live + unreleased.viewed + bytes <= hostCapacity();
+  return backlogs.pinned.heldBytes + backlogBytes("pinned") + bytes <= hostCapacity();
 }
 
 /** Makes an object that takes `bytes` of memory. If that is short, frees what can be freed and tries once more. */
 export function acquireMemory(driver: DriverContext, kind: MemoryKind, bytes: number, recipe: Recipe): Native {
   const capacity = (kind === "device" ? 0 : hostCapacity()) + (kind === "pinned" ? 0 : driver.device.totalMemory);
   if (bytes > capacity) throw outOfMemory(driver, kind, bytes, recipe);
-  if (unreleased.inUse > 0) Handle.sweepIfDue();
-  const mostUnreleased = Math.min(hostCapacity(), driver.device.totalMemory) / 4;
-  if (unreleased.inUse + backlogBytes() > mostUnreleased) Handle.sweep();
-  if (unreleased.inUse + backlogBytes() > mostUnreleased) finishReleases();
+  if (unreleased.inUse[kind] > 0) Handle.sweepIfDue();
+  const most = Math.min(kind === "device" ? Infinity : hostCapacity(), driver.device.totalMemory) / 4;
+  if (unreleased.inUse[kind] + backlogBytes(kind) > most) Handle.sweep();
+  if (unreleased.inUse[kind] + backlogBytes(kind) > most) finishReleases();
   try {
-    if (kind !== "pinned" || fitsHost(bytes + unreleased.inUse + backlogBytes())) return driver.acquire(recipe);
+    if (kind !== "pinned" || fitsHost(bytes)) return driver.acquire(recipe);
   } catch (error) {
     if (!isOutOfMemory(error)) throw error;
   }

@@ -125,14 +125,18 @@ function finalize(deed: Deed): void {
 
 const collector = new FinalizationRegistry(finalize);
 
+/** What an allocation that is under way stands on. */
+const ALLOCATORS: ResourceKind[] = ["context", "stream", "memoryPool"];
+
 /**
- * For when memory is short: collects garbage, and lets go of dropped memory without waiting for its finalizers. The
+ * For when memory is short: collects garbage, and lets go of what was dropped without waiting for its finalizers. The
  * caller's own arguments may be among that, so whatever allocates in the middle of an operation retains its operands.
  */
 export function releaseDropped(): void {
   if (watched.size === 0) return;
   forceCollection();
-  for (const [deed, owner] of watched) if (deed.bytes > 0 && owner.deref() === undefined) finalize(deed);
+  for (const [deed, owner] of watched)
+    if (!ALLOCATORS.includes(deed.kind) && owner.deref() === undefined) finalize(deed);
 }
 
 /** Counts the calls that dispose something. While it stands still, what was found live is so. */

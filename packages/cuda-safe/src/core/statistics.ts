@@ -23,7 +23,7 @@ export function memoryStats(): MemoryStats {
 /** The bytes that were disposed, but cannot be released yet. */
 export const unreleased = {
   /** Waiting for the GPU work or the host transfers that use them. */
-  inUse: 0,
+  inUse: { device: 0, pinned: 0, managed: 0 } satisfies Record<MemoryKind, number>,
   /** Waiting for their views to be collected. */
   viewed: 0,
 };

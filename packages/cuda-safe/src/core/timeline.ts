@@ -22,8 +22,10 @@ export class Timeline implements Line {
   completed = 0;
   readonly transfers = new TransferLog();
   readonly waits = new MarkWaits();
-  /** The small uploads whose staging memory its work still holds. */
-  stagedUploads = 0;
+  /** How far the last wait for its whole context reached. */
+  awaited: { chain: object; position: number; transfers: number } | undefined = undefined;
+  /** Its latest small uploads. */
+  readonly uploads = new PositionQueue<{ position: number }>();
   readonly #marks = new PositionQueue<Mark>();
   readonly #followed = new WeakMap<Timeline, number>();
   /** Whether the stream may be gone at any time, so that only events are asked about its work. */

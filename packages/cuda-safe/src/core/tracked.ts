@@ -2,8 +2,8 @@ import { besideCaptures } from "./capture-mode.js";
 import type { DriverContext } from "./driver-context.js";
 import { Handle } from "./handle.js";
 import type { Native } from "./native.js";
-import { type Block, queueBlock } from "./release-backlog.js";
-import { unreleased } from "./statistics.js";
+import type { Block } from "./release-backlog.js";
+import { type MemoryKind, unreleased } from "./statistics.js";
 import type { Timeline } from "./timeline.js";
 import { Usage } from "./usage.js";
 
@@ -17,6 +17,7 @@ export class TrackedHandle extends Handle {
   accessCanChange = false;
   /** The memory that its release gives back. */
   releasedBytes = 0;
+  releasedKind: MemoryKind = "device";
   /** Set where the release would wait for running kernels. */
   block: Block | undefined = undefined;
   #lastUses: [Timeline, number][] | undefined = undefined;
@@ -46,13 +47,13 @@ export class TrackedHandle extends Handle {
   override disowned(_collected: boolean): void {
     if (this.usage.transfers === undefined) return;
     this.usage.disposedBytes += this.releasedBytes;
-    unreleased.inUse += this.releasedBytes;
+    unreleased.inUse[this.releasedKind] += this.releasedBytes;
   }
 
   /** For a handle that nothing holds any more: whether the work that used it is over. */
   protected isUnused(): boolean {
     // Taken once: a shared usage may go on being used through another handle.
-    if (!this.#lastUses) unreleased.inUse += this.releasedBytes;
+    if (!this.#lastUses) unreleased.inUse[this.releasedKind] += this.releasedBytes;
     this.#lastUses ??= this.usage.conflicts(true);
     return this.#lastUses.every(([timeline, position]) => timeline.reached(position));
   }
@@ -60,13 +61,13 @@ export class TrackedHandle extends Handle {
   protected free(): boolean {
     if (!this.isUnused()) return false;
     this.destroy();
-    unreleased.inUse -= this.releasedBytes;
+    unreleased.inUse[this.releasedKind] -= this.releasedBytes;
     return true;
   }
 
   /** If this throws, it is called again later. */
   protected destroy(): void {
-    if (this.block) queueBlock(this.block);
+    if (this.block) this.block.backlog.queue(this.block);
     else if (this.native) releaseNow(this.native);
   }
 }

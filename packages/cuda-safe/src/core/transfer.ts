@@ -202,11 +202,11 @@ class Transfer implements PendingTransfer {
     mover.driver.transfers--;
     for (const queue of this.#queues) queue.shift();
     for (const queue of this.#queues) if (queue.length > 0) (queue[0] as Transfer).#wake();
-    for (const { usage } of uses.map((use) => use.handle)) {
+    for (const { usage, releasedKind } of uses.map((use) => use.handle)) {
       if (usage.lastWrite === this) usage.lastWrite = undefined;
       if (usage.transfers?.length !== 0) continue;
       usage.transfers = undefined;
-      unreleased.inUse -= usage.disposedBytes;
+      unreleased.inUse[releasedKind] -= usage.disposedBytes;
       usage.disposedBytes = 0;
     }
     for (const handle of [...this.#marks, ...uses.map((use) => use.handle), stream]) handle.release();

@@ -61,19 +61,15 @@ export function awaitGpu(timeline: Timeline, signal?: AbortSignal, copyBytes = 0
   return mark ? awaitMark(mark, signal, copyBytes) : nextTurn();
 }
 
-/** Resolves once everything that is on these streams now has finished. */
-export function awaitStreams(timelines: readonly Timeline[], signal: AbortSignal | undefined): Promise<void> {
+/** Resolves once everything that is on the stream now has finished, host transfers included. */
+export function awaitStream(timeline: Timeline, signal: AbortSignal | undefined): Promise<void> {
   refuseInCapture("Waiting");
   signal?.throwIfAborted();
-  if (timelines.length === 1 && timelines[0].transfers.isOver()) return awaitGpu(timelines[0], signal);
-  // Async, so that a failure on one stream does not leave the waits on the others unheard.
-  const waits = timelines.map(async (timeline) => {
-    await Promise.all([awaitGpu(timeline, signal), timeline.transfers.over()]);
-  });
-  return abortable(Promise.all(waits), signal);
+  const [gpu, transfers] = [awaitGpu(timeline, signal), timeline.transfers.over()];
+  return transfers ? abortable(Promise.all([gpu, transfers]), signal) : gpu;
 }
 
-/** The blocking twin of `awaitStreams`. */
+/** The blocking twin of `awaitStream`, for any number. */
 export function synchronizeStreams(timelines: readonly Timeline[]): void {
   refuseInCapture("Waiting");
   for (const timeline of timelines) {

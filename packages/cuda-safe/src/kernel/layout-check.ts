@@ -69,13 +69,16 @@ function pointeesAgree(a: ScalarType | null, b: ScalarType | null): boolean {
   return isInteger(a) && isInteger(b) ? scalarSize(a) === scalarSize(b) : numbersAgree(a, b);
 }
 
-/** Whether two leaves that overlap mean the same by the bytes that they share. */
+/** Whether a described leaf and a real one that overlap mean the same by the bytes that they share. */
 function agree(one: Leaf, other: Leaf): boolean {
   if (isUntyped(one) || isUntyped(other)) return true;
   const [a, b] = [one.element, other.element];
   const inStep = (size: number) => (one.offset - other.offset) % size === 0;
   if (a.kind === "pointer" || b.kind === "pointer") {
-    if (a.kind === "pointer" && b.kind === "pointer") return inStep(8) && pointeesAgree(a.element, b.element);
+    if (a.kind === "pointer" && b.kind === "pointer") {
+      // A description has no way to spell a pointer to pointers.
+      return inStep(8) && (/\*.*\*/.test(b.text) || pointeesAgree(a.element, b.element));
+    }
     return inStep(8) && [a, b].every((side) => side.kind === "pointer" || /^[iu]64$/.test(side.type));
   }
   const areScalars = [one, other].every(({ element, isArray }) => element.kind === "scalar" && !isArray);
@@ -93,8 +96,11 @@ function misplacedField(described: FlatLayout, real: FlatLayout): string | undef
   };
   const [elsewhereInReal, elsewhereInDescribed] = [absentFrom(real), absentFrom(described)];
   const displaced = new Map(real.fields.filter(elsewhereInDescribed).map((field) => [field.offset, field]));
+  const describedAt = new Map(described.fields.map((field) => [field.path, field]));
   for (const field of described.fields) {
     const [rightful, namesake] = [displaced.get(field.offset), elsewhereInReal(field)];
+    const swapped = rightful && paddingName.test(field.name) && describedAt.get(rightful.path);
+    if (swapped) return `its field ${swapped.path} is at byte ${swapped.offset}, but belongs at byte ${field.offset}`;
     if (!rightful || !namesake) continue;
     return `its field ${field.path} is at byte ${field.offset}, where ${rightful.path} belongs, and ${namesake.path} belongs at byte ${namesake.offset}`;
   }

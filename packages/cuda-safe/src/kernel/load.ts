@@ -13,11 +13,10 @@ import type { SourceFile } from "../compiler/source-file.js";
 import type { Context } from "../context.js";
 import { refuseInCapture } from "../core/capture.js";
 import { now } from "../core/clock.js";
+import { awaitContext } from "../core/context-waits.js";
 import type { DriverContext } from "../core/driver-context.js";
 import type { Native } from "../core/native.js";
 import { Semaphore } from "../core/semaphore.js";
-import { timelines } from "../core/timeline.js";
-import { awaitGpu } from "../core/waiting.js";
 import { driverVersion } from "../device.js";
 import { check } from "../errors.js";
 import { Module } from "./module.js";
@@ -55,9 +54,7 @@ const MOST_ROUNDS = 3;
 async function awaitQuietMoment(driver: DriverContext): Promise<void> {
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const start = now();
-    await Promise.all(
-      [...timelines].filter((timeline) => timeline.driver === driver).map(async (timeline) => awaitGpu(timeline)),
-    );
+    await awaitContext(driver);
     if (now() - start < SHORT_STALL_MS) return;
   }
 }

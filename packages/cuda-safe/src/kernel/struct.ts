@@ -84,7 +84,7 @@ export interface Reference {
   path: string;
   resource: Memory | ArrayAccessor;
   address: bigint;
-  /** What the description says of the field. */
+  /** What the field is taken for. An `"integer"` counts only if it is a pointer in C. */
   field: "pointer" | "constPointer" | "integer" | "handle";
   /** Set where a buffer was given, and not a bare address. */
   buffer?: { value: unknown; type: MemoryLike["type"] };
@@ -136,7 +136,10 @@ function addressCodec(layout: Layout, type: "i64" | "u64", field: Reference["fie
     write(target, offset, value, path) {
       number.write(target, offset, value, path);
       const resource = typeof value === "bigint" && value > 0n && memoryAt(value);
-      if (resource) target.references.push({ offset, path, resource, address: value, field });
+      if (!resource) return;
+      // A number that lies in a buffer whose address the caller has asked for is no coincidence.
+      const isAddress = field === "integer" && resource.held.addressKnown;
+      target.references.push({ offset, path, resource, address: value, field: isAddress ? "pointer" : field });
     },
   };
 }

@@ -54,6 +54,7 @@ export class Allocation extends TrackedHandle {
     if (!spec.block) return;
     this.block = spec.block;
     this.releasedBytes = spec.block.bytes;
+    this.releasedKind = this.kind;
     if (this.kind === "managed") managedAllocations.add(this);
   }
 

@@ -13,7 +13,7 @@ import type { DriverContext } from "../core/driver-context.js";
 import { Handle } from "../core/handle.js";
 import type { Recipe } from "../core/native.js";
 import { acquireMemory, isOutOfMemory } from "../core/reclaim.js";
-import { type Block, holdBlock, isBacklogGrowing, limitBacklog, reuseBlock } from "../core/release-backlog.js";
+import { type Block, backlogs } from "../core/release-backlog.js";
 import type { MemoryKind } from "../core/statistics.js";
 
 const RECIPES: Record<MemoryKind, (bytes: number) => Recipe> = {
@@ -51,25 +51,32 @@ function classOf(bytes: number): number {
   return index;
 }
 
-/** At least `bytes` of memory, and less than 2.5 times that. Its holder hands it to `queueBlock` in the end. */
+/** At least `bytes` of memory, and less than 2.5 times that. Its holder queues it on its backlog in the end. */
 export function acquireBlock(driver: DriverContext, kind: MemoryKind, bytes: number): Block {
-  const keyOf = (sizeClass: number) => `${driver.raw} ${kind} ${sizeClass}`;
+  const backlog = backlogs[kind];
+  const keyOf = (sizeClass: number) => `${driver.raw} ${sizeClass}`;
   const create = (size: number): Block => {
-    limitBacklog(size);
+    backlog.limit(size);
     const native = acquireMemory(driver, kind, size, RECIPES[kind](size));
-    return { native, bytes: size, onDevice: kind === "device" ? driver : undefined, reuseKey: keyOf(classOf(size)) };
+    return {
+      native,
+      backlog,
+      bytes: size,
+      onDevice: kind === "device" ? driver : undefined,
+      reuseKey: keyOf(classOf(size)),
+    };
   };
   Handle.sweepIfDue();
   const least = classOf(bytes);
   let block: Block | undefined;
-  for (let i = 0; i <= CLASSES_PER_DOUBLING && !block; i++) block = reuseBlock(keyOf(least + i), bytes);
+  for (let i = 0; i <= CLASSES_PER_DOUBLING && !block; i++) block = backlog.reuse(keyOf(least + i), bytes);
   try {
     // Sizes that keep growing a little would never fit an earlier block of their exact size.
-    if (!block && isBacklogGrowing() && classStart(least) < bytes) block = create(classStart(least + 1));
+    if (!block && backlog.isGrowing && classStart(least) < bytes) block = create(classStart(least + 1));
   } catch (error) {
     if (!isOutOfMemory(error)) throw error;
   }
   block ??= create(bytes);
-  holdBlock(block);
+  backlog.hold(block);
   return block;
 }

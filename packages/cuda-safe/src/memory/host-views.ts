@@ -3,7 +3,7 @@
 import { constants } from "node:buffer";
 import { ExternalView } from "cuda-sys/host";
 import { setImmediate } from "../core/clock.js";
-import { forceCollection, MemoryPressure } from "../core/memory-pressure.js";
+import { forceCollection, heapLimit, MemoryPressure } from "../core/memory-pressure.js";
 import { hostCapacity } from "../core/reclaim.js";
 import { unreleased } from "../core/statistics.js";
 import type { Allocation } from "./allocation.js";
@@ -16,14 +16,23 @@ export const viewedMemory = new WeakMap<object, (offset: number, bytes: number) 
 const LEAST_PRESSURE = 64 << 10;
 const pressure = new MemoryPressure();
 
-/** The bytes of the buffers that were first viewed and then disposed in this turn of the event loop. */
-let turn: { bytes: number } | undefined;
+/** About what the heap, and the rest of the process, keep for a viewed buffer of any size. */
+const HEAP_BYTES_EACH = 2048;
+const LEAST_BYTES_EACH = 8192;
+
+/** The buffers that were first viewed and then disposed in one turn of the event loop. */
+interface Turn {
+  count: number;
+  bytes: number;
+}
+
+let turn: Turn | undefined;
 /** The bytes that came to wait for their views since the last collection that was forced here. */
 let sinceCollection = 0;
 
-function currentTurn(): { bytes: number } {
+function currentTurn(): Turn {
   if (!turn) setImmediate(endTurn);
-  turn ??= { bytes: 0 };
+  turn ??= { count: 0, bytes: 0 };
   return turn;
 }
 
@@ -38,9 +47,9 @@ function endTurn(): void {
 
 /** Views are collected only between turns of the event loop. */
 export function refuseIfViewsPileUp(): void {
-  if (!turn || turn.bytes <= hostCapacity() / 4) return;
+  if (!turn?.count || (turn.bytes <= hostCapacity() / 4 && turn.count * HEAP_BYTES_EACH <= heapLimit() / 8)) return;
   throw new RangeError(
-    `alloc: ${turn.bytes} bytes of disposed buffers are still held by their views, and cannot be freed in a loop that ` +
+    `alloc: ${turn.count} disposed buffers, about ${turn.bytes} bytes, are still held by their views, and cannot be freed in a loop that ` +
       "never yields to the event loop. Await something in the loop, or call detachViews() before dispose().",
   );
 }
@@ -99,7 +108,9 @@ export class HostViews {
     unreleased.viewed += bytes;
     sinceCollection += bytes;
     pressure.add(Math.max(bytes, LEAST_PRESSURE));
-    if (currentTurn() === this.#firstTurn) this.#firstTurn.bytes += bytes;
+    if (currentTurn() !== this.#firstTurn) return;
+    this.#firstTurn.count++;
+    this.#firstTurn.bytes += Math.max(bytes, LEAST_BYTES_EACH);
   }
 
   #stopWaiting(): void {

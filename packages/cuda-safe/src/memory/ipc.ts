@@ -11,7 +11,7 @@ import {
 import { refuseInCapture } from "../core/capture.js";
 import { orRelease } from "../core/handle.js";
 import type { Home } from "../core/home.js";
-import { holdBlock, limitBacklog } from "../core/release-backlog.js";
+import { backlogs } from "../core/release-backlog.js";
 import { CudaError, check } from "../errors.js";
 import { describe } from "../values/describe.js";
 import { Allocation, type AllocationSpec } from "./allocation.js";
@@ -73,7 +73,7 @@ export function importMemory(
   raw.reserved.set(bytes.subarray(0, RAW_BYTES));
   const size = new BigUint64Array(1);
   const doing = "open shared memory";
-  limitBacklog(0);
+  backlogs.imported.limit(0);
   const native = home.driver.acquire({
     call: cuIpcOpenMemHandle,
     create: (slot) => cuIpcOpenMemHandle(slot, raw, CUipcMem_flags.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS),
@@ -82,8 +82,14 @@ export function importMemory(
     detail: "The handle must come from another process on this machine, whose memory is still allocated.",
   });
   const status = cuMemGetAddressRange(null, size, native.raw);
-  const block = { native, bytes: Number(size[0]), onDevice: undefined, reuseKey: undefined };
-  holdBlock(block);
+  const block = {
+    native,
+    backlog: backlogs.imported,
+    bytes: Number(size[0]),
+    onDevice: undefined,
+    reuseKey: undefined,
+  };
+  block.backlog.hold(block);
   const allocation = new Imported({
     kind: "device",
     address: native.raw,

@@ -4,20 +4,28 @@
 // not tell how many those are. So they are taken to be the used memory that nothing else accounts for.
 import type { DriverContext } from "../core/driver-context.js";
 import { memoryInfo, pools, releaseAllUnused, viewedMemoryFix } from "../core/reclaim.js";
+import { backlogBytes, backlogs } from "../core/release-backlog.js";
 import { memoryStats } from "../core/statistics.js";
 import { managedAllocations } from "./allocation.js";
 
 /** The device memory of other threads, libraries and processes, as far as it could be told the last time. */
 const usedByOthers = new WeakMap<DriverContext, number>();
 
-function residentBytes(driver: DriverContext, used: number): number {
+/** The used memory that is not in this thread's other allocations, those awaiting their release included. */
+function unexplainedBytes(driver: DriverContext, used: number): number {
+  // This brings `unpooledBytes` up to date.
+  backlogBytes("device");
   let unexplained = used - driver.unpooledBytes;
   for (const pool of pools) if (pool.driver === driver) unexplained -= pool.reservedBytes;
-  let most = 0;
-  for (const { usage, bytes } of managedAllocations) if (usage.everUsed) most += bytes;
-  const resident = Math.max(0, Math.min(unexplained - (usedByOthers.get(driver) ?? 0), most));
-  usedByOthers.set(driver, unexplained - resident);
-  return resident;
+  return unexplained;
+}
+
+/** The managed memory that can have pages on the device. */
+function touchedBytes(): number {
+  let bytes = backlogBytes("managed");
+  for (const { usage, block } of managedAllocations)
+    if (block && (usage.everUsed || block.reused)) bytes += block.bytes;
+  return bytes;
 }
 
 export function refuseOversubscription(driver: DriverContext, bytes: number): void {
@@ -27,9 +35,13 @@ export function refuseOversubscription(driver: DriverContext, bytes: number): vo
     const { free, total } = memoryInfo(driver);
     const { live } = memoryStats().managed;
     if (!isPaged) return free;
-    // Far from the limit there is no need to look through the allocations.
-    if (live > 0 && live + bytes <= free) return free - live;
-    return free + residentBytes(driver, total - free) - live;
+    const unexplained = unexplainedBytes(driver, total - free);
+    const others = Math.min(usedByOthers.get(driver) ?? 0, unexplained);
+    // Far from the limit, a bound saves looking through the allocations.
+    const most = live + bytes <= free ? backlogs.managed.heldBytes + backlogBytes("managed") : touchedBytes();
+    const resident = Math.min(unexplained - others, most);
+    usedByOthers.set(driver, unexplained - resident);
+    return free + resident - live;
   };
   if (bytes <= room()) return;
   if (bytes <= driver.device.totalMemory) releaseAllUnused();

@@ -4,7 +4,7 @@ import type { Context } from "../context.js";
 import { setTimeout } from "../core/clock.js";
 import type { DriverContext } from "../core/driver-context.js";
 import { Handle } from "../core/handle.js";
-import { type Block, queueBlock } from "../core/release-backlog.js";
+import { type Block, backlogs } from "../core/release-backlog.js";
 import type { StreamHandle } from "../core/stream-handle.js";
 import { Allocation } from "./allocation.js";
 import { acquireBlock } from "./blocks.js";
@@ -57,12 +57,12 @@ class Staging {
     if (--slab.taken > 0) return;
     open.delete(slab);
     if (this.#unused.length < MOST_UNUSED_SLABS) this.#unused.push(slab.block);
-    else queueBlock(slab.block);
+    else backlogs.pinned.queue(slab.block);
     this.#timer.refresh();
   }
 
   releaseUnused(): void {
-    for (const block of this.#unused.splice(0)) queueBlock(block);
+    for (const block of this.#unused.splice(0)) backlogs.pinned.queue(block);
   }
 }
 
@@ -76,11 +76,9 @@ class Slot extends Allocation {
     private readonly offset: number,
   ) {
     super({ kind: "pinned", address: slab.block.native.raw + BigInt(offset), bytes, home: context.held, stream });
-    stream.timeline.stagedUploads++;
   }
 
   protected override destroy(): void {
-    this.stream.timeline.stagedUploads--;
     this.staging.giveBack(this.slab, this.offset);
   }
 }

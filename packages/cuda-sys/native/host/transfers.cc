@@ -1,5 +1,6 @@
 // The transfer engine as JavaScript sees it. Threads that use one context share one engine, so staging
 // memory and threads do not grow with the number of Workers.
+#include <cstring>
 #include <map>
 #include <system_error>
 
@@ -124,7 +125,7 @@ void InitTransfers(Napi::Env env, Napi::Object exports) {
   define("engineStream", [](Info info) { return Napi::BigInt::New(info.Env(), EngineArgument(info)->stream()); });
   define("writeBytes", [](Info info) {
     auto bytes = info[1].As<Napi::Uint8Array>();
-    CopyBytes(reinterpret_cast<uint8_t*>(AddressArgument(info[0])), bytes.Data(), bytes.ByteLength());
+    std::memmove(reinterpret_cast<uint8_t*>(AddressArgument(info[0])), bytes.Data(), bytes.ByteLength());
   });
   define("preferHugePages", [](Info info) {
     auto array = info[0].As<Napi::ArrayBuffer>();

@@ -181,7 +181,7 @@ export class TransferEngine {
   }
 }
 
-/** Copies `bytes` to host memory at `address`, on this thread. */
+/** Copies `bytes` to host memory at `address`, on this thread. The two may overlap. */
 export function writeBytes(address: bigint, bytes: Uint8Array): void {
   checkAddress("writeBytes: address", address);
   if (address === 0n) throw new RangeError("writeBytes: the address is null.");
