@@ -56,19 +56,16 @@ test("kinds of memory that grow together do not block each other", ({ context, b
   expect(latch.timedOut).toBe(false);
 });
 
-test("disposed device memory does not count against a container's limit", async ({ skip }) => {
-  needsConcurrentKernels({ skip });
+test("disposed device memory does not count against a container's limit", async () => {
   const source = `
     process.constrainedMemory = () => 512 << 20;
     const { Context } = await import("cuda-safe");
-    const { createLatch } = await import(${JSON.stringify(new URL("../../../tools/testing/dist/latch.js", import.meta.url))});
-    const context = Context.default(), latch = await createLatch(context);
-    latch.hold(context.stream);
-    context.alloc(256 << 20, { pooled: false }).dispose();
-    context.alloc(1024).dispose();
-    latch.release();
-    console.log(latch.timedOut);`;
-  expect(await runScript(source)).toMatchObject({ code: 0, stdout: "false\n" });
+    const { hasQueuedReleases, pauseReleases } = await import("cuda-sys/host");
+    pauseReleases(true);
+    Context.default().alloc(256 << 20, { pooled: false }).dispose();
+    Context.default().alloc(1024).dispose();
+    console.log(hasQueuedReleases());`;
+  expect(await runScript(source)).toMatchObject({ code: 0, stdout: "true\n" });
 });
 
 test("memory that queued work uses is not reused", ({ context, latch }) => {
