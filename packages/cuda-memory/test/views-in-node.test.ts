@@ -9,7 +9,7 @@ import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gunzipSync, gzip } from "node:zlib";
 import { PinnedBuffer, trim } from "cuda-memory";
-import { needsSimulator, runScript } from "cuda-testing";
+import { needsManagedMemory, needsSimulator, runScript } from "cuda-testing";
 import { expect, test } from "vitest";
 import { classOf, expectBytes, temporaryPath } from "./fixtures.js";
 
@@ -118,4 +118,20 @@ test("a Worker that is terminated while its views are being collected leaks none
     for (let i = 0; i < 300 && liveObjects().pinnedMemory > 0; i++) await setTimeout(10);
     console.log(liveObjects().pinnedMemory);`);
   expect(outcome).toMatchObject({ code: 0, stdout: "0\n" });
+});
+
+test("managed views in a loop that yields do not fill a device that cannot page", async (context) => {
+  needsSimulator(context, "a small device without concurrent access");
+  needsManagedMemory(context);
+  const source = `
+    import { setTimeout } from "node:timers/promises";
+    import { ManagedBuffer } from "cuda-memory";
+    async function request() {
+      const buffer = ManagedBuffer.alloc("u8", 2 << 20);
+      (await buffer.view())[0] = 1;
+      buffer.dispose();
+    }
+    for (let i = 0; i < 50; i++) await setTimeout(2, await request());`;
+  const outcome = await runScript(source, { env: { CUDA_SIM: `concurrentManagedAccess=0,memory=${24 << 20}` } });
+  expect(outcome).toMatchObject({ code: 0, stderr: "" });
 });

@@ -29,6 +29,7 @@ interface Turn {
 let turn: Turn | undefined;
 /** The bytes that came to wait for their views since the last collection that was forced here. */
 let sinceCollection = 0;
+let isCollectionDue = false;
 
 function currentTurn(): Turn {
   if (!turn) setImmediate(endTurn);
@@ -39,8 +40,8 @@ function currentTurn(): Turn {
 function endTurn(): void {
   turn = undefined;
   pressure.report();
-  // V8 allows some 20 buffers of any size to wait, which is too many on a small host.
-  if (Math.min(sinceCollection, unreleased.viewed) < hostCapacity() / 8) return;
+  if (!isCollectionDue) return;
+  isCollectionDue = false;
   sinceCollection = 0;
   forceCollection();
 }
@@ -107,6 +108,10 @@ export class HostViews {
     this.#waitingBytes = bytes;
     unreleased.viewed += bytes;
     sinceCollection += bytes;
+    // V8 allows some 20 buffers of any size to wait, which is too many for a small host or device.
+    const { kind, driver } = this.#allocation;
+    const capacity = Math.min(hostCapacity(), kind === "managed" ? driver.device.totalMemory : Infinity);
+    isCollectionDue ||= Math.min(sinceCollection, unreleased.viewed) >= capacity / 8;
     pressure.add(Math.max(bytes, LEAST_PRESSURE));
     if (currentTurn() !== this.#firstTurn) return;
     this.#firstTurn.count++;
