@@ -61,7 +61,7 @@ export class ArrayHandle extends TrackedHandle {
     backlogs.array.hold(block);
   }
 
-  /** `levels` is for a mipmapped array. */
+  /** @internal `levels` is for a mipmapped array. */
   static create(home: Home, shape: ArrayShape, levels?: number): ArrayHandle {
     refuseInCapture("Allocating");
     const { driver } = home;
@@ -98,7 +98,7 @@ export class ArrayHandle extends TrackedHandle {
     return { size: Number(needs.size), alignment: Number(needs.alignment) };
   }
 
-  /** Queues the mapping of `tiles`, or without any, the unmapping. Returns the status. */
+  /** @internal Queues the mapping of `tiles`, or without any, the unmapping. Returns the status. */
   queueMapping(stream: bigint, tiles?: PhysicalHandle, offset = 0): number {
     const { CU_RESOURCE_TYPE_ARRAY, CU_RESOURCE_TYPE_MIPMAPPED_ARRAY } = CUresourcetype;
     const { CU_MEM_OPERATION_TYPE_MAP, CU_MEM_OPERATION_TYPE_UNMAP } = CUmemOperationType;
@@ -114,7 +114,7 @@ export class ArrayHandle extends TrackedHandle {
     return cuMemMapArrayAsync(mapping, 1, stream);
   }
 
-  /** Call this once their mapping has been queued. */
+  /** @internal Call this once their mapping has been queued. */
   keepTiles(tiles: PhysicalHandle): void {
     this.addParent(tiles);
     this.hasMemory = true;

@@ -23,7 +23,7 @@ function checkRequest(doing: string, context: Context, bytes: number, stream: St
 function allocatePlain(context: Context, kind: MemoryKind, bytes: number, stream: StreamHandle): Allocation {
   const home = context.held;
   if (kind !== "device") refuseIfViewsPileUp();
-  const block = bytes === 0 ? undefined : acquireBlock(home.driver, kind, bytes);
+  const block = bytes === 0 ? undefined : acquireBlock(home.driver, kind, bytes, "buffer");
   return new Allocation({ kind, address: block?.native.raw ?? 0n, bytes, home, stream, block, counted: true });
 }
 

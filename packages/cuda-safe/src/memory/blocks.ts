@@ -51,10 +51,18 @@ function classOf(bytes: number): number {
   return index;
 }
 
-/** At least `bytes` of memory, and less than 2.5 times that. Its holder queues it on its backlog in the end. */
-export function acquireBlock(driver: DriverContext, kind: MemoryKind, bytes: number): Block {
+/**
+ * At least `bytes` of memory, and less than 2.5 times that. It may be an earlier block with the same `purpose`. Its
+ * holder queues it on its backlog in the end.
+ */
+export function acquireBlock(
+  driver: DriverContext,
+  kind: MemoryKind,
+  bytes: number,
+  purpose: "buffer" | "staging",
+): Block {
   const backlog = backlogs[kind];
-  const keyOf = (sizeClass: number) => `${driver.raw} ${sizeClass}`;
+  const keyOf = (sizeClass: number) => `${driver.raw} ${purpose} ${sizeClass}`;
   const create = (size: number): Block => {
     backlog.limit(size);
     const native = acquireMemory(driver, kind, size, RECIPES[kind](size));

@@ -40,7 +40,7 @@ class Staging {
     this.#open.set(slotBytes, open);
     if (open.size === 0 && this.#unused.length === 0) Handle.sweepIfDue();
     if (open.size === 0) {
-      const block = this.#unused.pop() ?? acquireBlock(this.driver, "pinned", MOST_STAGED_BYTES);
+      const block = this.#unused.pop() ?? acquireBlock(this.driver, "pinned", MOST_STAGED_BYTES, "staging");
       open.add({ block, slotBytes, returned: [], end: 0, taken: 0 });
     }
     const [slab] = open;
