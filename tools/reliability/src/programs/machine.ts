@@ -1,6 +1,7 @@
 // Runs a program twice at once: through cuda-memory, and in program order on plain typed arrays.
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
+import { isMainThread } from "node:worker_threads";
 import { deflate, inflateSync } from "node:zlib";
 import {
   type Context,
@@ -41,6 +42,16 @@ const among = <T>(list: T[], pick: number): T | undefined => list[pick % list.le
 /** How many elements lie between the starts of two operands. */
 function distance({ model: a }: Operand, { model: b }: Operand): number {
   return a.buffer === b.buffer ? Math.abs(a.byteOffset - b.byteOffset) / 4 : Infinity;
+}
+
+/**
+ * What a view holds by the time that zlib's thread reads it. Node aborts the process if a Worker is terminated while it
+ * makes a zlib stream, so in a Worker a timer stands in.
+ */
+async function readLater(view: Uint32Array): Promise<Uint32Array> {
+  if (!isMainThread) return setTimeout(1, view);
+  const zipped = await promisify(deflate)(view, { level: 1 });
+  return new Uint32Array(new Uint8Array(inflateSync(zipped)).buffer);
 }
 
 export class Machine {
@@ -269,10 +280,8 @@ export class Machine {
     if (!operand) return;
     const expected = operand.model.slice();
     using pinned = await PinnedBuffer.from(operand.buffer, { context: this.context });
-    const zipped = promisify(deflate)(await pinned.view(), { level: 1 });
-    const check = (bytes: Buffer) =>
-      compare("zlib", new Uint32Array(new Uint8Array(inflateSync(bytes)).buffer), expected);
-    this.#wait("unawaited", zipped.then(check));
+    const checked = readLater(await pinned.view()).then((values) => compare("disposed view", values, expected));
+    this.#wait("unawaited", checked);
   }
 
   #capture({ stream, work }: OperationNamed<"capture">): void {
