@@ -9,7 +9,7 @@ import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gunzipSync, gzip } from "node:zlib";
 import { PinnedBuffer, trim } from "cuda-memory";
-import { needsManagedMemory, needsSimulator, runScript } from "cuda-testing";
+import { needsManagedMemory, needsSimulator, runNode, runScript } from "cuda-testing";
 import { expect, test } from "vitest";
 import { classOf, expectBytes, temporaryPath } from "./fixtures.js";
 
@@ -134,4 +134,40 @@ test("managed views in a loop that yields do not fill a device that cannot page"
     for (let i = 0; i < 50; i++) await setTimeout(2, await request());`;
   const outcome = await runScript(source, { env: { CUDA_SIM: `concurrentManagedAccess=0,memory=${24 << 20}` } });
   expect(outcome).toMatchObject({ code: 0, stderr: "" });
+});
+
+test.for([
+  ["is terminated while idle", "await setTimeout(5); terminate(); setInterval(() => {}, 1000);"],
+  ["is terminated in its last timer", "await setTimeout(5); terminate(); for (;;);"],
+  ["is terminated in the same turn", "terminate(); for (;;);"],
+  ["exits", "await setTimeout(5); process.exit();"],
+  ["throws", "await setTimeout(5); throw new Error();"],
+  ["runs out of work", "await setTimeout(5);"],
+])("a Worker that %s frees collected views that V8's threads are too busy to sweep", async ([, ending], context) => {
+  needsSimulator(context, "counting native objects");
+  const worker = `
+    import { setTimeout } from "node:timers/promises";
+    import { parentPort } from "node:worker_threads";
+    import { PinnedBuffer } from "cuda-memory";
+    const terminate = () => parentPort.postMessage("now");
+    const request = (buffer) => void [buffer.viewSync(), buffer.dispose()];
+    for (let i = 0; i < 20; i++) request(PinnedBuffer.alloc("u8", 1024));
+    // V8's one thread is held up in optimizing this.
+    const next = (x) => x + 1;
+    for (let i = 0; i < 3e6; ) i = next(i);
+    await setTimeout(20);
+    gc();
+    ${ending}`;
+  const script = `
+    import { setTimeout } from "node:timers/promises";
+    import { Worker } from "node:worker_threads";
+    import { liveObjects } from "cuda-sim";
+    const worker = new Worker(${JSON.stringify(worker)}, { eval: true });
+    worker.on("message", () => worker.terminate()).on("error", (error) => console.error(error.message));
+    await new Promise((resolve) => worker.on("exit", resolve));
+    for (let i = 0; i < 300 && liveObjects().pinnedMemory > 0; i++) await setTimeout(10);
+    console.log(liveObjects().pinnedMemory);`;
+  const flags = ["--v8-pool-size=1", "--concurrent-recompilation-delay=200", "--input-type=module"];
+  const { code, stdout, stderr } = await runNode([...flags, "-e", script]);
+  expect([code, stdout, stderr.trim()]).toEqual([0, "0\n", ""]);
 });

@@ -1,5 +1,6 @@
 #include "teardown_watch.h"
 
+#include <cstdint>
 #include <cstdlib>
 #include <utility>
 
@@ -23,31 +24,17 @@ Result CallUv(const char* name, Arguments... arguments) {
   return function ? reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...) : Result();
 }
 
-constexpr int kUvPrepare = 9;
+constexpr int kUvCheck = 2, kUvPrepare = 9, kUvTimer = 13;
+constexpr uint64_t kHoldMilliseconds = 1000;
 
 struct Watch {
   napi_env env = nullptr;
-  void (*stopped)(napi_env) = nullptr;
-  napi_async_cleanup_hook_handle hook = nullptr;
+  EnvironmentCallback stopped = nullptr;
+  EnvironmentCallback expired = nullptr;
+  void* timer = nullptr;
 };
 
 thread_local Watch watch;
-
-void BeforePolling(void*) {
-  napi_handle_scope scope;
-  if (!watch.stopped || napi_open_handle_scope(watch.env, &scope) != napi_ok) return;
-  if (!CanRunJavaScript(watch.env)) std::exchange(watch.stopped, nullptr)(watch.env);
-  napi_close_handle_scope(watch.env, scope);
-}
-
-void Closed(void* handle) {
-  std::free(handle);
-  napi_remove_async_cleanup_hook(watch.hook);
-}
-
-void Close(napi_async_cleanup_hook_handle, void* handle) { CallUv("uv_close", handle, &Closed); }
-
-}  // namespace
 
 bool CanRunJavaScript(napi_env env) {
   napi_value global;
@@ -55,17 +42,63 @@ bool CanRunJavaScript(napi_env env) {
   return napi_get_global(env, &global) == napi_ok && napi_has_named_property(env, global, "process", &has) == napi_ok;
 }
 
-void WatchForTeardown(napi_env env, void (*stopped)(napi_env env)) {
-  if (watch.env) return;
-  watch = {env, stopped};
+void Closed(void* handle) {
+  napi_remove_async_cleanup_hook(CallUv<napi_async_cleanup_hook_handle>("uv_handle_get_data", handle));
+  std::free(handle);
+}
+
+void Close(napi_async_cleanup_hook_handle hook, void* handle) {
+  if (handle == watch.timer) watch.timer = nullptr;
+  CallUv("uv_handle_set_data", handle, hook);
+  CallUv("uv_close", handle, &Closed);
+}
+
+// A handle that is closed with the environment, or null.
+void* OpenHandle(napi_env env, int type, const char* init) {
   uv_loop_s* loop;
-  const size_t size = CallUv<size_t>("uv_handle_size", kUvPrepare);
+  const size_t size = CallUv<size_t>("uv_handle_size", type);
   void* handle = size > 0 && napi_get_uv_event_loop(env, &loop) == napi_ok ? std::malloc(size) : nullptr;
+  if (!handle) return nullptr;
+  CallUv<int>(init, loop, handle);
+  napi_add_async_cleanup_hook(env, Close, handle, nullptr);
+  return handle;
+}
+
+void OnTurn(void*) { CheckForTeardown(); }
+
+void OnExpiry(void*) { watch.expired(watch.env); }
+
+void WatchPhase(void* handle, const char* start) {
   if (!handle) return;
-  CallUv<int>("uv_prepare_init", loop, handle);
-  CallUv<int>("uv_prepare_start", handle, &BeforePolling);
+  CallUv<int>(start, handle, &OnTurn);
   CallUv("uv_unref", handle);
-  napi_add_async_cleanup_hook(env, Close, handle, &watch.hook);
+}
+
+}  // namespace
+
+void WatchForTeardown(napi_env env, EnvironmentCallback stopped) {
+  if (watch.env) return;
+  watch = {env, stopped, nullptr, OpenHandle(env, kUvTimer, "uv_timer_init")};
+  // Before polling, which may finish a collection, and after it, since a termination stops the loop there.
+  WatchPhase(OpenHandle(env, kUvPrepare, "uv_prepare_init"), "uv_prepare_start");
+  WatchPhase(OpenHandle(env, kUvCheck, "uv_check_init"), "uv_check_start");
+}
+
+bool CheckForTeardown() {
+  napi_handle_scope scope;
+  if (!watch.stopped || napi_open_handle_scope(watch.env, &scope) != napi_ok) return true;
+  if (!CanRunJavaScript(watch.env)) std::exchange(watch.stopped, nullptr)(watch.env);
+  napi_close_handle_scope(watch.env, scope);
+  return !watch.stopped;
+}
+
+void HoldLoop(EnvironmentCallback expired) {
+  watch.expired = expired;
+  if (watch.timer) CallUv<int>("uv_timer_start", watch.timer, &OnExpiry, kHoldMilliseconds, uint64_t{0});
+}
+
+void ReleaseLoop() {
+  if (watch.timer) CallUv<int>("uv_timer_stop", watch.timer);
 }
 
 }  // namespace cuda_sys

@@ -8,9 +8,11 @@
 // before any cleanup hook. So each view lies between two guards, external buffers that are never collected.
 // In whichever direction the runtime goes through them, a guard's finalizer comes first and tells of the teardown.
 //
+// V8 frees a collected buffer's memory later, on another thread, and until that sweeping it looks like one that was
+// moved. So a Worker's end first has the sweeping finished, and its event loop is kept alive to give the time for that.
+//
 // Other runtimes run these finalizers inside the collector or on its threads, where Node-API must not be called.
 #include <atomic>
-#include <chrono>
 #include <set>
 #include <thread>
 
@@ -24,6 +26,12 @@ namespace {
 struct Lease;
 // This thread's leases that are not closed, if it is a Worker of Node's.
 thread_local std::set<Lease*> worker_leases;
+// Those whose buffer was collected, and whose memory V8 may have yet to sweep.
+thread_local std::set<Lease*> unswept;
+
+void ForgetUnswept(Lease* lease) {
+  if (unswept.erase(lease) > 0 && unswept.empty()) ReleaseLoop();
+}
 
 struct Lease {
   Environment environment;
@@ -49,6 +57,7 @@ struct Lease {
   void Close(napi_env env) {
     closed = true;
     worker_leases.erase(this);
+    ForgetUnswept(this);
     for (napi_ref* reference : {&buffer, &guards[0], &guards[1]}) {
       if (*reference) napi_delete_reference(env, *reference);
       *reference = nullptr;
@@ -72,9 +81,24 @@ void SettleAtTeardown(napi_env env, Lease& lease) {
   if (IsAttached(env, buffer)) lease.SetOpen(false);
 }
 
-// Node's teardown may finish a collection before it comes to the guards.
+// A collection begins by finishing the last one's sweeping, and this much external memory sets one off.
+void FinishSweeping(napi_env env) {
+  constexpr int64_t kBytes = int64_t{16} << 30;
+  int64_t total;
+  unswept.clear();
+  ReleaseLoop();
+  napi_adjust_external_memory(env, kBytes, &total);
+  napi_adjust_external_memory(env, -kBytes, &total);
+}
+
+// Not left to the guards: Node's teardown may finish a collection before it comes to them.
 void SettleWorkerLeases(napi_env env) {
-  for (Lease* lease : worker_leases) SettleAtTeardown(env, *lease);
+  bool any_open = false;
+  for (Lease* lease : worker_leases) {
+    SettleAtTeardown(env, *lease);
+    any_open |= lease->open;
+  }
+  if (any_open) FinishSweeping(env);
 }
 
 void FinalizeGuard(napi_env env, void*, void* hint) {
@@ -91,18 +115,16 @@ void FinalizeView(napi_env, void*, void* hint) {
   SharedLease lease = TakeLease(hint);
   if (lease->tearing_down || !lease->open) return;
   if (lease->on_own_thread()) lease->SetOpen(false);
+  ForgetUnswept(lease.get());
   lease->environment.mailbox->Post(lease->ticket, 0);
 }
 
-// For the view's object rather than its memory. V8 frees the memory of collected buffers on another thread, and a
-// Worker that is terminated during a collection would reach its teardown first, and so take them all for moved.
-// Node runs this just before it takes that thread's last reports.
-void AwaitSweeping(napi_env env, void* data, void*) {
-  thread_local bool has_waited = false;
+// For the view's object rather than its memory. At teardown, Node runs this just before the sweeper's last reports.
+void FinalizeObject(napi_env, void* data, void*) {
   SharedLease lease = TakeLease(data);
-  if (has_waited || lease->tearing_down || !lease->open || CanRunJavaScript(env)) return;
-  has_waited = true;
-  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  if (lease->tearing_down || !lease->open || CheckForTeardown()) return;
+  if (unswept.empty()) HoldLoop(FinishSweeping);
+  unswept.insert(lease.get());
 }
 
 // Null where the runtime refuses.
@@ -142,7 +164,7 @@ Napi::Value CreateView(const Napi::CallbackInfo& info) {
     WatchForTeardown(env, SettleWorkerLeases);
     worker_leases.insert(lease.get());
     auto data = std::make_unique<SharedLease>(lease);
-    if (napi_add_finalizer(env, buffer, data.get(), AwaitSweeping, nullptr, nullptr) == napi_ok) data.release();
+    if (napi_add_finalizer(env, buffer, data.get(), FinalizeObject, nullptr, nullptr) == napi_ok) data.release();
   }
   lease->SetOpen(true);
   result[0u] = Napi::Value(env, buffer);
