@@ -171,3 +171,29 @@ test.for([
   const { code, stdout, stderr } = await runNode([...flags, "-e", script]);
   expect([code, stdout, stderr.trim()]).toEqual([0, "0\n", ""]);
 });
+
+test.for(["stream: context.createStream()", "context: Context.open(0)"])(
+  "what uncollected views keep of a { %s } for each request does not pile up",
+  async (option, context) => {
+    needsSimulator(context, "counting native objects");
+    const outcome = await runScript(`
+      import { setImmediate } from "node:timers/promises";
+      import { Context, PinnedBuffer } from "cuda-memory";
+      import { liveObjects } from "cuda-sim";
+      const context = Context.open(0);
+      let most = 0;
+      for (let i = 0; i < 2000; i++) {
+        const options = { ${option} };
+        const buffer = PinnedBuffer.alloc("u8", 1024, options);
+        await buffer.view();
+        for (const owner of [buffer, ...Object.values(options)]) owner.dispose();
+        await setImmediate();
+        most = Math.max(most, liveObjects().streams);
+      }
+      context.dispose();
+      console.log(most);`);
+    expect(outcome).toMatchObject({ code: 0, stderr: "" });
+    // V8 lets external memory grow by 64 MiB between collections, which is about 115 of them.
+    expect(Number(outcome.stdout)).toBeLessThan(300);
+  },
+);

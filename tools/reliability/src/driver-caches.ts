@@ -3,7 +3,7 @@
 import { type Context, DeviceBuffer, scope } from "cuda-memory";
 
 /** More than a thread and its ended predecessors, whose releases wait for an idle moment, have at once. */
-const STREAMS_PER_THREAD = 64;
+const STREAMS_PER_THREAD = 128;
 const GRAPHS_PER_THREAD = 32;
 
 /**

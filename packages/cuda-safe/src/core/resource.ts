@@ -74,12 +74,13 @@ export class Ledger {
 const tracing = process.env.CUDA_SAFE_TRACE === "1";
 const warned = new Set<string | undefined>();
 
+export const STREAM_BYTES: number = 512 << 10;
 /** About what the driver holds for an object that has no size of its own. */
 const NOMINAL_BYTES: Partial<Record<ResourceKind, number>> = {
   context: 32 << 20,
   memoryPool: 32 << 20,
   module: 1 << 20,
-  stream: 512 << 10,
+  stream: STREAM_BYTES,
   graph: 32 << 10,
 };
 const weightOf = (deed: Deed) => (deed.ledger ? Math.max(deed.bytes, NOMINAL_BYTES[deed.kind] ?? 4096) : 0);

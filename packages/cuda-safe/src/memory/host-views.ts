@@ -5,7 +5,9 @@ import { ExternalView } from "cuda-sys/host";
 import { setImmediate } from "../core/clock.js";
 import { forceCollection, heapLimit, MemoryPressure } from "../core/memory-pressure.js";
 import { hostCapacity } from "../core/reclaim.js";
+import { STREAM_BYTES } from "../core/resource.js";
 import { unreleased } from "../core/statistics.js";
+import type { StreamHandle } from "../core/stream-handle.js";
 import type { Allocation } from "./allocation.js";
 import type { Memory } from "./memory.js";
 
@@ -15,6 +17,19 @@ export const viewedMemory = new WeakMap<object, (offset: number, bytes: number) 
 /** A small buffer counts as this much, so that the collector does not let many thousands wait. */
 const LEAST_PRESSURE = 64 << 10;
 const pressure = new MemoryPressure();
+/** A waiting buffer also keeps its stream and its context's, which count once however many buffers share them. */
+const keptStreams = new Map<StreamHandle, number>();
+
+function keepStreams({ stream, home }: Allocation, change: 1 | -1): void {
+  for (const kept of [stream, home.stream]) {
+    const before = keptStreams.get(kept) ?? 0;
+    keptStreams.set(kept, before + change);
+    if (before === 0) pressure.add(STREAM_BYTES);
+    if (before + change > 0) continue;
+    keptStreams.delete(kept);
+    pressure.remove(STREAM_BYTES, true);
+  }
+}
 
 /** About what the heap, and the rest of the process, keep for a viewed buffer of any size. */
 const HEAP_BYTES_EACH = 2048;
@@ -113,6 +128,7 @@ export class HostViews {
     const capacity = Math.min(hostCapacity(), kind === "managed" ? driver.device.totalMemory : Infinity);
     isCollectionDue ||= Math.min(sinceCollection, unreleased.viewed) >= capacity / 8;
     pressure.add(Math.max(bytes, LEAST_PRESSURE));
+    keepStreams(this.#allocation, 1);
     if (currentTurn() !== this.#firstTurn) return;
     this.#firstTurn.count++;
     this.#firstTurn.bytes += Math.max(bytes, LEAST_BYTES_EACH);
@@ -122,6 +138,7 @@ export class HostViews {
     if (this.#waitingBytes === 0) return;
     unreleased.viewed -= this.#waitingBytes;
     pressure.remove(Math.max(this.#waitingBytes, LEAST_PRESSURE), true);
+    keepStreams(this.#allocation, -1);
     this.#waitingBytes = 0;
   }
 }
