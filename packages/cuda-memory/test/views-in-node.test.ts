@@ -193,7 +193,7 @@ test.for(["stream: context.createStream()", "context: Context.open(0)"])(
       context.dispose();
       console.log(most);`);
     expect(outcome).toMatchObject({ code: 0, stderr: "" });
-    // V8 lets external memory grow by 64 MiB between collections, which is about 115 of them.
+    // V8 lets external memory grow by 64 MiB between collections, which is about 115 such requests.
     expect(Number(outcome.stdout)).toBeLessThan(300);
   },
 );

@@ -74,7 +74,9 @@ export class Ledger {
 const tracing = process.env.CUDA_SAFE_TRACE === "1";
 const warned = new Set<string | undefined>();
 
+/** About the device memory that the driver holds for a stream. */
 export const STREAM_BYTES: number = 512 << 10;
+
 /** About what the driver holds for an object that has no size of its own. */
 const NOMINAL_BYTES: Partial<Record<ResourceKind, number>> = {
   context: 32 << 20,

@@ -20,7 +20,7 @@ const pressure = new MemoryPressure();
 /** A waiting buffer also keeps its stream and its context's, which count once however many buffers share them. */
 const keptStreams = new Map<StreamHandle, number>();
 
-function keepStreams({ stream, home }: Allocation, change: 1 | -1): void {
+function countKeptStreams({ stream, home }: Allocation, change: 1 | -1): void {
   for (const kept of [stream, home.stream]) {
     const before = keptStreams.get(kept) ?? 0;
     keptStreams.set(kept, before + change);
@@ -128,7 +128,7 @@ export class HostViews {
     const capacity = Math.min(hostCapacity(), kind === "managed" ? driver.device.totalMemory : Infinity);
     isCollectionDue ||= Math.min(sinceCollection, unreleased.viewed) >= capacity / 8;
     pressure.add(Math.max(bytes, LEAST_PRESSURE));
-    keepStreams(this.#allocation, 1);
+    countKeptStreams(this.#allocation, 1);
     if (currentTurn() !== this.#firstTurn) return;
     this.#firstTurn.count++;
     this.#firstTurn.bytes += Math.max(bytes, LEAST_BYTES_EACH);
@@ -138,7 +138,7 @@ export class HostViews {
     if (this.#waitingBytes === 0) return;
     unreleased.viewed -= this.#waitingBytes;
     pressure.remove(Math.max(this.#waitingBytes, LEAST_PRESSURE), true);
-    keepStreams(this.#allocation, -1);
+    countKeptStreams(this.#allocation, -1);
     this.#waitingBytes = 0;
   }
 }

@@ -81,7 +81,8 @@ void SettleAtTeardown(napi_env env, Lease& lease) {
   if (IsAttached(env, buffer)) lease.SetOpen(false);
 }
 
-// A collection begins by finishing the last one's sweeping, and this much external memory sets one off.
+// A collection begins by finishing the last one's sweeping, and this much external memory sets one off, for heap
+// limits of up to 32 GiB. It is done here because JavaScript may have stopped.
 void FinishSweeping(napi_env env) {
   constexpr int64_t kBytes = int64_t{16} << 30;
   int64_t total;
