@@ -7,6 +7,7 @@ import { measure } from "../src/measure.js";
 import type { Peer } from "../src/peer.js";
 import { chart } from "../src/report/chart.js";
 import { fillPage } from "../src/report/page.js";
+import { report } from "../src/report/tables.js";
 import { verdicts } from "../src/report/targets.js";
 import type { Results } from "../src/results.js";
 import { benchmarkRows, type Row } from "../src/rows.js";
@@ -99,6 +100,12 @@ test("a target is judged against the fastest peer", () => {
     return verdicts(results).find(({ work }) => work.includes("allocUnsafe"))?.met;
   };
   expect([met(100), met(101)]).toEqual([true, false]);
+});
+
+test("targets are in the printed report, and not on the page", () => {
+  const verdict = /\| (met|\*\*missed\*\*) +\|/;
+  expect(report(kept("results.json"))).toMatch(verdict);
+  expect(read(repositoryRoot, "docs/performance.md")).not.toMatch(verdict);
 });
 
 test("the documented figures and chart are those of the kept results", () => {

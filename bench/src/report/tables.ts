@@ -64,23 +64,28 @@ function sweepTable(results: Results): string {
   return table(["Size", "C, up", "`write`", "`writeSync`", "C, down", "`read`", "`readSync`"], rows);
 }
 
-/** The parts of the report by name, as docs/performance.md places them. */
+/** The parts that the printed report shares with docs/performance.md, by name. */
 export function sections(results: Results): Record<string, string> {
   return {
     setting: setting(results),
     peers: [peerTable(results), problems(results)].filter(Boolean).join("\n"),
-    targets: targetTable(verdicts(results)),
     cores: coreTable(results),
     sweep: sweepTable(results),
   };
 }
 
+const TARGETS_NOTE =
+  "A factor in brackets after a target is its allowance for noise. The checked launch, `toArray()`, the pinned copies and\n" +
+  "the awaited upload of 16 KiB are usually within a tenth of their targets, so their results differ between hosts.\n";
+
+/** What a run prints. Only this has the targets. */
 export function report(results: Results): string {
-  const { setting, peers, targets, cores, sweep } = sections(results);
+  const { setting, peers, cores, sweep } = sections(results);
   return [
     `# Benchmark\n\n${setting}`,
     peers,
-    `## Targets\n\n${targets}`,
+    `## Targets\n\n${targetTable(verdicts(results))}`,
+    TARGETS_NOTE,
     `## Minimums\n\n${targetTable(minimums(results))}`,
     cores && `## Large copies by cores allowed\n\n${cores}`,
     sweep && `## Copies by size\n\nOurs are times as a multiple of C's, so less is better.\n\n${sweep}`,

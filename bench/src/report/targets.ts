@@ -1,7 +1,8 @@
 // The speed targets, each judged from the medians of one run.
-import { median, PEER_NAMES, PYTHON_PEERS, type Results, type RowResult, worstDetail } from "../results.js";
+import { median, PEER_NAMES, PYTHON_PEERS, type Results, type RowResult } from "../results.js";
 import { copySizes } from "../rows.js";
 import { sweep } from "./comparisons.js";
+import { delayText, threadsAdded } from "./costs.js";
 import { percent, size, time, times } from "./format.js";
 
 export interface Verdict {
@@ -57,14 +58,11 @@ function sweepVerdicts(results: Results, direction: "upload" | "download"): Verd
 
 function delay(during: string, row: RowResult | undefined): Verdict {
   const value = median(row, "ours");
-  const measured = `${time(value)} (longest ${time(worstDetail(row, "ours", "longest"))})`;
-  return judge(`Event-loop delay during ${during}`, "99th percentile under 5 ms", value, value < 5e6, measured);
+  return judge(`Event-loop delay during ${during}`, "99th percentile under 5 ms", value, value < 5e6, delayText(row));
 }
 
-function threads({ rows: { staging }, machine }: Results): Verdict {
-  const counts = Object.entries({ oneCore: 1, fourCores: 4, ours: machine.cores })
-    .map(([series, cores]) => ({ cores, added: worstDetail(staging, series, "threads") }))
-    .filter(({ added }) => !Number.isNaN(added));
+function threads(results: Results): Verdict {
+  const counts = threadsAdded(results);
   const measured = counts.map(({ cores, added }) => `${added} on ${cores}`).join(", ");
   const met = counts.every(({ cores, added }) => added <= cores);
   return judge("Threads added by copying", "no more than the cores allowed", counts.length || NaN, met, measured);
