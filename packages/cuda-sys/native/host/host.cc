@@ -104,13 +104,12 @@ void InitHost(Napi::Env env, Napi::Object exports) {
   define("reclaimRelease", [](Info info) {
     return Napi::Number::New(info.Env(), static_cast<double>(Releases(info).Reclaim(CountArgument(info[0]))));
   });
-  define("hurryRelease", [](Info info) { Releases(info).Hurry(CountArgument(info[0])); });
-  define("queueReleaseNotice", [](Info info) { Releases(info).QueueNotice(CountArgument(info[0])); });
-  define("releaseBacklog",
-         [](Info info) { return Napi::Number::New(info.Env(), static_cast<double>(Releases(info).Backlog())); });
-  define("holdReleases", [](Info info) { Releases(info).Hold(); });
+  define("prioritizeRelease", [](Info info) { Releases(info).Prioritize(CountArgument(info[0])); });
+  define("hasQueuedReleases", [](Info info) { return Napi::Boolean::New(info.Env(), Releases(info).HasJobs()); });
+  define("pauseReleases", [](Info info) { Releases(info).Pause(AddressArgument(info[0])); });
   define("resumeReleases", [](Info info) { Releases(info).Resume(); });
-  define("drainReleases", [](Info info) { Releases(info).Drain(); });
+  define("drainReleases", [](Info info) { Releases(info).Drain(CountArgument(info[0])); });
+  define("drainReleasesSync", [](Info info) { Releases(info).DrainSync(); });
 
   InitLaunches(env, host);
   InitViews(env, host);

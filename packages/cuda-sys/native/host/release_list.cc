@@ -14,11 +14,16 @@ namespace cuda_sys {
 
 namespace {
 
-// Over all environments: the releases that are due, an ended Worker counting as one, and the callers of Drain.
+// Over all environments: the releases that are due, an ended Worker counting as one, and the callers of DrainSync.
 std::atomic<int> due_anywhere{0};
 std::atomic<int> draining_anywhere{0};
 
 constexpr std::chrono::milliseconds kRetry{2};
+
+// A primary context is released after what was made in it, so it goes in that context's queue.
+Handle QueueKey(const Release& release) {
+  return release.style == ReleaseStyle::kPrimaryContext ? release.handle : release.context;
+}
 
 }  // namespace
 
@@ -41,35 +46,33 @@ Release* ReleaseList::Find(uint64_t id) {
 }
 
 Handle ReleaseList::Confirm(const Release& release) {
-  if (Query query = QueryOf(release)) IdleGate::Shared().Watch(release.context, release.handle, query);
+  if (Query query = QueryOf(release)) idle_gate::Watch(release.context, release.handle, query);
   return release.handle;
 }
 
 void ReleaseList::Forget(uint64_t id) {
   auto entry = entries_.extract(id);
-  if (entry && QueryOf(entry.mapped())) {
-    IdleGate::Shared().Unwatch(entry.mapped().context, entry.mapped().handle);
-  }
+  if (entry && QueryOf(entry.mapped())) idle_gate::Unwatch(entry.mapped().context, entry.mapped().handle);
 }
 
 void ReleaseList::CountViews(uint64_t id, int change) {
   if (Release* release = ended_ ? nullptr : Find(id)) release->views += change;
 }
 
-void ReleaseList::Hold() {
-  IdleGate::Shared().Hold();
-  holds_++;
+void ReleaseList::Pause(Handle context) {
+  idle_gate::Pause(context);
+  pauses_.push_back(context);
 }
 
 void ReleaseList::Resume() {
-  if (holds_ == 0) return;
-  holds_--;
-  IdleGate::Shared().Resume(1);
+  if (pauses_.empty()) return;
+  idle_gate::Resume(pauses_.back());
+  pauses_.pop_back();
 }
 
-// Needs the lock. Nobody can ask for an ended Worker's memory, so on a GPU that never rests it is released regardless.
-bool ReleaseList::IsUrgent() const {
-  return urgent_ > 0 || draining_anywhere > 0 ||
+// An ended Worker cannot drain its releases, so they stop waiting by themselves in case the GPU is never idle.
+bool ReleaseList::IsUrgent(uint64_t job) const {
+  return draining_anywhere > 0 || (!drains_.empty() && job <= drains_.back().last_job) ||
          (ended_ && std::chrono::steady_clock::now() > ended_at_ + std::chrono::seconds(2));
 }
 
@@ -78,22 +81,28 @@ void ReleaseList::RunWhenIdle(const Release& release) {
     {
       LibraryCall call;
       if (urgent) return static_cast<void>(Run(release));
-      if (IdleGate::Shared().RunIfIdle(calls_, release.context, [&] { Run(release); })) return;
+      if (idle_gate::RunIfIdle(calls_, release.context, [&] { Run(release); })) return;
     }
     std::unique_lock lock(mutex_);
-    urgent = changed_.wait_for(lock, kRetry, [this] { return IsUrgent(); });
+    urgent = changed_.wait_for(lock, kRetry, [this] { return IsUrgent(last_job_); });
   }
 }
 
-// Returns false if the job has to wait. It can be reclaimed up to the moment at which it begins.
-bool ReleaseList::TryJob(uint64_t number, std::unique_lock<std::mutex>& lock) {
+// Runs the queue's next job, or waits a little if it cannot run yet. A job can be reclaimed until it begins.
+void ReleaseList::TryNextJob(const ContextQueue& queue, std::unique_lock<std::mutex>& lock) {
+  const bool prioritized = !queue.prioritized.empty();
+  const uint64_t number = *(prioritized ? queue.prioritized : queue.all).begin();
   const Release release = jobs_.at(number).release;
-  const bool urgent = release.context == 0 || IsUrgent(), hurried = hurried_.count(number) > 0;
+  // A job with no context may destroy one, so it follows the earlier jobs of all contexts.
+  if (QueueKey(release) == 0 && !prioritized && number != jobs_.begin()->first) {
+    return static_cast<void>(changed_.wait_for(lock, kRetry));
+  }
+  const bool urgent = release.context == 0 || IsUrgent(number);
   auto run = [&] {
     {
       std::lock_guard claim(mutex_);
       if (jobs_.count(number) == 0) return;
-      running_job_ = number;
+      jobs_.at(number).running = true;
     }
     Run(release);
   };
@@ -101,19 +110,20 @@ bool ReleaseList::TryJob(uint64_t number, std::unique_lock<std::mutex>& lock) {
   bool done = true;
   {
     LibraryCall call;
-    if (urgent || (hurried && !IdleGate::Shared().IsHeld())) {
+    if (urgent || (prioritized && !idle_gate::IsPaused(release.context))) {
       run();
     } else {
-      done = IdleGate::Shared().RunIfIdle(calls_, release.context, run);
+      done = idle_gate::RunIfIdle(calls_, release.context, run);
     }
   }
   lock.lock();
-  return done;
+  if (done) return Remove(number);
+  changed_.wait_for(lock, kRetry, [&] { return IsUrgent(number); });
 }
 
 int ReleaseList::Run(Release release) {
   if (release.handle == 0 || release.style == ReleaseStyle::kCapture) return kSuccess;
-  if (QueryOf(release)) IdleGate::Shared().Unwatch(release.context, release.handle);
+  if (QueryOf(release)) idle_gate::Unwatch(release.context, release.handle);
   if (release.context != 0) calls_.cuCtxSetCurrent(release.context);
   // Every release function takes at most two integers or pointers, which all 64-bit ABIs pass in registers.
   auto function = reinterpret_cast<int (*)(uint64_t, uint64_t)>(release.function);
@@ -147,7 +157,21 @@ int ReleaseList::EndWork(Release& event) {
 
 uint64_t ReleaseList::Queue(uint64_t id) {
   auto entry = entries_.extract(id);
-  return entry ? Push({entry.mapped(), 0}) : 0;
+  if (!entry) return 0;
+  std::lock_guard lock(mutex_);
+  jobs_.emplace_hint(jobs_.end(), ++last_job_, Job{entry.mapped()});
+  due_anywhere++;
+  auto [queue, is_new] = queues_.try_emplace(QueueKey(entry.mapped()));
+  queue->second.all.insert(last_job_);
+  if (is_new) queues_without_thread_.push_back(queue->first);
+  changed_.notify_all();
+  try {
+    if (threads_ < queues_.size()) StartThread();
+  } catch (const std::system_error&) {
+    // At the process's thread limit, the queues take turns on the threads that exist.
+    if (threads_ == 0) throw;
+  }
+  return last_job_;
 }
 
 bool ReleaseList::IsQueued(uint64_t job) {
@@ -157,48 +181,51 @@ bool ReleaseList::IsQueued(uint64_t job) {
 
 uint64_t ReleaseList::Reclaim(uint64_t job) {
   std::lock_guard lock(mutex_);
-  if (job == running_job_ || jobs_.count(job) == 0) return 0;
+  if (jobs_.count(job) == 0 || jobs_.at(job).running) return 0;
   const uint64_t id = Add(jobs_.at(job).release);
   Remove(job);
   return id;
 }
 
-void ReleaseList::Hurry(uint64_t job) {
+void ReleaseList::Prioritize(uint64_t job) {
   std::lock_guard lock(mutex_);
-  if (jobs_.count(job) > 0) hurried_.insert(job);
-}
-
-void ReleaseList::QueueNotice(uint64_t ticket) { Push({Release{}, ticket}); }
-
-uint64_t ReleaseList::Push(const Job& job) {
-  std::lock_guard lock(mutex_);
-  jobs_.emplace_hint(jobs_.end(), next_job_, job);
-  due_anywhere++;
-  if (job.ticket != 0) urgent_++;
-  const uint64_t number = next_job_++;
-  StartThread();
-  changed_.notify_all();
-  return number;
+  if (jobs_.count(job) > 0) queues_.at(QueueKey(jobs_.at(job).release)).prioritized.insert(job);
 }
 
 void ReleaseList::Remove(uint64_t job) {
-  hurried_.erase(job);
-  if (jobs_.erase(job) > 0) due_anywhere--;
-  changed_.notify_all();
+  auto removed = jobs_.extract(job);
+  if (!removed) return;
+  ContextQueue& queue = queues_.at(QueueKey(removed.mapped().release));
+  queue.all.erase(job);
+  queue.prioritized.erase(job);
+  due_anywhere--;
+  CompleteDrains();
 }
 
 void ReleaseList::StartThread() {
-  if (started_) return;
   StartLibraryThread([self = shared_from_this()] { self->Work(); });
-  started_ = true;
+  threads_++;
 }
 
-size_t ReleaseList::Backlog() {
+bool ReleaseList::HasJobs() {
   std::lock_guard lock(mutex_);
-  return jobs_.size();
+  return !jobs_.empty();
 }
 
-void ReleaseList::Drain() {
+void ReleaseList::Drain(uint64_t ticket) {
+  std::lock_guard lock(mutex_);
+  drains_.push_back({last_job_, ticket});
+  CompleteDrains();
+}
+
+void ReleaseList::CompleteDrains() {
+  for (; !drains_.empty() && (jobs_.empty() || jobs_.begin()->first > drains_.front().last_job); drains_.pop_front()) {
+    mailbox_->Post(drains_.front().ticket, 0);
+  }
+  changed_.notify_all();
+}
+
+void ReleaseList::DrainSync() {
   draining_anywhere++;
   {
     std::unique_lock lock(mutex_);
@@ -226,19 +253,20 @@ std::shared_ptr<void> ReleaseList::DelayTeardown() {
 void ReleaseList::Work() {
   std::unique_lock lock(mutex_);
   for (;;) {
-    changed_.wait(lock, [this] { return !jobs_.empty() || (ended_ && delays_ == 0); });
-    if (jobs_.empty()) break;
-    const uint64_t number = hurried_.empty() ? jobs_.begin()->first : *hurried_.begin();
-    if (const uint64_t ticket = jobs_.at(number).ticket) {
-      Remove(number);
-      urgent_--;
-      mailbox_->Post(ticket, 0);
-    } else if (TryJob(number, lock)) {
-      Remove(number);
+    changed_.wait(lock,
+                  [this] { return !queues_without_thread_.empty() || (ended_ && delays_ == 0 && jobs_.empty()); });
+    if (queues_without_thread_.empty()) break;
+    const Handle key = queues_without_thread_.front();
+    queues_without_thread_.pop_front();
+    const ContextQueue& queue = queues_.at(key);
+    if (!queue.all.empty()) TryNextJob(queue, lock);
+    if (queue.all.empty()) {
+      queues_.erase(key);
     } else {
-      changed_.wait_for(lock, kRetry, [this] { return IsUrgent(); });
+      queues_without_thread_.push_back(key);
     }
   }
+  if (--threads_ > 0) return;
   lock.unlock();
   ReleaseRemaining();
   due_anywhere--;
@@ -268,13 +296,13 @@ void ReleaseList::TearDown() {
   for (auto& [id, release] : entries_) {
     if (release.open_work > 0) EndWork(release);
   }
-  if (holds_ > 0) IdleGate::Shared().Resume(std::exchange(holds_, 0));
+  while (!pauses_.empty()) Resume();
   std::lock_guard lock(mutex_);
   ended_ = true;
   ended_at_ = std::chrono::steady_clock::now();
   try {
-    if (!entries_.empty()) StartThread();
-    if (started_) due_anywhere++;
+    if (threads_ == 0 && !entries_.empty()) StartThread();
+    if (threads_ > 0) due_anywhere++;
   } catch (const std::system_error&) {
     // At the process's thread limit the entries are leaked, since an exception here would abort it.
   }

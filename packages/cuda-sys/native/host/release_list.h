@@ -1,13 +1,15 @@
-// The native handles that one environment owns, and the thread that releases them: on request, in the order
-// asked, and all that remain when a Worker ends.
+// The native handles that one environment owns, and the threads that release them: on request, in the order
+// queued within each context, and all that remain when a Worker ends.
 #pragma once
 
 #include <chrono>
 #include <condition_variable>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <set>
+#include <vector>
 
 #include "driver_calls.h"
 #include "mailbox.h"
@@ -63,14 +65,14 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   // Makes a job that has not begun an entry again, and returns its new id. Zero means that it is too late.
   uint64_t Reclaim(uint64_t job);
   // Runs the job ahead of the others, and whether or not the context is idle.
-  void Hurry(uint64_t job);
+  void Prioritize(uint64_t job);
   // These two stop waiting for an idle moment. The first posts `ticket` once all that was queued before it has
   // been released; the second blocks until then, and for up to a second for other threads' releases too.
-  void QueueNotice(uint64_t ticket);
-  void Drain();
-  size_t Backlog();
-  // See IdleGate.
-  void Hold();
+  void Drain(uint64_t ticket);
+  void DrainSync();
+  bool HasJobs();
+  // See idle_gate.h. Resume ends the latest pause.
+  void Pause(Handle context);
   void Resume();
   void TearDown();
   std::shared_ptr<void> DelayTeardown();
@@ -78,15 +80,25 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
  private:
   struct Job {
     Release release;
+    bool running = false;
+  };
+  // The numbers of one context's jobs. `prioritized` is a subset of `all`.
+  struct ContextQueue {
+    std::set<uint64_t> all, prioritized;
+  };
+  struct PendingDrain {
+    uint64_t last_job;
     uint64_t ticket;
   };
 
   void RunWhenIdle(const Release& release);
-  bool IsUrgent() const;
-  bool TryJob(uint64_t number, std::unique_lock<std::mutex>& lock);
+  // These need the lock.
+  bool IsUrgent(uint64_t job) const;
+  void TryNextJob(const ContextQueue& queue, std::unique_lock<std::mutex>& lock);
   void Remove(uint64_t job);
-  uint64_t Push(const Job& job);
+  void CompleteDrains();
   void StartThread();
+
   void Work();
   bool IsCapturing(Handle stream) const;
   void AbandonCapture(const Release& stream);
@@ -100,19 +112,19 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   // By id, which is the order of creation. The environment's thread owns it until TearDown.
   std::map<uint64_t, Release> entries_;
   uint64_t next_id_ = 1;
-  int holds_ = 0;
+  std::vector<Handle> pauses_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
   // By number, which is the order of queuing.
   std::map<uint64_t, Job> jobs_;
-  std::set<uint64_t> hurried_;
-  uint64_t next_job_ = 1;
-  uint64_t running_job_ = 0;
+  uint64_t last_job_ = 0;
+  // There is a thread for each queue, so one that blocks in the driver delays no other context.
+  std::map<Handle, ContextQueue> queues_;
+  std::deque<Handle> queues_without_thread_;
+  size_t threads_ = 0;
+  std::deque<PendingDrain> drains_;
   int delays_ = 0;
-  // How many notices are in the queue.
-  int urgent_ = 0;
-  bool started_ = false;
   bool ended_ = false;
   std::chrono::steady_clock::time_point ended_at_;
 };

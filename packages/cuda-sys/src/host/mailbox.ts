@@ -33,12 +33,13 @@ interface NativeHost {
   queueRelease(id: number): number;
   isReleaseQueued(job: number): boolean;
   reclaimRelease(job: number): number;
-  hurryRelease(job: number): void;
-  queueReleaseNotice(ticket: number): void;
-  releaseBacklog(): number;
-  holdReleases(): void;
+  prioritizeRelease(job: number): void;
+  hasQueuedReleases(): boolean;
+  /** `0n` stands for all contexts. */
+  pauseReleases(context: bigint): void;
   resumeReleases(): void;
-  drainReleases(): void;
+  drainReleases(ticket: number): void;
+  drainReleasesSync(): void;
   bindLaunches(request: ArrayBuffer): () => void;
   createView(
     address: bigint,

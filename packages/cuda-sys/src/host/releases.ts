@@ -134,7 +134,7 @@ export class PendingRelease {
     return nativeHost().endWork(this.id);
   }
 
-  /** Releases on a native thread, in the order queued, at a moment when the context's streams are idle. */
+  /** Releases on a native thread, after the context's earlier releases, at a moment when its streams are idle. */
   queue(): void {
     this.#job ||= queueRelease(this.id);
   }
@@ -155,7 +155,7 @@ export class PendingRelease {
 
   /** Has a queued release run next, without waiting for an idle moment. It is for one that holds up no other thread. */
   hurry(): void {
-    nativeHost().hurryRelease(this.#job);
+    nativeHost().prioritizeRelease(this.#job);
   }
 
   /** Takes the entry off the list without releasing anything. */
@@ -166,32 +166,34 @@ export class PendingRelease {
 
 /** Whether any queued release has yet to run. */
 export function hasQueuedReleases(): boolean {
-  backlog.maybe &&= nativeHost().releaseBacklog() > 0;
+  backlog.maybe &&= nativeHost().hasQueuedReleases();
   return backlog.maybe;
 }
 
 /** Resolves when the releases queued so far have run. They no longer wait for an idle moment. */
 export async function drainReleases(): Promise<void> {
-  if (backlog.maybe) await awaitResult((ticket) => nativeHost().queueReleaseNotice(ticket));
+  if (backlog.maybe) await awaitResult((ticket) => nativeHost().drainReleases(ticket));
 }
 
 /** The blocking twin of `drainReleases`. It also gives other threads' releases, and ended Workers', up to a second. */
 export function drainReleasesSync(): void {
-  if (bound || backlog.maybe) nativeHost().drainReleases();
+  if (bound || backlog.maybe) nativeHost().drainReleasesSync();
   backlog.maybe = false;
 }
 
 /**
- * Keeps queued releases from starting, and their thread from querying any stream. Call it around a launch, which
- * a release must not find itself behind, and with `always` around a capture, which a query would break.
- * If it returns true, call `resumeReleases` afterwards.
+ * Keeps the queued releases of `context` from starting, and its streams from being queried; without `context`, those of
+ * all contexts. Call it around a launch, which a release must not block behind, and with `always` around a capture,
+ * which a query would break. If it returns true, call `resumeReleases` afterwards.
  */
-export function pauseReleases(always = false): boolean {
+export function pauseReleases(always = false, context?: bigint): boolean {
+  if (context !== undefined) checkAddress("pauseReleases: context", context);
   if (!always && !hasQueuedReleases()) return false;
-  nativeHost().holdReleases();
+  nativeHost().pauseReleases(context ?? 0n);
   return true;
 }
 
+/** Ends this thread's latest pause. */
 export function resumeReleases(): void {
   nativeHost().resumeReleases();
 }
