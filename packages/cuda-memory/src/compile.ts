@@ -1,6 +1,6 @@
 // cuda-safe's compiling, on the default context unless another is named.
 import { type CompileOptions, Context, type Image, type Module, Stream } from "cuda-safe";
-import { describe, promised } from "cuda-safe/layer";
+import { describe, rejectInsteadOfThrow } from "cuda-safe/extension";
 
 export interface CompileOnOptions extends CompileOptions {
   /** The default is the stream's context, or else `Context.default()`. */
@@ -26,7 +26,7 @@ export function compile<const Source extends string>(
   source: Source,
   options?: CompileOnOptions,
 ): Promise<Module<Source>> {
-  return promised(() => {
+  return rejectInsteadOfThrow(() => {
     const [context, rest] = split(options);
     return context.compile(source, rest);
   });
@@ -38,7 +38,7 @@ export function compileSync<const Source extends string>(source: Source, options
 }
 
 export function compileFile(path: string | URL, options?: CompileOnOptions): Promise<Module> {
-  return promised(() => {
+  return rejectInsteadOfThrow(() => {
     const [context, rest] = split(options);
     return context.compileFile(path, rest);
   });

@@ -1,5 +1,5 @@
 import { type MemcpyKind, memcpy, memcpyAsync, memcpyKind, type TransferOptions } from "cuda-safe";
-import { checkOptions, describe, promised } from "cuda-safe/layer";
+import { checkOptions, describe, rejectInsteadOfThrow } from "cuda-safe/extension";
 import type { HostArray, TypeOfArray } from "./host-array.js";
 import { type BufferOf, type CopyOperand, matchTypes, typed } from "./operand.js";
 
@@ -29,7 +29,7 @@ export function copy<Target extends CopyOperand>(
   source: SourceFor<Target>,
   options?: TransferOptions,
 ): Promise<void> {
-  return promised(() => {
+  return rejectInsteadOfThrow(() => {
     checkCopy(target, source, options);
     return memcpyAsync(target, source, options);
   });

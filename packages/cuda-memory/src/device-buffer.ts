@@ -1,5 +1,5 @@
 import { type AllocateOptions, type DeviceMemory, type ElementType, elementSize } from "cuda-safe";
-import { checkInteger } from "cuda-safe/layer";
+import { checkInteger } from "cuda-safe/extension";
 import { type OptionsFor, registerBufferClass } from "./buffer-kind.js";
 import { byteCount } from "./element-count.js";
 import { zeroed } from "./initial-contents.js";

@@ -1,6 +1,6 @@
 // Between counts of elements and counts of bytes.
 import { type ElementType, elementSize, type Memory } from "cuda-safe";
-import { checkInteger, parseElementType } from "cuda-safe/layer";
+import { checkInteger, parseElementType } from "cuda-safe/extension";
 
 export function byteCount(what: string, type: ElementType, length: number): number {
   const size = elementSize(parseElementType(type));

@@ -1,6 +1,6 @@
 // Which ordinary arrays hold which element types.
 import { type ArrayOf, type ElementType, elementSize, encode, type ScalarOf } from "cuda-safe";
-import { arrayConstructor, describe, recordedHalfType, scalarError, scalarWriter, valuesOf } from "cuda-safe/layer";
+import { arrayConstructor, describe, recordedHalfType, scalarError, scalarWriter, valuesOf } from "cuda-safe/extension";
 
 /** A `Float16Array`, for the runtimes and type libraries that have one. */
 export interface Float16ArrayLike extends ArrayBufferView {

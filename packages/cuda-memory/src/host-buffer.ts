@@ -9,7 +9,7 @@ import type {
   Stream,
   WaitOptions,
 } from "cuda-safe";
-import { describe, promised } from "cuda-safe/layer";
+import { describe, rejectInsteadOfThrow } from "cuda-safe/extension";
 import { registerBufferClass } from "./buffer-kind.js";
 import { TypedBuffer } from "./typed-buffer.js";
 
@@ -23,7 +23,7 @@ export abstract class HostBuffer<
    * lock: call it again after more GPU work. A disposed buffer's memory stays until its views are collected.
    */
   view(options?: WaitOptions): Promise<ArrayOf<T>> {
-    return promised(() => (this.live("view") as HostMemory).view(this.type, options));
+    return rejectInsteadOfThrow(() => (this.live("view") as HostMemory).view(this.type, options));
   }
 
   /** The blocking twin of `view`. */

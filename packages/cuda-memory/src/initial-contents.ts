@@ -13,7 +13,7 @@ import {
   memcpyAsync,
   memset,
 } from "cuda-safe";
-import { checkOptions, describe, parseElementType, recordedHalfType, refuseInCapture } from "cuda-safe/layer";
+import { checkOptions, describe, parseElementType, recordedHalfType } from "cuda-safe/extension";
 import { toHostArray, typeOfArray } from "./host-array.js";
 import { type CopyOperand, isBuffer, mistakenOperandFix, typed } from "./operand.js";
 
@@ -27,10 +27,9 @@ const FROM_OPTIONS = {
   managed: ["context", "stream", "signal", "oversubscribe"],
 };
 
-function orDispose(memory: Memory, fill: () => void): Memory {
+function orDispose<T>(memory: Memory, fill: () => T): T {
   try {
-    fill();
-    return memory;
+    return fill();
   } catch (error) {
     memory.dispose();
     throw error;
@@ -39,7 +38,8 @@ function orDispose(memory: Memory, fill: () => void): Memory {
 
 export function zeroed<K extends MemoryKind>(kind: K, bytes: number, options: unknown): MemoryOfKind<K> {
   const memory: Memory = allocate(kind, bytes, options as AllocateOptions);
-  return orDispose(memory, () => memset(memory, 0)) as MemoryOfKind<K>;
+  orDispose(memory, () => memset(memory, 0));
+  return memory as MemoryOfKind<K>;
 }
 
 /** The checked arguments of `from` or `fromBytes`. */
@@ -72,7 +72,6 @@ function sourceOf(named: ElementType | undefined, values: unknown): [ElementType
 }
 
 export function parseFrom(kind: MemoryKind, args: unknown[]): Upload {
-  refuseInCapture("Allocating");
   const named = typeof args[0] === "string" ? parseElementType(args[0]) : undefined;
   const [values, given] = named ? args.slice(1) : args;
   const { signal, ...placement } = checkOptions("from", given as FromOptions, FROM_OPTIONS[kind]);
@@ -81,7 +80,6 @@ export function parseFrom(kind: MemoryKind, args: unknown[]): Upload {
 }
 
 export function parseFromBytes(kind: MemoryKind, type: ElementType, source: unknown, given: unknown): Upload {
-  refuseInCapture("Allocating");
   const size = elementSize(parseElementType(type));
   const { signal, ...placement } = checkOptions("fromBytes", given as FromOptions, FROM_OPTIONS[kind]);
   if (!ArrayBuffer.isView(source) && !isAnyArrayBuffer(source)) {
@@ -107,7 +105,7 @@ function notBytesFix(type: ElementType, value: unknown): string {
 export function copied(kind: MemoryKind, upload: Upload): Promise<[Memory, ElementType]> {
   const { type, source, bytes, signal, placement } = upload;
   const memory: Memory = allocate(kind, bytes, placement);
-  return memcpyAsync(memory, source, { signal }).then(
+  return orDispose(memory, () => memcpyAsync(memory, source, { signal })).then(
     () => [memory, type],
     (error) => {
       memory.dispose();
@@ -119,5 +117,6 @@ export function copied(kind: MemoryKind, upload: Upload): Promise<[Memory, Eleme
 export function copiedSync(kind: MemoryKind, upload: Upload): [Memory, ElementType] {
   const { type, source, bytes, signal, placement } = upload;
   const memory: Memory = allocate(kind, bytes, placement);
-  return [orDispose(memory, () => memcpy(memory, source, { signal })), type];
+  orDispose(memory, () => memcpy(memory, source, { signal }));
+  return [memory, type];
 }

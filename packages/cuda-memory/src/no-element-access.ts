@@ -1,6 +1,6 @@
 // A buffer has a `length`, so JavaScript would take it for an array of `undefined`s. These traps throw instead.
 import { inspect } from "node:util";
-import { describe } from "cuda-safe/layer";
+import { describe } from "cuda-safe/extension";
 
 function refusal(doing: string, buffer: unknown): TypeError {
   return new TypeError(

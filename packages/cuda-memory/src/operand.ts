@@ -1,7 +1,7 @@
 // The two sides of a copy, which must agree in type.
 import { isAnyArrayBuffer, isDataView } from "node:util/types";
 import { DisposedError, type ElementType, Memory, type MemoryLike, memoryOf } from "cuda-safe";
-import { describe, recordCopy, recordedHalfType } from "cuda-safe/layer";
+import { describe, recordCopy, recordedHalfType } from "cuda-safe/extension";
 import { arrayName, type HostArray, holds, typeOfArray } from "./host-array.js";
 
 /** A `DeviceBuffer`, `PinnedBuffer` or `ManagedBuffer`, as a copy sees it. */

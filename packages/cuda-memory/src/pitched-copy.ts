@@ -8,7 +8,7 @@ import {
   type Region,
   type TransferOptions,
 } from "cuda-safe";
-import { checkInteger, checkOptions, promised } from "cuda-safe/layer";
+import { checkInteger, checkOptions, rejectInsteadOfThrow } from "cuda-safe/extension";
 import type { SourceFor } from "./copy.js";
 import { PitchedBuffer } from "./device-buffer.js";
 import { type CopyOperand, matchTypes, type Typed, typed } from "./operand.js";
@@ -124,7 +124,7 @@ export function copy2D<Data extends SideData>(
   source: Side2D<NoInfer<SourceDataFor<Data>>>,
   options?: Copy2DOptions,
 ): Promise<void> {
-  return promised(() => memcpy3DAsync(...inBytes("copy2D", target, source, options)));
+  return rejectInsteadOfThrow(() => memcpy3DAsync(...inBytes("copy2D", target, source, options)));
 }
 
 /** The blocking twin of `copy2D`. */
@@ -142,7 +142,7 @@ export function copy3D<Data extends SideData>(
   source: Side3D<NoInfer<SourceDataFor<Data>>>,
   options?: Copy3DOptions,
 ): Promise<void> {
-  return promised(() => memcpy3DAsync(...inBytes("copy3D", target, source, options)));
+  return rejectInsteadOfThrow(() => memcpy3DAsync(...inBytes("copy3D", target, source, options)));
 }
 
 /** The blocking twin of `copy3D`. */

@@ -23,7 +23,7 @@ import {
   type Stream,
   type TransferOptions,
 } from "cuda-safe";
-import { checkInteger, checkOptions, describe, promised, recordedHalfType } from "cuda-safe/layer";
+import { checkInteger, checkOptions, describe, recordedHalfType, rejectInsteadOfThrow } from "cuda-safe/extension";
 import { type BufferClass, type BufferOfKind, CLASS_NAMES, type OptionsFor, wrap } from "./buffer-kind.js";
 import { byteCount, checkWhole } from "./element-count.js";
 import { type HostArray, type TypeOfArray, typeOfArray, type Values } from "./host-array.js";
@@ -99,7 +99,9 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     options?: OptionsFor<K, FromOptions>,
   ): Promise<BufferOfKind<K, T>>;
   static from(this: BufferClass<MemoryKind>, ...args: unknown[]): Promise<unknown> {
-    return promised(() => copied(this.kind, parseFrom(this.kind, args)).then((made) => wrap(this.kind, ...made)));
+    return rejectInsteadOfThrow(() =>
+      copied(this.kind, parseFrom(this.kind, args)).then((made) => wrap(this.kind, ...made)),
+    );
   }
 
   /** The blocking twin of `from`. */
@@ -130,7 +132,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     bytes: HostData,
     options?: OptionsFor<K, FromOptions>,
   ): Promise<BufferOfKind<K, T>> {
-    return promised(() =>
+    return rejectInsteadOfThrow(() =>
       copied(this.kind, parseFromBytes(this.kind, type, bytes, options)).then(([memory]) =>
         wrap(this.kind, memory, type),
       ),
@@ -261,7 +263,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
 
   /** Copies all of `source` into this buffer. An array of over 1 MiB is lent until the promise settles. */
   write(source: CopyOperand<T>, options?: OffsetOptions): Promise<void> {
-    return promised(() => {
+    return rejectInsteadOfThrow(() => {
       if (options === undefined && this.#matches(source)) return memcpyAsync(this.#memory, source);
       const [range, transfer] = this.#rangeFor("write", source, options);
       return memcpyAsync(range, source, transfer);
@@ -280,7 +282,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
 
   /** Fills all of `target` from this buffer. An array is lent until the promise settles. */
   read(target: CopyOperand<T>, options?: OffsetOptions): Promise<void> {
-    return promised(() => {
+    return rejectInsteadOfThrow(() => {
       if (options === undefined && this.#matches(target)) return memcpyAsync(target, this.#memory);
       return memcpyAsync(target, ...this.#rangeFor("read", target, options));
     });
@@ -294,7 +296,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
 
   /** A copy in a new typed array. For `f16` and `bf16` that holds bits: see `decode`. */
   toArray(options?: TransferOptions): Promise<NewArrayOf<T>> {
-    return promised(() => downloadAsync(this.live("toArray"), this.#type, options));
+    return rejectInsteadOfThrow(() => downloadAsync(this.live("toArray"), this.#type, options));
   }
 
   /** The blocking twin of `toArray`. */

@@ -1,20 +1,9 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 export { MissingLibraryError, MissingSymbolError } from "cuda-sys";
-export {
-  CudaArray,
-  type MemoryRequirements,
-  MipmappedArray,
-  type MipmappedArrayOptions,
-  TexelStorage,
-} from "./array.js";
-export { ArrayFormat, type ArrayOptions } from "./array-shape.js";
-export type { CheckedEnum } from "./checked-enum.js";
 export type { CompileOptions } from "./compiler/compile.js";
 export { CompileError, type Diagnostic } from "./compiler/compile-error.js";
-export type { DeclaredArguments, HandleArgument, KernelArguments, PointerArgument } from "./compiler/source-types.js";
-export { Context } from "./context.js";
+export { Context } from "./context/context.js";
 export { type FileOptions, memoryFromFile, memoryFromFileSync } from "./copy/file.js";
-export type { HostData } from "./copy/host-bytes.js";
 export {
   download,
   downloadAsync,
@@ -27,19 +16,16 @@ export {
 export { type Memcpy3DOptions, memcpy3D, memcpy3DAsync, type RegionLike } from "./copy/memcpy-3d.js";
 export { type MemsetOptions, memset } from "./copy/memset.js";
 export type { Region } from "./copy/region.js";
-export { trim } from "./core/reclaim.js";
-export { type LiveResource, Resource, type ResourceKind } from "./core/resource.js";
-export { type MemoryKind, type MemoryStats, memoryStats } from "./core/statistics.js";
-export { Device, driverVersion } from "./device.js";
-export * from "./enums.js";
-export { CudaError, type CudaErrorCode, DisposedError } from "./errors.js";
-export { CudaEvent, type WaitOptions } from "./event.js";
-export { Graph } from "./graph.js";
+export { Device, driverVersion } from "./device/device.js";
+export * from "./device/enums.js";
+export { CudaError, type CudaErrorCode, DisposedError } from "./device/errors.js";
+export { Graph } from "./graph/graph.js";
 export type { DeclaredType } from "./kernel/declared-type.js";
 export type { Image } from "./kernel/image.js";
 export { Kernel, type Occupancy } from "./kernel/kernel.js";
 export type { CommonLaunchOptions, Extent, LaunchOptions } from "./kernel/launch-shape.js";
 export { Module } from "./kernel/module.js";
+export type { DeclaredArguments, HandleArgument, KernelArguments, PointerArgument } from "./kernel/source-types.js";
 export {
   type FieldType,
   PackedStruct,
@@ -50,18 +36,32 @@ export {
   struct,
 } from "./kernel/struct.js";
 export { AddressRange, MappedMemory } from "./memory/address-range.js";
-export { type AllocateOptions, allocate, type MemoryOfKind } from "./memory/by-kind.js";
+export { type AllocateOptions, allocate, type MemoryOfKind } from "./memory/allocate.js";
 export { DeviceMemory } from "./memory/device-memory.js";
 export { HostMemory, PinnedMemory } from "./memory/host-memory.js";
 export { type Advice, type AdviceArguments, ManagedMemory, type MemoryLocation } from "./memory/managed-memory.js";
-export { type BorrowOptions, Memory } from "./memory/memory.js";
-export { type MemoryLike, memoryOf } from "./memory/memory-like.js";
+export { Memory } from "./memory/memory.js";
+export type { MemoryLike } from "./memory/memory-like.js";
 export { PhysicalMemory } from "./memory/physical.js";
 export { MemoryPool } from "./memory/pool.js";
-export type { Operand, Operands } from "./operands.js";
-export { type Own, scope } from "./scope.js";
-export { Stream } from "./stream.js";
-export { ArrayAccessor, Surface, Texture, type TextureOptions } from "./texture.js";
+export { trim } from "./memory/reclaim.js";
+export { type BorrowOptions, ContextResource } from "./ordering/context-handle.js";
+export { memoryOf, type Operand, type Operands } from "./ordering/operands.js";
+export type { LiveResource, ResourceKind } from "./ownership/owner-record.js";
+export { Resource } from "./ownership/resource.js";
+export { type MemoryKind, type MemoryStats, memoryStats } from "./ownership/statistics.js";
+export { CudaEvent } from "./stream/event.js";
+export { Stream } from "./stream/stream.js";
+export {
+  CudaArray,
+  MipmappedArray,
+  type MipmappedArrayOptions,
+  TexelStorage,
+} from "./texture/array.js";
+export type { MemoryRequirements } from "./texture/array-handle.js";
+export { ArrayFormat, type ArrayOptions } from "./texture/array-shape.js";
+export { ArrayAccessor, Surface, Texture, type TextureOptions } from "./texture/texture.js";
+export type { CheckedEnum } from "./values/checked-enum.js";
 export {
   type ArrayOf,
   ELEMENT_TYPES,
@@ -71,4 +71,7 @@ export {
   type ScalarOf,
 } from "./values/element-type.js";
 export { decode, encode, type HalfType } from "./values/half.js";
+export type { HostData } from "./values/host-bytes.js";
+export { type Own, scope } from "./values/scope.js";
 export type { VectorType } from "./values/vector.js";
+export type { WaitOptions } from "./waiting/waiting.js";

@@ -13,7 +13,7 @@ function loadTypeScript(context: TestContext): typeof TypeScript {
 
 const prelude = `
 import type { DeclaredType } from "../dist/kernel/declared-type.js";
-import type * as Types from "../dist/compiler/source-types.js";
+import type * as Types from "../dist/kernel/source-types.js";
 import { struct } from "../dist/kernel/struct.js";
 type Pointer<T extends "f16" | "f32" | "f64" | "i8" | "u8" | "i32" | "u32" | "u64"> = Types.PointerArgument<T>;
 type AnyPointer = Types.PointerArgument;

@@ -13,9 +13,9 @@ test("random programs agree with the model", async () => {
 });
 
 test.for([
-  { busy: 0, patches: ["without-short-ways"] },
+  { busy: 0, patches: ["without-fast-paths"] },
   { busy: 1, patches: [] },
-  { busy: 1, patches: ["without-short-ways"] },
+  { busy: 1, patches: ["without-fast-paths"] },
 ])("random programs agree with the model (GPU never idle: $busy, $patches)", async ({ busy, patches }, context) => {
   if (busy) needsConcurrentKernels(context);
   const outcome = await runProgram(`${command(5000, 3)} --busy ${busy}`, { patches: ["strict-handles", ...patches] });

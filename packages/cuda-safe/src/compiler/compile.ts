@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { libraryInfo } from "cuda-sys";
-import { Semaphore } from "../core/semaphore.js";
+import { Semaphore } from "../values/semaphore.js";
 import { checkVersions, chooseArchitecture, type Target } from "./architecture.js";
 import { buildProgram, missingHeader } from "./build.js";
 import { cacheKey, readCached, writeCached } from "./cache.js";

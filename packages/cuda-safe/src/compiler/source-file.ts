@@ -1,8 +1,8 @@
 import { promises, readFileSync, type Stats, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Semaphore } from "../core/semaphore.js";
 import { describe } from "../values/describe.js";
+import { Semaphore } from "../values/semaphore.js";
 
 export interface SourceFile {
   source: string;

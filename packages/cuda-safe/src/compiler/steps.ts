@@ -1,6 +1,6 @@
 import { callOnThread } from "cuda-sys/host";
 import { nvrtcCompileProgram } from "cuda-sys/nvrtc";
-import { setImmediate } from "../core/clock.js";
+import { setImmediate } from "../values/clock.js";
 
 /** The arguments of `nvrtcCompileProgram`, the one call that takes long. */
 export type SlowCall = [program: bigint, count: number, options: string[]];

@@ -1,20 +1,21 @@
 // Copies in which the GPU can reach both sides.
+
 import { cuMemcpyAsync, cuMemcpyPeerAsync } from "cuda-sys/driver";
-import type { Context } from "../context.js";
-import { capture } from "../core/capture.js";
-import type { StreamHandle } from "../core/stream-handle.js";
-import { submit } from "../core/submit.js";
-import type { TrackedHandle } from "../core/tracked.js";
-import { check } from "../errors.js";
+import type { Context } from "../context/context.js";
+import { check } from "../device/errors.js";
+import { allocateScratch } from "../memory/allocate.js";
 import { Allocation } from "../memory/allocation.js";
 import type { DeviceMemory } from "../memory/device-memory.js";
 import type { Memory } from "../memory/memory.js";
-import { BLOCKING_STEP_BYTES, blockingMover } from "./movers.js";
-import { type CopyPlan, copyUses, holdForCopy } from "./plan.js";
+import { capture } from "../ordering/capture.js";
+import type { StreamHandle } from "../ordering/stream-handle.js";
+import { submit } from "../ordering/submit.js";
+import type { TrackedHandle } from "../ordering/tracked-handle.js";
+import { BLOCKING_STEP_BYTES, blockingCopy } from "./host-copies.js";
+import { type CopyPlan, copyAccesses, holdForCopy } from "./plan.js";
 
 const SCRATCH_BYTES = 32 << 20;
 const MOST_DIRECT_PARTS = 16;
-const MOST_CAPTURED_PARTS = 1024;
 
 /** The parts of `bytes`, as offset and length. Going backwards keeps a source that the target overlaps from above. */
 function* parts(bytes: number, partBytes: number, backwards: boolean): Generator<[bigint, number]> {
@@ -35,13 +36,8 @@ export function withScratch<T>(
   stream: StreamHandle,
   use: (scratch: DeviceMemory) => T,
 ): T {
-  if (capture) {
-    throw new RangeError(
-      "This copy's ranges overlap, and the scratch memory for that cannot be allocated in a capture.",
-    );
-  }
   holdForCopy(beside.held);
-  using scratch = beside.context.allocScratch(bytes, stream);
+  using scratch = allocateScratch(beside.context, stream, bytes);
   return use(scratch);
 }
 
@@ -72,17 +68,17 @@ export function planBetweenBuffers(
   stream: StreamHandle,
   signal: AbortSignal | undefined,
 ): CopyPlan {
-  const uses = copyUses(target.held, source.held);
+  const accesses = copyAccesses(target.held, source.held);
   const [to, from] = [target.start, source.start];
   const distance = Number(to > from ? to - from : from - to);
   const backwards = to > from && distance < bytes;
-  const direct = bytes / distance <= (capture ? MOST_CAPTURED_PARTS : MOST_DIRECT_PARTS);
+  const direct = bytes / distance <= MOST_DIRECT_PARTS;
 
   if (distance === 0) {
-    submit(stream, uses, () => {});
+    submit(stream, accesses, () => {});
   } else if (!direct) {
     withScratch(target, Math.min(bytes, SCRATCH_BYTES), stream, (scratch) => {
-      submit(stream, [...uses, { handle: scratch.held, writes: true }], (on) => {
+      submit(stream, [...accesses, { handle: scratch.held, writes: true }], (on) => {
         for (const [offset, length] of parts(bytes, scratch.byteLength, backwards)) {
           queueCopy(scratch.start, from + offset, length, on);
           queueCopy(to + offset, scratch.start, length, on);
@@ -97,14 +93,14 @@ export function planBetweenBuffers(
         (on: bigint) =>
           queueCopy(to + offset, from + offset, length, on),
     );
-    return { mover: blockingMover(target.held.driver, steps.values()), stream, uses, signal };
+    return { copy: blockingCopy(target.held.driver, steps.values()), stream, accesses, signal };
   } else if (target.kind === "device" && source.kind === "device" && needsPeerCopy(target.held, source.held, stream)) {
-    submit(stream, uses, (on) => {
+    submit(stream, accesses, (on) => {
       const status = cuMemcpyPeerAsync(to, target.held.driver.raw, from, source.held.driver.raw, bytes, on);
       check(status, cuMemcpyPeerAsync, "copy between devices");
     });
   } else {
-    submit(stream, uses, (on) => {
+    submit(stream, accesses, (on) => {
       for (const [offset, length] of parts(bytes, distance, backwards))
         queueCopy(to + offset, from + offset, length, on);
     });

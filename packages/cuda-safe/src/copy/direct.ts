@@ -1,39 +1,40 @@
-// The short way for a small copy between a typed array and device memory, when it has nothing to wait for. It refuses
-// nothing: a copy that is not plainly right is left to `planCopy`, which says what is wrong with it.
+// The fast path for a small copy between a typed array and device memory that has nothing to wait for. It throws no
+// errors of its own: a copy that may be wrong is left to `planCopy`, which says why.
+
 import type { SliceResult } from "cuda-sys/host";
-import { now } from "../core/clock.js";
-import { isClear } from "../core/submit.js";
-import { reading, writing } from "../core/tracked.js";
-import { continueTransfer, finishTransfer, STEP_MICROSECONDS, type TransferPlan } from "../core/transfer.js";
-import { nextTurn, turnsSpent } from "../core/waiting.js";
 import { viewedMemory } from "../memory/host-views.js";
 import type { Memory } from "../memory/memory.js";
 import { findMemory } from "../memory/memory-like.js";
 import { MOST_STAGED_BYTES } from "../memory/staging.js";
+import { requiresSlowPath } from "../ordering/submit.js";
+import { reading, writing } from "../ordering/tracked-handle.js";
+import { now } from "../values/clock.js";
+import { bufferOf, byteLengthOf, HostBytes, isTypedArray } from "../values/host-bytes.js";
+import { continueTransfer, finishTransfer, STEP_MICROSECONDS, type TransferPlan } from "../waiting/transfer.js";
+import { nextTurn, turnsSpent } from "../waiting/waiting.js";
 import { planRestOfUpload } from "./flat-upload.js";
-import { bufferOf, byteLengthOf, HostBytes, isTypedArray } from "./host-bytes.js";
-import { type Move, planMove } from "./movers.js";
+import { type Move, planMove } from "./host-copies.js";
 import { copyAsync } from "./plan.js";
 
-/** A copy that comes just after the turn is spent is made at once too, and only its promise waits for the next. */
+/** A copy that comes just after the turn's time is up is still made at once. Only its promise waits for the next turn. */
 const MOST_TURNS = 1.25;
 
 function isPlain(memory: Memory, array: ArrayBufferView, bytes: number, upload: boolean): boolean {
   if (bytes === 0 || bytes > MOST_STAGED_BYTES || (upload ? bytes > memory.byteLength : bytes !== memory.byteLength))
     return false;
-  const { dead, handle: allocation } = memory.claim;
+  const { dead, handle: allocation } = memory.ref;
   if (dead || allocation.kind !== "device" || allocation.accessCanChange || viewedMemory.has(bufferOf(array)))
     return false;
   // Elsewhere the host may touch other code's managed memory only once the driver has seen all work end.
   if (!allocation.driver.device.constant("concurrentManagedAccess")) return false;
   const { stream } = allocation;
-  const use = upload ? writing(allocation) : reading(allocation);
-  return !stream.timeline.closed && isClear(stream, [use]) && stream.timeline.isIdle();
+  const access = upload ? writing(allocation) : reading(allocation);
+  return !requiresSlowPath(stream, [access]) && stream.isIdle();
 }
 
 type Begun = Move & { first: SliceResult };
 
-/** Makes the copy's first step, and returns true if that was all, or else what came of it. False means that it did nothing. */
+/** Makes the copy's first step. Returns true if that finished it, false if it did nothing, and otherwise the step's result. */
 function tryMove(target: unknown, source: unknown, microseconds: number): boolean | Begun {
   const upload = isTypedArray(source);
   const array = upload ? source : target;
@@ -44,6 +45,7 @@ function tryMove(target: unknown, source: unknown, microseconds: number): boolea
   const bytes = byteLengthOf(array);
   if (!memory || !isPlain(memory, array, bytes, upload)) return false;
   const direction = upload ? "upload" : "download";
+  memory.held.history.count(upload);
   const first = memory.held.driver.engine.moveSmall(direction, memory.start, array, bytes, microseconds);
   if (first.settled) return true;
   return { doing: "copy", direction, memory, host: HostBytes.find("copy", array) as HostBytes, bytes, first };

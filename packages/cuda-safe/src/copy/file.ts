@@ -5,19 +5,25 @@ import { closeSync, constants, fstatSync, openSync, type Stats } from "node:fs";
 import { open, stat } from "node:fs/promises";
 import { cuMemcpyHtoDAsync } from "cuda-sys/driver";
 import { FileReadError, type SliceResult, type TransferEngine } from "cuda-sys/host";
-import { promised, refuseInCapture } from "../core/capture.js";
-import { setTimeout } from "../core/clock.js";
-import type { DriverContext } from "../core/driver-context.js";
-import { Semaphore } from "../core/semaphore.js";
-import type { MemoryKind } from "../core/statistics.js";
-import { giveWayToTransfers } from "../core/transfer.js";
-import { awaitGpu } from "../core/waiting.js";
-import { type AllocateOptions, type MemoryOfKind, Placement } from "../memory/by-kind.js";
+import {
+  type AllocateOptions,
+  allocateAt,
+  checkPlacement,
+  type MemoryOfKind,
+  type Placement,
+} from "../memory/allocate.js";
 import type { Memory } from "../memory/memory.js";
+import { refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
+import { perContext } from "../ownership/driver-context.js";
+import type { MemoryKind } from "../ownership/statistics.js";
 import { checkFunction, checkInteger, checkOptions, checkSignal } from "../values/checks.js";
+import { setTimeout } from "../values/clock.js";
 import { describe } from "../values/describe.js";
 import { type ElementType, elementSize, parseElementType } from "../values/element-type.js";
-import { checkMove, drainEngine } from "./movers.js";
+import { Semaphore } from "../values/semaphore.js";
+import { giveWayToTransfers } from "../waiting/transfer.js";
+import { awaitGpu } from "../waiting/waiting.js";
+import { checkMove, drainEngine } from "./host-copies.js";
 
 export interface FileOptions extends AllocateOptions {
   /** Where to start in the file, in bytes, as in `fs.read`. */
@@ -37,8 +43,7 @@ const READ_ONLY = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
 
 class FileLoad<K extends MemoryKind> {
   readonly #options: FileOptions;
-  /** Whoever made this load releases it. */
-  readonly placement: Placement<K>;
+  readonly #placement: Placement<K>;
   #memory?: MemoryOfKind<K>;
   #done = 0;
   #retried = false;
@@ -63,7 +68,15 @@ class FileLoad<K extends MemoryKind> {
     checkInteger("fromFile: length", length);
     if (onProgress !== undefined) checkFunction("fromFile: onProgress", onProgress);
     checkSignal("fromFile", signal)?.throwIfAborted();
-    this.placement = new Placement("fromFile", kind, placement);
+    this.#placement = checkPlacement("fromFile", kind, placement);
+    // The size is known only later, when the caller may have disposed these.
+    this.#placement.on.retain();
+    this.#placement.context.held.retain();
+  }
+
+  close(): void {
+    this.#placement.on.release();
+    this.#placement.context.held.release();
   }
 
   begin(stats: Stats): Memory {
@@ -83,9 +96,9 @@ class FileLoad<K extends MemoryKind> {
         `fromFile: the ${bytes} bytes of ${this.path} are not whole ${this.type} elements. Pass a length.`,
       );
     }
-    this.#memory = this.placement.allocate(bytes);
+    this.#memory = allocateAt(this.#placement, bytes);
     this.#memory.held.driver.transfers++;
-    this.#memory.held.usage.copied = true;
+    this.#memory.held.history.count(true);
     this.#holdsEngine = true;
     return this.#memory;
   }
@@ -138,15 +151,9 @@ class FileLoad<K extends MemoryKind> {
   }
 }
 
-/** However many loads there are, they hold few descriptors, and one thread for each context, whose engine they share. */
+/** Loads share a limited number of descriptors, and take turns with each context's engine. */
 const openFiles = new Semaphore(64);
-const readers = new WeakMap<DriverContext, Semaphore>();
-
-function readerOf(driver: DriverContext): Semaphore {
-  const reader = readers.get(driver) ?? new Semaphore(1);
-  readers.set(driver, reader);
-  return reader;
-}
+const readerOf = perContext(() => new Semaphore(1));
 
 /** Allocates memory of `kind` and fills it from a file, on threads of ours. `type` is the unit of `length`. */
 export function memoryFromFile<K extends MemoryKind>(
@@ -180,7 +187,7 @@ export function memoryFromFile<K extends MemoryKind>(
       for (;;) {
         const stats = await stat(path);
         const { held } = load.begin(stats);
-        await awaitGpu(held.stream.timeline, options?.signal);
+        await awaitGpu(held.stream, options?.signal);
         if (await openFiles.run(() => fill(load, held, stats), options?.signal)) return load.finish();
         load.finish().dispose();
       }
@@ -189,9 +196,9 @@ export function memoryFromFile<K extends MemoryKind>(
       throw load.abandon(error);
     }
   }
-  return promised(() => {
+  return rejectInsteadOfThrow(() => {
     const load = new FileLoad(kind, type, path, options);
-    return read(load).finally(() => load.placement.release());
+    return read(load).finally(() => load.close());
   });
 }
 
@@ -207,14 +214,14 @@ export function memoryFromFileSync<K extends MemoryKind>(
   try {
     fd = openSync(path, READ_ONLY);
     const { driver, stream } = load.begin(fstatSync(fd)).held;
-    stream.timeline.synchronize();
+    stream.synchronize();
     for (let part = load.next(fd); part; part = load.next(fd)) load.took(driver.engine.readFileSync(...part));
     return load.finish();
   } catch (error) {
     load.drain(0);
     throw load.abandon(error);
   } finally {
-    load.placement.release();
+    load.close();
     if (fd !== undefined) closeSync(fd);
   }
 }

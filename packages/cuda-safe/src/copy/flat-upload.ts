@@ -1,16 +1,17 @@
 // Small uploads to a flat range of memory.
+
 import { cuMemcpyHtoDAsync } from "cuda-sys/driver";
 import { writeBytes } from "cuda-sys/host";
-import { Mark } from "../core/mark.js";
-import type { StreamHandle } from "../core/stream-handle.js";
-import { isClear, submit } from "../core/submit.js";
-import { writing } from "../core/tracked.js";
-import { check } from "../errors.js";
+import { check } from "../device/errors.js";
 import type { Memory } from "../memory/memory.js";
+import { orderAfter } from "../ordering/event-handle.js";
+import type { StreamHandle } from "../ordering/stream-handle.js";
+import { requiresSlowPath, submit } from "../ordering/submit.js";
+import { writing } from "../ordering/tracked-handle.js";
+import { HostBytes } from "../values/host-bytes.js";
 import { planBetweenBuffers } from "./between-buffers.js";
-import { HostBytes } from "./host-bytes.js";
-import { drainEngine, planMove } from "./movers.js";
-import { type CopyPlan, copyUses } from "./plan.js";
+import { drainEngine, planMove } from "./host-copies.js";
+import { type CopyPlan, copyAccesses } from "./plan.js";
 import { planSmallUpload } from "./small-upload.js";
 
 export function planFlatUpload(
@@ -19,7 +20,8 @@ export function planFlatUpload(
   stream: StreamHandle,
   signal?: AbortSignal,
 ): CopyPlan {
-  if (memory.kind === "pinned" && isClear(stream, [writing(memory.held)]) && stream.timeline.isIdle()) {
+  if (memory.kind === "pinned" && !requiresSlowPath(stream, [writing(memory.held)]) && stream.isIdle()) {
+    memory.held.history.count(true);
     writeBytes(memory.start, bytes);
     return { queuedOn: stream, bytes: 0, signal };
   }
@@ -31,25 +33,19 @@ export function planFlatUpload(
         signal,
       );
     if (memory.kind === "pinned") return planBetweenBuffers(memory, source, bytes.length, stream, signal);
-    submit(stream, copyUses(memory.held, source.held), (on) =>
+    submit(stream, copyAccesses(memory.held, source.held), (on) =>
       check(cuMemcpyHtoDAsync(memory.start, source.start, bytes.length, on), cuMemcpyHtoDAsync, "copy to the GPU"),
     );
     return { queuedOn: stream, bytes: bytes.length, signal };
   });
 }
 
-/** For a small upload that the engine has begun and not finished in time: its stream follows the engine's, and has the rest. */
+/** For a small upload that the engine began but did not finish in time. Its stream waits for the engine, then copies the rest. */
 export function planRestOfUpload(memory: Memory, bytes: Uint8Array, moved: number): CopyPlan {
   const { driver, stream } = memory.held;
   try {
-    if (moved > 0) {
-      const mark = Mark.record(driver, driver.engine.stream, false);
-      try {
-        submit(stream, [writing(memory.held)], (on) => mark.block(driver, on));
-      } finally {
-        mark.release();
-      }
-    }
+    const engine = { driver, raw: driver.engine.stream };
+    if (moved > 0) submit(stream, [writing(memory.held)], () => orderAfter(stream, engine));
   } catch (error) {
     drainEngine(driver, 0);
     throw error;

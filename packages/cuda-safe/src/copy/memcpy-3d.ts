@@ -1,20 +1,20 @@
 import { CUDA_MEMCPY3D, CUDA_MEMCPY3D_PEER, CUmemorytype, cuMemcpy3DAsync, cuMemcpy3DPeerAsync } from "cuda-sys/driver";
-import type { CudaArray } from "../array.js";
-import { capture, refuseInCapture } from "../core/capture.js";
-import { chooseStream, namedStream } from "../core/stream-choice.js";
-import type { StreamHandle } from "../core/stream-handle.js";
-import { submit } from "../core/submit.js";
-import type { TrackedHandle } from "../core/tracked.js";
-import { refuseHostCopy } from "../core/transfer.js";
-import { check } from "../errors.js";
+import { check } from "../device/errors.js";
 import type { Memory } from "../memory/memory.js";
 import type { MemoryLike } from "../memory/memory-like.js";
+import { capture, refuseInCapture } from "../ordering/capture.js";
+import { chooseStream, namedStream } from "../ordering/stream-choice.js";
+import type { StreamHandle } from "../ordering/stream-handle.js";
+import { submit } from "../ordering/submit.js";
+import type { TrackedHandle } from "../ordering/tracked-handle.js";
+import type { CudaArray } from "../texture/array.js";
 import { checkInteger, checkOptions, checkSignal } from "../values/checks.js";
+import { HostBytes, type HostData } from "../values/host-bytes.js";
+import { refuseHostCopy } from "../waiting/transfer.js";
 import { needsPeerCopy, withScratch } from "./between-buffers.js";
-import { HostBytes, type HostData } from "./host-bytes.js";
+import { BLOCKING_STEP_BYTES, blockingCopy } from "./host-copies.js";
 import { checkUnusedStream, type TransferOptions, takesBytesNow } from "./memcpy.js";
-import { BLOCKING_STEP_BYTES, blockingMover } from "./movers.js";
-import { type CopyPlan, copyAsync, copyBlocking, copyUses } from "./plan.js";
+import { type CopyPlan, copyAccesses, copyAsync, copyBlocking } from "./plan.js";
 import { type Box, findPlace, type LinearPlace, livePlace, type Place, type Region } from "./region.js";
 import { planSmallUpload } from "./small-upload.js";
 
@@ -190,27 +190,27 @@ function planOnStream(
   const [to, from] = [gpuSide(target)?.held, gpuSide(source)?.held];
   const leader = (to ?? from ?? written ?? read) as TrackedHandle;
   const overlap = mayOverlap(target, source, box);
-  const uses = copyUses(written, read);
+  const accesses = copyAccesses(written, read);
   if (!written || !read || (onHost(target) && onHost(source) && !capture)) {
     const between = overlap ? hostScratch(box) : undefined;
     const parts = between
       ? [...steps(between, source, box), ...steps(target, between, box)].values()
       : steps(target, source, box);
-    return { mover: blockingMover(leader.driver, parts), stream, uses, signal };
+    return { copy: blockingCopy(leader.driver, parts), stream, accesses, signal };
   }
 
   if (from?.driver !== stream.driver) leader.checkUsable(DOING, stream.driver, leader === written);
   const whole = { ...box, y: 0, z: 0 };
   if (overlap) {
     withScratch("array" in target ? target.array : (target.side as Memory), bytesIn(box), stream, (scratch) => {
-      submit(stream, [...uses, { handle: scratch.held, writes: true }], (on) => {
+      submit(stream, [...accesses, { handle: scratch.held, writes: true }], (on) => {
         queuePart(packed(scratch, box), source, whole, on);
         queuePart(target, packed(scratch, box), whole, on);
       });
     });
   } else {
     const peer = to && from && needsPeerCopy(to, from, stream);
-    submit(stream, uses, (on) => queuePart(target, source, whole, on, peer));
+    submit(stream, accesses, (on) => queuePart(target, source, whole, on, peer));
   }
   return { queuedOn: stream, bytes: bytesIn(box), signal };
 }

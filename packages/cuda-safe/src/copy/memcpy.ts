@@ -1,15 +1,14 @@
 import { preferHugePages } from "cuda-sys/host";
-import type { Context } from "../context.js";
-import { refuseInCapture, rejection } from "../core/capture.js";
-import { chooseStream, namedStream } from "../core/stream-choice.js";
-import type { StreamHandle } from "../core/stream-handle.js";
-import { refuseHostCopy } from "../core/transfer.js";
-import { MemcpyKind } from "../enums.js";
+import type { Context } from "../context/context.js";
+import { MemcpyKind } from "../device/enums.js";
 import { viewedMemory } from "../memory/host-views.js";
 import type { Memory } from "../memory/memory.js";
 import { checkMemory, findMemory, type MemoryLike } from "../memory/memory-like.js";
 import { MOST_STAGED_BYTES } from "../memory/staging.js";
-import type { Stream } from "../stream.js";
+import { refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
+import { checkStream, chooseStream, namedStream } from "../ordering/stream-choice.js";
+import type { StreamHandle } from "../ordering/stream-handle.js";
+import type { Stream } from "../stream/stream.js";
 import { checkInteger, checkOptions, checkSignal } from "../values/checks.js";
 import { describe } from "../values/describe.js";
 import {
@@ -20,11 +19,12 @@ import {
   parseElementType,
 } from "../values/element-type.js";
 import { recordType } from "../values/half-arrays.js";
+import { HostBytes, type HostData } from "../values/host-bytes.js";
+import { refuseHostCopy } from "../waiting/transfer.js";
 import { planBetweenBuffers } from "./between-buffers.js";
 import { copyDirectly, startDirectly } from "./direct.js";
 import { planFlatUpload } from "./flat-upload.js";
-import { HostBytes, type HostData } from "./host-bytes.js";
-import { type Move, planMove } from "./movers.js";
+import { type Move, planMove } from "./host-copies.js";
 import { type CopyPlan, copyAsync, copyBlocking, holdForCopy } from "./plan.js";
 
 export interface TransferOptions {
@@ -72,9 +72,9 @@ export function throughView(side: Side, takesNow = false): Side {
   refuseInCapture("A copy with a view");
   const memory = range((side as HostBytes).byteOffset, side.byteLength);
   holdForCopy(memory.held);
-  const { usage } = memory.held;
+  const { history } = memory.held;
   const isCurrent = () =>
-    !usage.lastWrite && usage.conflicts(false).every(([line, position]) => line.reached(position));
+    !history.lastWrite && history.conflicts(false).every(([stream, position]) => stream.reached(position));
   return takesNow && isCurrent() ? side : memory;
 }
 
@@ -123,7 +123,7 @@ function copyWithinHost(doing: string, target: HostBytes, source: HostBytes, byt
 
 /** @internal For a copy that needs no stream, where a wrong one is still a mistake. */
 export function checkUnusedStream(doing: string, named: unknown): void {
-  if (named !== undefined) chooseStream(doing, named, undefined as never);
+  if (named !== undefined) checkStream(doing, named);
 }
 
 /** @internal Checks that a side may be used now. It comes after all code of the caller's, such as getters. */
@@ -199,12 +199,11 @@ export function memcpyAsync(
   source: MemoryLike | HostData,
   options?: MemcpyOptions,
 ): Promise<void> {
-  try {
-    const started = options === undefined ? startDirectly(target, source) : undefined;
-    return started ?? copyAsync(() => planCopy(target, source, options, true));
-  } catch (error) {
-    return rejection(error);
-  }
+  return rejectInsteadOfThrow(
+    () =>
+      (options === undefined && startDirectly(target, source)) ||
+      copyAsync(() => planCopy(target, source, options, true)),
+  );
 }
 
 const HUGE_PAGES_FROM = 4 << 20;

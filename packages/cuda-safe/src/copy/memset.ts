@@ -5,15 +5,15 @@ import {
   cuMemsetD16Async,
   cuMemsetD32Async,
 } from "cuda-sys/driver";
-import type { Context } from "../context.js";
-import { capture } from "../core/capture.js";
-import { chooseStream, namedStream } from "../core/stream-choice.js";
-import { submit } from "../core/submit.js";
-import { check } from "../errors.js";
+import type { Context } from "../context/context.js";
+import { check } from "../device/errors.js";
 import type { Memory } from "../memory/memory.js";
 import { checkMemory, type MemoryLike } from "../memory/memory-like.js";
-import { useOn } from "../operands.js";
-import type { Stream } from "../stream.js";
+import { capture } from "../ordering/capture.js";
+import { accessTo } from "../ordering/operands.js";
+import { chooseStream, namedStream } from "../ordering/stream-choice.js";
+import { submit } from "../ordering/submit.js";
+import type { Stream } from "../stream/stream.js";
 import { checkOptions } from "../values/checks.js";
 import { type ElementType, elementSize, parseElementType } from "../values/element-type.js";
 import { scalarError, scalarWriter } from "../values/scalar.js";
@@ -68,12 +68,12 @@ export function memset(target: MemoryLike, value: number | bigint, options?: Mem
   const memory = checkMemory("fill: the target", target);
   const size = elementSize(parseElementType(type));
   const stream = chooseStream("fill", named, memory.live("fill").stream);
-  const use = useOn("fill", stream.driver, memory.claim, true);
+  const access = accessTo("fill", stream.driver, memory, true);
   if (!scalarWriter(type)(pattern, 0, value)) throw scalarError("fill: the value", type, value);
   if (memory.byteLength % size !== 0 || memory.start % BigInt(size) !== 0n) {
     throw new RangeError(
       `fill: ${memory.byteLength} bytes at offset ${memory.offset} are not whole, aligned ${type} elements.`,
     );
   }
-  if (memory.byteLength > 0) submit(stream, [use], (on) => queueFill(memory, size, on));
+  if (memory.byteLength > 0) submit(stream, [access], (on) => queueFill(memory, size, on));
 }

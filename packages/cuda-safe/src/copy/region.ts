@@ -1,9 +1,10 @@
 // One side of a 2D or 3D copy, checked against the box that is copied.
-import { CudaArray } from "../array.js";
-import type { ArrayHandle } from "../array-handle.js";
+
 import type { MemoryLike } from "../memory/memory-like.js";
+import { CudaArray } from "../texture/array.js";
+import type { ArrayHandle } from "../texture/array-handle.js";
 import { checkInteger, checkOptions } from "../values/checks.js";
-import { HostBytes, type HostData } from "./host-bytes.js";
+import { HostBytes, type HostData } from "../values/host-bytes.js";
 import { checkSide, findSide, type Side, throughView } from "./memcpy.js";
 
 /** A place in an array, in texels, or in linear memory, where `x` and `pitch` count bytes. */

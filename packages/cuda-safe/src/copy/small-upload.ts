@@ -1,27 +1,32 @@
 // An upload of up to 1 MiB takes its bytes in the call, so that the caller may reuse the array at once. It is then a copy
 // between buffers, queued in stream order, and later work on its target need not wait for JavaScript.
-import type { CudaArray } from "../array.js";
-import type { StreamHandle } from "../core/stream-handle.js";
-import type { Timeline } from "../core/timeline.js";
+
 import { Memory } from "../memory/memory.js";
 import { withStaged } from "../memory/staging.js";
+import { PositionQueue } from "../ordering/position-queue.js";
+import type { StreamHandle } from "../ordering/stream-handle.js";
+import type { CudaArray } from "../texture/array.js";
+import { HostBytes } from "../values/host-bytes.js";
 import { planBetweenBuffers, withScratch } from "./between-buffers.js";
-import { HostBytes } from "./host-bytes.js";
 import { type CopyPlan, holdForCopy } from "./plan.js";
 
 /** A stream's queue in the driver has about 1000 places, and a call that finds it full blocks. */
 const MOST_QUEUED = 512;
 
-function hasRoom(timeline: Timeline): boolean {
-  const { uploads } = timeline;
-  if (uploads.size >= MOST_QUEUED) timeline.reached(uploads.first?.position as number);
-  while ((uploads.first?.position ?? Infinity) <= timeline.completed) uploads.shift();
+/** The positions of each stream's unfinished small uploads. */
+const queuedOn = new WeakMap<StreamHandle, PositionQueue<{ position: number }>>();
+
+function hasRoom(stream: StreamHandle): boolean {
+  const uploads = queuedOn.get(stream) ?? new PositionQueue();
+  queuedOn.set(stream, uploads);
+  if (uploads.size >= MOST_QUEUED) stream.reached(uploads.first?.position as number);
+  while ((uploads.first?.position ?? Infinity) <= stream.completed) uploads.shift();
   return uploads.size < MOST_QUEUED;
 }
 
 function canQueue({ held }: Memory | CudaArray, stream: StreamHandle): boolean {
   // Queuing behind a pending host transfer would mean finishing that one first.
-  return stream.driver === held.driver && held.usage.transfers === undefined && hasRoom(stream.timeline);
+  return stream.driver === held.driver && held.history.transfers === undefined && hasRoom(stream);
 }
 
 /** `planFrom` plans the copy to `target` from a source that holds `bytes`. */
@@ -41,6 +46,6 @@ export function planSmallUpload(
       return planFrom(scratch);
     });
   });
-  stream.timeline.uploads.add({ position: stream.timeline.position });
+  queuedOn.get(stream)?.add({ position: stream.position });
   return plan;
 }

@@ -3,8 +3,8 @@ import { type LibraryInfo, type LibraryName, libraryInfo, MissingLibraryError } 
 import type { Target } from "../compiler/architecture.js";
 import { compileProgram } from "../compiler/compile.js";
 import { CompileError } from "../compiler/compile-error.js";
-import { Device } from "../device.js";
-import { CudaError } from "../errors.js";
+import { Device } from "../device/device.js";
+import { CudaError } from "../device/errors.js";
 import { deviceFixes, driverFixes, packageFixes, thisSystem, unset } from "./fixes.js";
 import type { Check, DeviceFacts, Fix, Report } from "./report.js";
 import { runTrialKernel } from "./trial-kernel.js";

@@ -1,4 +1,4 @@
-import { Context } from "../context.js";
+import { Context } from "../context/context.js";
 import { download, memcpy } from "../copy/memcpy.js";
 
 const THREADS = 64;

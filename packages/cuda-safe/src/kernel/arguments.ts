@@ -1,22 +1,22 @@
 // Checks a launch's arguments against the kernel's parameters, and lays them out for the driver.
+
 import { addressOf } from "cuda-sys/host";
-import { CudaArray, MipmappedArray } from "../array.js";
 import { layoutSize, type StructLayout } from "../compiler/layout.js";
 import type { ParameterType } from "../compiler/parameter-type.js";
-import type { Claim } from "../core/resource.js";
-import type { TrackedHandle, Use } from "../core/tracked.js";
-import { Memory, serialOf } from "../memory/memory.js";
-import { type MemoryLike, memoryOf } from "../memory/memory-like.js";
-import { ArrayAccessor } from "../texture.js";
+import type { Memory } from "../memory/memory.js";
+import { type Access, reading, type TrackedHandle } from "../ordering/tracked-handle.js";
+import type { OwnerRef } from "../ownership/resource.js";
+import { CudaArray, MipmappedArray } from "../texture/array.js";
+import { ArrayAccessor } from "../texture/texture.js";
 import { describe } from "../values/describe.js";
 import { elementSize } from "../values/element-type.js";
 import { valuesOf } from "../values/half.js";
 import { scalarError, scalarWriter } from "../values/scalar.js";
-import { memoryFor, misaligned } from "./pointer-check.js";
+import { memoryFor, misaligned, type PointerType } from "./pointer-check.js";
 import { StructArgument } from "./struct-argument.js";
 
-/** Stores one argument, and returns the claim of the resource in it, if there is one. */
-type Packer = (value: unknown) => Claim<TrackedHandle> | undefined;
+/** Stores one argument, and returns the resource in it, if there is one. */
+type Packer = (value: unknown) => OwnerRef<TrackedHandle> | undefined;
 
 type Of<Kind> = Extract<ParameterType, { kind: Kind }>;
 
@@ -36,7 +36,7 @@ function scalarPacker({ type }: Of<"scalar">, { view, what }: Slot): Packer {
       );
     if (type !== "u64" || !(value instanceof ArrayAccessor)) throw scalarError(what, type, value);
     write(view, 0, value.held.raw);
-    return value.claim;
+    return value.ref;
   };
 }
 
@@ -54,79 +54,67 @@ function vectorPacker({ type, lanes, text }: Of<"vector">, { view, what }: Slot)
   };
 }
 
-function pointerPacker(pointer: Of<"pointer">, { view, what }: Slot): Packer {
-  const address = new BigUint64Array(view.buffer, view.byteOffset, 1);
-  const { alignment } = pointer;
-  return (value) => {
-    const memory = memoryFor(what, pointer, value);
-    if (memory === undefined) {
-      address[0] = 0n;
-      return undefined;
-    }
-    address[0] = memory.start;
-    if ((view.getUint8(0) & (alignment - 1)) === 0) return memory.claim;
-    throw misaligned(what, pointer, memory);
-  };
-}
-
 /** Undefined for a struct whose size only the driver knows. */
 const sizeOf = (type: ParameterType) => (type.kind === "opaque" ? type.size : layoutSize(type));
 
-/** One parameter, and the use of the resource in its argument. A loop repeats most arguments, which are then in place. */
-class Parameter implements Use {
+/** One parameter. Between packing and launching, it is also the access to the resource in its argument. */
+class Parameter implements Access {
   writes = false;
-  claim: Claim<TrackedHandle> | undefined = undefined;
-  /** Whether `handle` goes with the memory that is packed, and needs no other check while that is live. */
-  settled = false;
-  /** The number that was packed last, if it was one. */
+  ref: OwnerRef<TrackedHandle> | undefined = undefined;
+  /** The number that is packed, if it is one. Most repeat from launch to launch. */
   #number = Number.NaN;
-  /** The serial and element type of the memory that was packed last, if it was memory. */
-  #serial = 0;
-  #type: unknown = undefined;
+  readonly #what: string;
+  readonly #pointer: PointerType | undefined;
+  readonly #packer: Packer | undefined;
+  /** A pointer's slot, whole and as its lowest byte. */
+  readonly #address: BigUint64Array;
+  readonly #lowByte: Uint8Array;
+  readonly #writable: boolean;
 
+  /** Pointers need no packer, since they are packed here, where V8 can inline it. */
   constructor(
     public handle: TrackedHandle,
-    readonly index: number,
-    readonly writable: boolean,
-    private readonly packer: Packer,
-  ) {}
-
-  take(value: unknown): void {
-    if (typeof value === "number" && this.#isPacked(value)) return;
-    const claim = this.#packedClaim(value);
-    if (claim) this.claim = claim;
-    else this.#packAnew(value);
+    private readonly index: number,
+    { view, what }: Slot,
+    how: PointerType | Packer,
+  ) {
+    this.#what = what;
+    this.#pointer = typeof how === "function" ? undefined : how;
+    this.#packer = typeof how === "function" ? how : undefined;
+    this.#writable = this.#pointer?.readOnly === false;
+    this.#address = new BigUint64Array(view.buffer, view.byteOffset, 1);
+    this.#lowByte = new Uint8Array(view.buffer, view.byteOffset, 1);
   }
 
-  /** Takes `value` if it is a number after a number, or the same memory, still live. Returns whether it did. */
-  repeat(value: unknown): boolean {
-    if (typeof value !== "number") return this.settled && this.#packedClaim(value)?.dead === false;
-    if (this.#isPacked(value)) return true;
-    if (Number.isNaN(this.#number)) return false;
-    this.#packAnew(value);
-    return true;
+  pack(value: unknown): void {
+    const pointer = this.#pointer;
+    if (pointer !== undefined) {
+      const memory = memoryFor(this.#what, pointer, value);
+      this.#address[0] = memory === undefined ? 0n : memory.start;
+      if ((this.#lowByte[0] & (pointer.alignment - 1)) !== 0) throw misaligned(this.#what, pointer, memory as Memory);
+      this.ref = memory?.ref;
+    } else if (typeof value !== "number" || value !== this.#number || value === 0) {
+      this.#packOther(value);
+    }
   }
 
-  #isPacked(value: number): boolean {
-    return value === this.#number && (value !== 0 || Object.is(value, this.#number));
-  }
-
-  /** The claim of `value`, if it is the memory that was packed last. */
-  #packedClaim(value: unknown): Claim<TrackedHandle> | undefined {
-    if (this.#serial === 0 || typeof value !== "object" || value === null) return undefined;
-    const memory = (value as MemoryLike)[memoryOf];
-    return memory?.[serialOf] === this.#serial && (value as MemoryLike).type === this.#type ? memory.claim : undefined;
-  }
-
-  #packAnew(value: unknown): void {
+  #packOther(value: unknown): void {
     this.#number = Number.NaN;
-    this.#serial = 0;
-    this.settled = false;
-    this.claim = this.packer(value);
+    this.ref = (this.#packer as Packer)(value);
     if (typeof value === "number") this.#number = value;
-    if (!(this.claim?.resource instanceof Memory)) return;
-    this.#type = (value as MemoryLike).type;
-    this.#serial = this.claim.resource[serialOf];
+  }
+
+  /** Checks the packed resource. Without one, this becomes a second read of `module`. */
+  check(kernel: string, module: TrackedHandle): void {
+    const { ref } = this;
+    // Keeping it would keep its resource from being collected.
+    this.ref = undefined;
+    const handle =
+      ref === undefined ? module : ref.dead ? ref.live(`${kernel}: argument ${this.index + 1}`) : ref.handle;
+    if (handle.driver !== module.driver || handle.accessCanChange)
+      handle.checkUsable(kernel, module.driver, this.#writable);
+    this.handle = handle;
+    this.writes = ref !== undefined && (this.#writable || handle.readsCountAsWrites);
   }
 }
 
@@ -137,8 +125,10 @@ export class ArgumentBlock {
   readonly #name: string;
   readonly #parameters: Parameter[];
   readonly #module: TrackedHandle;
-  /** One for each parameter that can take a resource, and then the module. A launch allocates nothing. */
-  readonly #uses: Parameter[];
+  /** The parameters that can take a resource. */
+  readonly #operands: Parameter[];
+  /** Those and the module, kept so that a launch allocates nothing. */
+  readonly #accesses: Access[];
   readonly #structs: StructArgument[] = [];
   /** Keeps the table alive when there are no parameters. */
   readonly #storage: BigUint64Array;
@@ -174,43 +164,36 @@ export class ArgumentBlock {
       this.#storage[i] = this.table + BigInt(offset);
       offset += 8 * words[i];
       const what = `${name}: argument ${i + 1}${names?.[i] ? ` (${names[i]})` : ""}`;
-      return new Parameter(
-        module,
-        i,
-        type.kind === "pointer" && !type.readOnly,
-        this.#packer(type, { view, what }, layouts[i]),
-      );
+      return new Parameter(module, i, { view, what }, this.#packer(type, { view, what }, layouts[i]));
     });
     this.#module = module;
     const takesResource = (type: ParameterType) =>
       type.kind === "pointer" || (type.kind === "scalar" && type.type === "u64");
-    this.#uses = [
-      ...this.#parameters.filter((_, i) => takesResource(types[i])),
-      new Parameter(module, -1, false, () => undefined),
-    ];
+    this.#operands = this.#parameters.filter((_, i) => takesResource(types[i]));
+    this.#accesses = [...this.#operands, reading(module)];
   }
 
-  #packer(type: ParameterType, slot: Slot, layout: StructLayout | undefined): Packer {
+  #packer(type: ParameterType, slot: Slot, layout: StructLayout | undefined): Packer | PointerType {
     if (type.kind === "scalar") return scalarPacker(type, slot);
     if (type.kind === "vector") return vectorPacker(type, slot);
-    if (type.kind === "pointer") return pointerPacker(type, slot);
+    if (type.kind === "pointer") return type;
     const argument = new StructArgument(slot.what, layout?.text ?? type.text, slot.view, layout);
     this.#structs.push(argument);
     return (value) => argument.pack(value);
   }
 
-  /** Packs `values`, and returns what the launch uses. Both hold until the next call. */
-  pack(values: readonly unknown[]): readonly Use[] {
+  /** Packs `values`, and returns what the launch accesses. Both hold until the next call. */
+  pack(values: readonly unknown[]): readonly Access[] {
     try {
       return this.#pack(values);
     } catch (error) {
-      for (const use of this.#uses) use.claim = undefined;
+      for (const operand of this.#operands) operand.ref = undefined;
       for (const argument of this.#structs) argument.forget();
       throw error;
     }
   }
 
-  #pack(values: readonly unknown[]): readonly Use[] {
+  #pack(values: readonly unknown[]): readonly Access[] {
     const parameters = this.#parameters;
     if (values.length !== parameters.length) {
       throw new TypeError(
@@ -218,57 +201,21 @@ export class ArgumentBlock {
       );
     }
     const pack = ++this.#packs;
-    const uses = this.#uses;
-    for (let i = 0; i < parameters.length; i++) parameters[i].take(values[i]);
+    const operands = this.#operands;
+    for (let i = 0; i < parameters.length; i++) parameters[i].pack(values[i]);
     // Reading an argument can run the caller's getters, so what they could change is checked afterwards.
     if (pack !== this.#packs)
       throw new TypeError(`${this.#name}: it was launched again while its arguments were being read.`);
-    for (let i = 0; i < uses.length - 1; i++) this.#settle(uses[i]);
-    return this.#structs.length === 0 ? uses : this.#withStructUses();
+    for (let i = 0; i < operands.length; i++) operands[i].check(this.#name, this.#module);
+    return this.#structs.length === 0 ? this.#accesses : this.#withStructAccesses();
   }
 
-  #withStructUses(): Use[] {
-    const uses: Use[] = [...this.#uses];
+  #withStructAccesses(): Access[] {
+    const accesses: Access[] = [...this.#accesses];
     for (const argument of this.#structs) {
-      argument.addUses(this.#module.driver, uses);
+      argument.addAccesses(this.#module.driver, accesses);
       argument.forget();
     }
-    return uses;
-  }
-
-  /**
-   * The short way to pack, for a launch with the same memory as the last: `beginRepeat`, `repeat` for each argument,
-   * then `endRepeat`. If any of them declines, `pack` has to do it. This one declines with 0, and
-   * `repeat` declines every struct, whose resources are checked at each launch.
-   */
-  beginRepeat(count: number): number {
-    return count === this.#parameters.length ? ++this.#packs : 0;
-  }
-
-  repeat(index: number, value: unknown): boolean {
-    return this.#parameters[index].repeat(value);
-  }
-
-  /** What the launch uses, unless a getter of the caller's has launched this kernel since it was `begun`. */
-  endRepeat(begun: number): readonly Use[] | undefined {
-    return begun === this.#packs ? this.#uses : undefined;
-  }
-
-  #settle(use: Parameter): void {
-    const { claim } = use;
-    // A claim would keep its resource from being collected.
-    use.claim = undefined;
-    if (claim === undefined) {
-      use.handle = this.#module;
-      use.writes = false;
-      return;
-    }
-    const handle = claim.dead ? claim.live(`${this.#name}: argument ${use.index + 1}`) : claim.handle;
-    if (handle !== use.handle || handle.accessCanChange) {
-      handle.checkUsable(this.#name, this.#module.driver, use.writable);
-      use.handle = handle;
-      use.writes = use.writable || handle.exclusive;
-    }
-    use.settled = !handle.accessCanChange;
+    return accesses;
   }
 }

@@ -1,4 +1,5 @@
 // The parameter types that a caller declares, as a ready image needs.
+
 import { declaredType, type ParameterType } from "../compiler/parameter-type.js";
 import { describe } from "../values/describe.js";
 import { ELEMENT_TYPES } from "../values/element-type.js";

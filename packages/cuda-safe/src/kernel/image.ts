@@ -1,5 +1,5 @@
-import { HostBytes } from "../copy/host-bytes.js";
 import { describe } from "../values/describe.js";
+import { HostBytes } from "../values/host-bytes.js";
 
 /** PTX as text or bytes, or a cubin or fatbin. */
 export type Image = string | ArrayBufferView | ArrayBufferLike;

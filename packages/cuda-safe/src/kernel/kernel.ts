@@ -9,20 +9,20 @@ import {
   cuOccupancyMaxActiveBlocksPerMultiprocessor,
   cuOccupancyMaxPotentialBlockSize,
 } from "cuda-sys/driver";
-import type { ProgramKernel } from "../compiler/compile.js";
 import type { StructLayout } from "../compiler/layout.js";
 import type { ParameterType } from "../compiler/parameter-type.js";
-import { type Claim, disposals } from "../core/resource.js";
-import { chooseLocalStream } from "../core/stream-choice.js";
-import type { StreamHandle } from "../core/stream-handle.js";
-import { submit, submitAtOnce } from "../core/submit.js";
-import { CachePreference, KernelAttribute } from "../enums.js";
-import { check } from "../errors.js";
-import { type Operands, operandUses } from "../operands.js";
+import type { ProgramKernel } from "../compiler/program.js";
+import { CachePreference, KernelAttribute } from "../device/enums.js";
+import { check } from "../device/errors.js";
+import { OperandList, type Operands } from "../ordering/operands.js";
+import { chooseLocalStream } from "../ordering/stream-choice.js";
+import type { StreamHandle } from "../ordering/stream-handle.js";
+import { submitLaunch } from "../ordering/submit.js";
+import type { OwnerRef } from "../ownership/resource.js";
 import { checkFlag, checkInteger, checkOptions } from "../values/checks.js";
 import { ArgumentBlock } from "./arguments.js";
-import { LaunchCall, launchError } from "./launch-call.js";
-import { type Extent, type LaunchOptions, LaunchShapes, type Shape, type Triple } from "./launch-shape.js";
+import { type LaunchAttributes, LaunchCall, launchError } from "./launch-call.js";
+import { type Extent, type LaunchOptions, LaunchShapes, type Triple } from "./launch-shape.js";
 import type { Module, ModuleHandle } from "./module.js";
 
 export interface Occupancy {
@@ -74,16 +74,14 @@ function parameterSizes(raw: bigint, count: number | undefined): number[] {
 }
 
 /** The options that few launches have, checked. */
-interface Extras {
-  cooperative: boolean;
-  cluster: Triple | undefined;
-  hidden: ReturnType<typeof operandUses> | undefined;
+interface Extras extends LaunchAttributes {
+  operands: OperandList;
 }
 
 /** A `__global__` function. It needs no disposing, and is dead with its module. */
 export class Kernel<Arguments extends unknown[] = unknown[]> {
   readonly #module: Module;
-  readonly #claim: Claim<ModuleHandle>;
+  readonly #ref: OwnerRef<ModuleHandle>;
   readonly #name: string;
   readonly #raw: bigint;
   readonly #arguments: ArgumentBlock;
@@ -105,13 +103,13 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
     layouts: readonly (StructLayout | undefined)[],
   ) {
     this.#module = module;
-    this.#claim = module.claim;
+    this.#ref = module.ref;
     this.#name = name;
     this.#raw = raw;
     const { driver } = module.held;
     driver.enter();
     this.#arguments = new ArgumentBlock(
-      this.#claim.handle,
+      this.#ref.handle,
       name,
       types,
       found.parameterNames,
@@ -120,7 +118,7 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
     );
     this.#shapes = new LaunchShapes(name, driver.device, this.attribute("maxThreadsPerBlock"));
     this.#call = new LaunchCall(driver.raw, raw, this.#arguments.table);
-    this.#ownStream = module.held.home.stream;
+    this.#ownStream = module.held.contextHandle.stream;
     if (driver.device.constant("clusterLaunch") && this.attribute("requiredClusterWidth") > 0) {
       this.#fixedCluster = (["Width", "Height", "Depth"] as const).map((side) =>
         this.attribute(`requiredCluster${side}`),
@@ -143,7 +141,7 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
   }
 
   get handle(): CUfunction {
-    this.#claim.live("handle");
+    this.#ref.live("handle");
     return this.#raw;
   }
 
@@ -154,25 +152,17 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
     const plain = reads === undefined && writes === undefined && cooperative === undefined && cluster === undefined;
     const extras = plain ? undefined : this.#extras(cooperative, cluster, reads, writes);
     const shape = this.#shapes.resolve(given.threads, given.grid, given.block, extras?.cluster ?? this.#fixedCluster);
-
-    // The short way, for a loop that launches on the same memory again. `values` is passed on only by spreading, so
-    // that V8 need not allocate it.
-    const block = this.#arguments;
-    const begun = plain && !shape.empty ? block.beginRepeat(values.length) : 0;
-    if (begun !== 0) {
-      const disposalsBefore = disposals;
-      let count = 0;
-      while (count < values.length && block.repeat(count, values[count])) count++;
-      if (count === values.length && !this.#claim.dead) {
-        const stream = named === undefined ? this.#ownStream : chooseLocalStream(this.#name, named, this.#ownStream);
-        if (shared !== 0) this.#allowShared(shared);
-        const uses = disposals === disposalsBefore ? block.endRepeat(begun) : undefined;
-        const status = uses && submitAtOnce(stream, uses, this.#call.plain(shape, shared));
-        if (status === 0) return;
-        if (status) throw launchError(status, this.#name, { shape, shared, cooperative: false, cluster: undefined });
-      }
-    }
-    this.#launchInFull(named, shape, shared, extras, ...values);
+    const packed = this.#arguments.pack(values);
+    const { driver } = this.#ref.live(this.#name);
+    const accesses = extras ? [...packed, ...extras.operands.accesses(driver)] : packed;
+    const stream = chooseLocalStream(this.#name, named, this.#ownStream);
+    if (shared !== 0) this.#allowShared(shared);
+    if (shape.empty) return;
+    const status =
+      extras?.cooperative || extras?.cluster
+        ? this.#call.submitExtended(stream, accesses, shape, shared, extras)
+        : submitLaunch(stream, accesses, this.#call.prepare(shape, shared));
+    if (status !== 0) throw launchError(status, this.#name, shape, extras);
   }
 
   #extras(
@@ -184,24 +174,8 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
     return {
       cooperative: checkFlag(`${this.#name}: cooperative`, cooperative, false),
       cluster: cluster === undefined ? undefined : this.#cluster(cluster),
-      hidden: reads === undefined && writes === undefined ? undefined : operandUses(this.#name, reads, writes),
+      operands: new OperandList(this.#name, reads, writes),
     };
-  }
-
-  #launchInFull(named: unknown, shape: Shape, shared: number, extras: Extras | undefined, ...values: Arguments): void {
-    const name = this.#name;
-    const packed = this.#arguments.pack(values);
-    const module = this.#claim.live(name);
-    const uses = extras?.hidden ? [...packed, ...extras.hidden(module.driver)] : packed;
-    const stream = chooseLocalStream(name, named, this.#ownStream);
-    if (shared !== 0) this.#allowShared(shared);
-    if (shape.empty) return;
-
-    const launch = { shape, shared, cooperative: extras?.cooperative ?? false, cluster: extras?.cluster };
-    const extended = launch.cooperative || launch.cluster;
-    const atOnce = extended ? undefined : submitAtOnce(stream, uses, this.#call.plain(shape, shared));
-    const status = atOnce ?? submit(stream, uses, (raw) => this.#call.queue(launch, raw));
-    if (status !== 0) throw launchError(status, name, launch);
   }
 
   attribute(name: KernelAttribute): number {
@@ -252,7 +226,7 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
     const block = threads ?? best[0];
     const status = cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, this.#raw, block, shared);
     check(status, cuOccupancyMaxActiveBlocksPerMultiprocessor, doing);
-    const { device } = this.#claim.handle.driver;
+    const { device } = this.#ref.handle.driver;
     return {
       block,
       blocksPerMultiprocessor: blocks[0],
@@ -262,12 +236,12 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
   }
 
   #enter(doing: string): void {
-    this.#claim.live(doing).driver.enter();
+    this.#ref.live(doing).driver.enter();
   }
 
   #cluster(value: Extent): Triple {
     const cluster = this.#shapes.extent("cluster", value, 1, [1024, 1024, 1024]);
-    if (!this.#claim.handle.driver.device.constant("clusterLaunch")) {
+    if (!this.#ref.handle.driver.device.constant("clusterLaunch")) {
       throw new TypeError(`${this.#name}: this device has no clusters. They need compute capability 9.0.`);
     }
     this.#allowCluster(cluster);
@@ -280,7 +254,7 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
 
   #allowShared(bytes: number): void {
     if (Number.isInteger(bytes) && bytes >= 0 && bytes <= this.#sharedAllowance) return;
-    const { device } = this.#claim.handle.driver;
+    const { device } = this.#ref.handle.driver;
     const most = device.constant("maxSharedMemoryPerBlockOptin") - this.attribute("sharedSizeBytes");
     checkInteger(`${this.#name}: sharedMemoryBytes`, bytes, 0, most);
     if (bytes > this.attribute("maxDynamicSharedSizeBytes")) this.setAttribute("maxDynamicSharedSizeBytes", bytes);

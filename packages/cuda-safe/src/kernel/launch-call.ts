@@ -1,4 +1,5 @@
 // The driver call behind a checked launch.
+
 import {
   CUlaunchAttribute,
   CUlaunchAttributeID,
@@ -8,25 +9,29 @@ import {
   cuLaunchKernelEx,
 } from "cuda-sys/driver";
 import { PreparedLaunch } from "cuda-sys/host";
-import { CudaError } from "../errors.js";
+import { CudaError } from "../device/errors.js";
+import type { StreamHandle } from "../ordering/stream-handle.js";
+import { submit } from "../ordering/submit.js";
+import type { Access } from "../ordering/tracked-handle.js";
 import type { Shape, Triple } from "./launch-shape.js";
 
-export interface Launch {
-  shape: Shape;
-  shared: number;
+/** What only `cuLaunchKernelEx` takes. */
+export interface LaunchAttributes {
   cooperative: boolean;
   cluster: Triple | undefined;
 }
 
 /** A negative `status` is one from making the context current, as `PreparedLaunch` gives it. */
-export function launchError(status: number, name: string, { shape, cooperative, cluster }: Launch): CudaError {
+export function launchError(status: number, name: string, shape: Shape, attributes?: LaunchAttributes): CudaError {
   if (status < 0) return new CudaError(-status, cuCtxSetCurrent.name, "make the context current");
-  const call = cooperative || cluster ? cuLaunchKernelEx : cuLaunchKernel;
+  const call = attributes?.cooperative || attributes?.cluster ? cuLaunchKernelEx : cuLaunchKernel;
   return new CudaError(status, call.name, `launch ${name} with grid [${shape.grid}] and block [${shape.block}]`);
 }
 
 function launchConfig(
-  { shape, shared: sharedMemBytes, cooperative, cluster }: Launch,
+  shape: Shape,
+  sharedMemBytes: number,
+  { cooperative, cluster }: LaunchAttributes,
   hStream: bigint,
 ): CUlaunchConfig {
   const attrs = CUlaunchAttribute.array(2);
@@ -67,24 +72,27 @@ export class LaunchCall {
     private readonly table: bigint,
   ) {}
 
-  /** For a launch that is neither cooperative nor given a cluster. */
-  plain(shape: Shape, shared: number): PreparedLaunch {
-    return shape === this.#shape && shared === this.#shared
-      ? (this.#prepared as PreparedLaunch)
-      : this.#prepare(shape, shared);
+  /** For a launch without attributes. */
+  prepare(shape: Shape, shared: number): PreparedLaunch {
+    this.#prepared ??= new PreparedLaunch(this.context, this.kernel, this.table);
+    if (shape !== this.#shape || shared !== this.#shared) {
+      this.#prepared.setShape(shape.grid, shape.block, shared);
+      this.#shape = shape;
+      this.#shared = shared;
+    }
+    return this.#prepared;
   }
 
   /** Returns the status. */
-  queue(launch: Launch, stream: bigint): number {
-    if (!launch.cooperative && !launch.cluster) return this.plain(launch.shape, launch.shared).launch(stream);
-    return cuLaunchKernelEx(launchConfig(launch, stream), this.kernel, this.table, null);
-  }
-
-  #prepare(shape: Shape, shared: number): PreparedLaunch {
-    this.#prepared ??= new PreparedLaunch(this.context, this.kernel, this.table);
-    this.#prepared.setShape(shape.grid, shape.block, shared);
-    this.#shape = shape;
-    this.#shared = shared;
-    return this.#prepared;
+  submitExtended(
+    stream: StreamHandle,
+    accesses: readonly Access[],
+    shape: Shape,
+    shared: number,
+    attributes: LaunchAttributes,
+  ): number {
+    return submit(stream, accesses, (raw) =>
+      cuLaunchKernelEx(launchConfig(shape, shared, attributes, raw), this.kernel, this.table, null),
+    );
   }
 }

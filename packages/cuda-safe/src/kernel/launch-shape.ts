@@ -1,6 +1,6 @@
-import type { Device } from "../device.js";
-import type { Operands } from "../operands.js";
-import type { Stream } from "../stream.js";
+import type { Device } from "../device/device.js";
+import type { Operands } from "../ordering/operands.js";
+import type { Stream } from "../stream/stream.js";
 import { checkInteger } from "../values/checks.js";
 import { describe } from "../values/describe.js";
 

@@ -1,24 +1,22 @@
 // Compiling and loading. While it loads a module, the driver waits for all running kernels and holds up every
 // other call on the context, so the asynchronous route lets them finish first.
+
 import { cuModuleLoadData, cuModuleUnload } from "cuda-sys/driver";
 import { callOnThread, PendingRelease } from "cuda-sys/host";
-import {
-  type CompileOptions,
-  compileProgram,
-  compileProgramSync,
-  type Program,
-  type Target,
-} from "../compiler/compile.js";
+import type { Target } from "../compiler/architecture.js";
+import { compileProgram, compileProgramSync } from "../compiler/compile.js";
+import type { CompileOptions } from "../compiler/options.js";
+import type { Program } from "../compiler/program.js";
 import type { SourceFile } from "../compiler/source-file.js";
-import type { Context } from "../context.js";
-import { refuseInCapture } from "../core/capture.js";
-import { now } from "../core/clock.js";
-import { awaitContext } from "../core/context-waits.js";
-import type { DriverContext } from "../core/driver-context.js";
-import type { Native } from "../core/native.js";
-import { Semaphore } from "../core/semaphore.js";
-import { driverVersion } from "../device.js";
-import { check } from "../errors.js";
+import type { Context } from "../context/context.js";
+import { driverVersion } from "../device/device.js";
+import { check } from "../device/errors.js";
+import { outsideCapture } from "../ordering/capture.js";
+import type { DriverContext } from "../ownership/driver-context.js";
+import type { NativeHandle } from "../ownership/native-handle.js";
+import { now } from "../values/clock.js";
+import { Semaphore } from "../values/semaphore.js";
+import { awaitContext } from "../waiting/context-waits.js";
 import { Module } from "./module.js";
 import { hurryUnloads } from "./unload.js";
 
@@ -35,15 +33,16 @@ export function loadImage<Source extends string>(
   image: Uint8Array,
   program?: Program,
 ): Module<Source> {
-  refuseInCapture("Loading a module");
   hurryUnloads();
-  const native = context.held.driver.acquire({
-    call: cuModuleLoadData,
-    create: (slot) => cuModuleLoadData(slot, image),
-    destroy: cuModuleUnload,
-    doing: DOING,
+  return outsideCapture(DOING, () => {
+    const native = context.held.driver.acquire({
+      call: cuModuleLoadData,
+      create: (slot) => cuModuleLoadData(slot, image),
+      destroy: cuModuleUnload,
+      doing: DOING,
+    });
+    return Module.adopt<Source>(context, native, image, program);
   });
-  return Module.adopt(context, native, image, program);
 }
 
 /** A stall this long is not worth waiting to avoid. */
@@ -62,7 +61,7 @@ async function awaitQuietMoment(driver: DriverContext): Promise<void> {
 /** Each load has a thread, and the driver takes them one at a time anyway. */
 const loads = new Semaphore(2);
 
-async function loadOffThread(driver: DriverContext, image: Uint8Array): Promise<Native> {
+async function loadOffThread(driver: DriverContext, image: Uint8Array): Promise<NativeHandle> {
   await awaitQuietMoment(driver);
   return loads.run(async () => {
     hurryUnloads();
@@ -83,7 +82,6 @@ export function compileBlocking<Source extends string>(
   source: Source,
   options: CompileOptions | undefined,
 ): Module<Source> {
-  refuseInCapture("Compiling");
   const program = compileProgramSync(source, options, targetOf(context.live("compile").driver));
   context.live("compile");
   return loadImage(context, program.image, program);
@@ -94,16 +92,16 @@ export async function compileOffThread<Source extends string>(
   context: Context,
   read: () => Promise<[string, CompileOptions | undefined]> | [string, CompileOptions | undefined],
 ): Promise<Module<Source>> {
-  const home = context.held.retain();
+  const contextHandle = context.live("compile").retain();
   try {
     const request = read();
     const program = await compileProgram(
       ...(request instanceof Promise ? await request : request),
-      targetOf(home.driver),
+      targetOf(contextHandle.driver),
     );
-    return Module.adopt(context, await loadOffThread(home.driver, program.image), program.image, program);
+    return Module.adopt(context, await loadOffThread(contextHandle.driver, program.image), program.image, program);
   } finally {
-    home.release();
+    contextHandle.release();
   }
 }
 

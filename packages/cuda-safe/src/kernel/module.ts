@@ -8,45 +8,50 @@ import {
   cuModuleGetGlobal,
 } from "cuda-sys/driver";
 import { readString } from "cuda-sys/host";
-import { type Program, type ProgramKernel, resolveGlobal, resolveKernel, resolveStruct } from "../compiler/compile.js";
 import { parseKernelSymbol } from "../compiler/mangled-name.js";
 import { PROBE } from "../compiler/probe.js";
-import { parameterList } from "../compiler/program.js";
-import type { DeclaredArguments, KernelArguments } from "../compiler/source-types.js";
-import type { Context } from "../context.js";
-import { orRelease } from "../core/handle.js";
-import type { Home } from "../core/home.js";
-import type { Native } from "../core/native.js";
-import { Resource } from "../core/resource.js";
-import { TrackedHandle } from "../core/tracked.js";
-import { CudaError, check } from "../errors.js";
-import { addRange, type IndexedRange, removeRange } from "../memory/address-index.js";
+import {
+  type Program,
+  type ProgramKernel,
+  parameterList,
+  resolveGlobal,
+  resolveKernel,
+  resolveStruct,
+} from "../compiler/program.js";
+import type { Context } from "../context/context.js";
+import { CudaError, check } from "../device/errors.js";
+import { addRange } from "../memory/address-index.js";
 import { Allocation } from "../memory/allocation.js";
 import { DeviceMemory } from "../memory/device-memory.js";
+import { type ContextHandle, ContextResource } from "../ordering/context-handle.js";
+import { TrackedHandle } from "../ordering/tracked-handle.js";
+import type { NativeHandle } from "../ownership/native-handle.js";
+import { orRelease } from "../ownership/ref-counted.js";
 import { describe } from "../values/describe.js";
 import { checkDeclaration, type DeclaredType, parseDeclaredType } from "./declared-type.js";
 import { mayPrint } from "./image.js";
 import { Kernel } from "./kernel.js";
+import type { DeclaredArguments, KernelArguments } from "./source-types.js";
 import { queueUnload } from "./unload.js";
 
 export class ModuleHandle extends TrackedHandle {
-  /** Where the variables that were looked up lie. */
-  readonly variableRanges: IndexedRange[] = [];
+  /** Each removes a variable that was looked up from the index of addresses. */
+  readonly unindexers: (() => void)[] = [];
 
   constructor(
-    readonly home: Home,
-    native: Native,
+    readonly contextHandle: ContextHandle,
+    native: NativeHandle,
   ) {
-    super(home.driver, native, [home]);
+    super(contextHandle.driver, native, [contextHandle]);
   }
 
   override disowned(collected: boolean): void {
     super.disowned(collected);
-    for (const range of this.variableRanges.splice(0)) removeRange(range);
+    for (const unindex of this.unindexers.splice(0)) unindex();
   }
 
   protected override destroy(): void {
-    queueUnload(this.native as Native);
+    queueUnload(this.native as NativeHandle);
   }
 }
 
@@ -80,16 +85,14 @@ function kernelsOfImage(raw: bigint): ProgramKernel[] {
 }
 
 /** Compiled code, loaded on a device. `Source` is its literal source, from which kernels' argument types are inferred. */
-export class Module<Source extends string = string> extends Resource<ModuleHandle> {
-  readonly #context: Context;
+export class Module<Source extends string = string> extends ContextResource<ModuleHandle> {
   readonly #program: Program;
   readonly #functions: Map<string, bigint>;
   readonly #kernels = new Map<string, Kernel>();
   readonly #variables = new Map<bigint, DeviceMemory>();
 
   private constructor(context: Context, handle: ModuleHandle, program: Program, functions: Map<string, bigint>) {
-    super(handle, context.held.deed("module"));
-    this.#context = context;
+    super(context, handle, context.held.ownerRecord("module"));
     this.#program = program;
     this.#functions = functions;
   }
@@ -97,7 +100,7 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
   /** @internal */
   static adopt<Source extends string>(
     context: Context,
-    native: Native,
+    native: NativeHandle,
     image: Uint8Array,
     compiled?: Program,
   ): Module<Source> {
@@ -122,10 +125,6 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
       });
       return new Module(context, handle, program, new Map(functions));
     });
-  }
-
-  get context(): Context {
-    return this.#context;
   }
 
   get handle(): CUmodule {
@@ -187,9 +186,9 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
   #variable(address: bigint, bytes: number): DeviceMemory {
     let memory = this.#variables.get(address);
     if (memory) return memory;
-    memory = new DeviceMemory(this.#context, undefined, new Variable(this.held, address, bytes), this);
+    memory = new DeviceMemory(this.context, undefined, new Variable(this.held, address, bytes), this);
     this.#variables.set(address, memory);
-    if (bytes > 0) this.held.variableRanges.push(addRange(address, bytes, new WeakRef(memory.claim)));
+    if (bytes > 0) this.held.unindexers.push(addRange(address, bytes, new WeakRef(memory.ref)));
     return memory;
   }
 
@@ -230,18 +229,18 @@ export class Module<Source extends string = string> extends Resource<ModuleHandl
  * use of a variable counts as writing it, so the two are ordered.
  */
 class Variable extends Allocation {
-  override exclusive = true;
+  override readsCountAsWrites = true;
 
   constructor(
     private readonly module: ModuleHandle,
     address: bigint,
     bytes: number,
   ) {
-    super({ kind: "device", address, bytes, home: module.home, stream: module.home.stream });
-    this.usage = module.usage;
+    super({ kind: "device", address, bytes, contextHandle: module.contextHandle, stream: module.contextHandle.stream });
+    this.history = module.history;
     // Gives back the references that an allocation takes, since nothing will ever free this one.
-    module.home.release();
-    module.home.stream.release();
+    module.contextHandle.release();
+    module.contextHandle.stream.release();
   }
 
   override retain(): this {

@@ -1,10 +1,11 @@
 // A struct that a kernel takes by value, and the resources that it points to.
+
 import type { StructLayout } from "../compiler/layout.js";
-import type { DriverContext } from "../core/driver-context.js";
-import type { Use } from "../core/tracked.js";
 import { memoryAt } from "../memory/address-index.js";
 import type { Memory } from "../memory/memory.js";
-import { useOn } from "../operands.js";
+import { accessTo } from "../ordering/operands.js";
+import type { Access } from "../ordering/tracked-handle.js";
+import type { DriverContext } from "../ownership/driver-context.js";
 import { describe } from "../values/describe.js";
 import { checkLayout, type FlatLayout, flatten, type Leaf } from "./layout-check.js";
 import { checkElements, misaligned } from "./pointer-check.js";
@@ -59,23 +60,23 @@ export class StructArgument {
     this.#references = contents?.references ?? [];
   }
 
-  /** Adds the uses of what the last struct points to. It runs none of the caller's code. */
-  addUses(driver: DriverContext, uses: Use[]): void {
+  /** Adds an access for each resource that the last struct points to. It runs none of the caller's code. */
+  addAccesses(driver: DriverContext, accesses: Access[]): void {
     for (const reference of this.#references) {
-      const use = this.#use(driver, reference);
-      if (use) uses.push(use);
+      const access = this.#access(driver, reference);
+      if (access) accesses.push(access);
     }
   }
 
-  /** Lets go of the last struct's resources, which could not be collected otherwise. */
+  /** Forgets the last struct's resources, which could not be collected otherwise. */
   forget(): void {
     this.#references = [];
   }
 
-  #use(driver: DriverContext, reference: Reference): Use | undefined {
+  #access(driver: DriverContext, reference: Reference): Access | undefined {
     const { offset, path, field, buffer } = reference;
     const what = `${this.what}, field ${path}`;
-    if (field === "handle") return useOn(what, driver, reference.resource.claim, false);
+    if (field === "handle") return accessTo(what, driver, reference.resource, false);
     const real = this.#words.get(offset);
     if (field === "integer" && real && real.kind !== "pointer") return undefined;
     // The caller may have changed the bytes since they were packed.
@@ -83,11 +84,11 @@ export class StructArgument {
     const unchanged = address === reference.address;
     const memory = unchanged ? (reference.resource as Memory) : memoryAt(address);
     if (!memory) return undefined;
-    if (real?.kind !== "pointer") return useOn(what, driver, memory.claim, field !== "constPointer");
+    if (real?.kind !== "pointer") return accessTo(what, driver, memory, field !== "constPointer");
     if (buffer && unchanged) {
       checkElements(what, real, buffer.value, buffer.type);
       if ((this.view.getUint8(offset) & (real.alignment - 1)) !== 0) throw misaligned(what, real, memory);
     }
-    return useOn(what, driver, memory.claim, !real.readOnly);
+    return accessTo(what, driver, memory, !real.readOnly);
   }
 }

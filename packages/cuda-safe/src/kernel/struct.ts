@@ -1,11 +1,10 @@
 import { isAnyArrayBuffer } from "node:util/types";
 import { arrayOf, type Layout, layoutSize, type StructLayout } from "../compiler/layout.js";
 import { declaredType } from "../compiler/parameter-type.js";
-import type { DeclaredArgument } from "../compiler/source-types.js";
 import { memoryAt } from "../memory/address-index.js";
 import type { Memory } from "../memory/memory.js";
 import type { MemoryLike } from "../memory/memory-like.js";
-import { ArrayAccessor } from "../texture.js";
+import { ArrayAccessor } from "../texture/texture.js";
 import { describe, packageCopy, THIS_COPY } from "../values/describe.js";
 import type { ElementType } from "../values/element-type.js";
 import { valuesOf } from "../values/half.js";
@@ -13,6 +12,7 @@ import { readScalar, type ScalarType, scalarError, scalarSize, scalarWriter } fr
 import { type Lanes, type VectorInput, type VectorType, vectorAlignment } from "../values/vector.js";
 import { checkLayout, flatten } from "./layout-check.js";
 import { memoryFor, misaligned, type PointerType } from "./pointer-check.js";
+import type { DeclaredArgument } from "./source-types.js";
 
 type Pointer = `${"" | "const "}${ScalarType | VectorType | "void"}*`;
 

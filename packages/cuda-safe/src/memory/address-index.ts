@@ -1,43 +1,38 @@
 // From an address to the live memory that holds it.
-import { type Claim, promote } from "../core/resource.js";
+
+import { watchNewOwners } from "../ownership/owners.js";
+import type { OwnerRef } from "../ownership/resource.js";
 import type { Memory } from "./memory.js";
 
-export interface IndexedRange {
+interface IndexedRange {
   readonly start: number;
   readonly end: number;
-  readonly owner: WeakRef<Claim>;
+  readonly owner: WeakRef<OwnerRef>;
 }
 
 /** Ranges of up to 2^n bytes are in `levels[n]`, by their start divided by 2^n. So a bucket holds very few. */
-const levels: Map<number, IndexedRange[]>[] = [];
+const levels: Map<number, Set<IndexedRange>>[] = [];
 
-const levelOf = ({ start, end }: IndexedRange) => Math.ceil(Math.log2(end - start));
-
-export function addRange(address: bigint, bytes: number, owner: WeakRef<Claim>): IndexedRange {
+/** Returns the function that removes it again. */
+export function addRange(address: bigint, bytes: number, owner: WeakRef<OwnerRef>): () => void {
   const range = { start: Number(address), end: Number(address) + bytes, owner };
-  const level = levelOf(range);
+  const level = Math.ceil(Math.log2(bytes));
   const key = Math.floor(range.start / 2 ** level);
   levels[level] ??= new Map();
-  const bucket = levels[level].get(key);
-  if (bucket) bucket.push(range);
-  else levels[level].set(key, [range]);
-  return range;
-}
-
-export function removeRange(range: IndexedRange): void {
-  const level = levelOf(range);
-  const key = Math.floor(range.start / 2 ** level);
-  const bucket = levels[level].get(key) as IndexedRange[];
-  if (bucket.length === 1) levels[level].delete(key);
-  else bucket.splice(bucket.indexOf(range), 1);
+  const bucket = levels[level].get(key) ?? new Set();
+  levels[level].set(key, bucket.add(range));
+  return () => {
+    bucket.delete(range);
+    if (bucket.size === 0) levels[level].delete(key);
+  };
 }
 
 function ownerAt(at: number): Memory | undefined {
-  let found: Claim | undefined;
+  let found: OwnerRef | undefined;
   levels.forEach((buckets, level) => {
     const key = Math.floor(at / 2 ** level);
     for (const { start, end, owner } of [...(buckets.get(key) ?? []), ...(buckets.get(key - 1) ?? [])]) {
-      if (start <= at && at < end && !found?.deed?.ledger) found = owner.deref() ?? found;
+      if (start <= at && at < end && !found?.record?.list) found = owner.deref() ?? found;
     }
   });
   return found?.resource as Memory | undefined;
@@ -45,7 +40,7 @@ function ownerAt(at: number): Memory | undefined {
 
 /** The live owner whose allocation holds `address`. One that owns the memory is preferred to one that borrows it. */
 export function memoryAt(address: bigint): Memory | undefined {
-  promote();
+  watchNewOwners();
   const memory = ownerAt(Number(address));
   // Unless the caller has asked where this one starts, the address is more likely the end of the one before it.
   if (memory?.held.address !== address || memory.held.addressKnown) return memory;

@@ -8,23 +8,23 @@ import {
   cuMemUnmap,
 } from "cuda-sys/driver";
 import { PendingRelease } from "cuda-sys/host";
-import type { Context } from "../context.js";
-import { refuseInCapture } from "../core/capture.js";
-import type { DriverContext } from "../core/driver-context.js";
-import { orRelease } from "../core/handle.js";
-import type { Native } from "../core/native.js";
-import { finishReleases } from "../core/reclaim.js";
-import { Resource } from "../core/resource.js";
-import { TrackedHandle } from "../core/tracked.js";
-import { synchronizeUses } from "../core/waiting.js";
-import { checkDevice, type Device } from "../device.js";
-import { MemoryAccess } from "../enums.js";
-import { check } from "../errors.js";
+import type { Context } from "../context/context.js";
+import { checkDevice, type Device } from "../device/device.js";
+import { MemoryAccess } from "../device/enums.js";
+import { check } from "../device/errors.js";
+import { refuseInCapture } from "../ordering/capture.js";
+import { ContextResource } from "../ordering/context-handle.js";
+import { TrackedHandle } from "../ordering/tracked-handle.js";
+import type { DriverContext } from "../ownership/driver-context.js";
+import type { NativeHandle } from "../ownership/native-handle.js";
+import { orRelease } from "../ownership/ref-counted.js";
 import { checkInteger, checkOptions } from "../values/checks.js";
+import { synchronizeAccesses } from "../waiting/waiting.js";
 import { Allocation, type AllocationSpec } from "./allocation.js";
 import { DeviceMemory } from "./device-memory.js";
 import { granularity, PhysicalMemory, roundToGranularity } from "./physical.js";
 import { deviceLocation } from "./pool-handle.js";
+import { finishReleases } from "./reclaim.js";
 
 /** Mapped memory: one mapping, or a span of several. */
 class Mapped extends Allocation {
@@ -81,14 +81,13 @@ export class MappedMemory extends DeviceMemory {
     MemoryAccess.parse(access);
     const mapped = this.live("setAccess") as Mapped;
     refuseInCapture("Changing access");
-    synchronizeUses(mapped.usage);
+    synchronizeAccesses(mapped.history);
     for (const mapping of mapped.mappings) mapping.setAccess(device, access);
   }
 }
 
 /** Reserved addresses, into which physical memory is mapped piece by piece. Uses are ordered for the range as a whole. */
-export class AddressRange extends Resource<TrackedHandle> {
-  readonly #context: Context;
+export class AddressRange extends ContextResource<TrackedHandle> {
   readonly #byteLength: number;
   readonly #unit: number;
   #mappings: Mapped[] = [];
@@ -107,14 +106,9 @@ export class AddressRange extends Resource<TrackedHandle> {
       extra: BigInt(bytes),
       doing: `reserve ${bytes} bytes of addresses`,
     });
-    super(new TrackedHandle(driver, native, [context.held]), context.held.deed("addressRange"));
-    this.#context = context;
+    super(context, new TrackedHandle(driver, native, [context.held]), context.held.ownerRecord("addressRange"));
     this.#byteLength = bytes;
     this.#unit = unit;
-  }
-
-  get context(): Context {
-    return this.#context;
   }
 
   get address(): CUdeviceptr {
@@ -151,7 +145,7 @@ export class AddressRange extends Resource<TrackedHandle> {
       release.cancel();
       throw error;
     }
-    source.shareUsage(range, !this.#everMapped);
+    source.shareHistory(range, !this.#everMapped);
     this.#everMapped = true;
     const mapping = this.#mapped(address, bytes, [range, source], { raw: address, release });
     this.#mappings.push(mapping);
@@ -176,15 +170,18 @@ export class AddressRange extends Resource<TrackedHandle> {
     return this.#own(this.#mapped(address, end - start, [range, ...spanned], undefined, spanned));
   }
 
-  #mapped(address: bigint, bytes: number, parents: TrackedHandle[], native?: Native, spanned?: Mapped[]): Mapped {
-    const home = this.#context.held;
-    const mapped = new Mapped({ kind: "device", address, bytes, home, stream: home.stream, native, parents }, spanned);
-    mapped.usage = this.held.usage;
+  #mapped(address: bigint, bytes: number, parents: TrackedHandle[], native?: NativeHandle, spanned?: Mapped[]): Mapped {
+    const contextHandle = this.context.held;
+    const mapped = new Mapped(
+      { kind: "device", address, bytes, contextHandle, stream: contextHandle.stream, native, parents },
+      spanned,
+    );
+    mapped.history = this.held.history;
     return mapped;
   }
 
   #own(mapped: Mapped): MappedMemory {
-    return new MappedMemory(this.#context, undefined, mapped, this.#context.held.deed("mapping"));
+    return new MappedMemory(this.context, undefined, mapped, this.context.held.ownerRecord("mapping"));
   }
 
   #overlapping(address: bigint, bytes: number): Mapped[] {

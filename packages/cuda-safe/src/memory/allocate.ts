@@ -1,63 +1,118 @@
-import type { Context } from "../context.js";
-import { refuseInCapture } from "../core/capture.js";
-import type { MemoryKind } from "../core/statistics.js";
-import { chooseLocalStream } from "../core/stream-choice.js";
-import type { StreamHandle } from "../core/stream-handle.js";
-import type { Stream } from "../stream.js";
-import { checkInteger } from "../values/checks.js";
+// Every buffer is allocated here, whatever its kind.
+
+import type { Context } from "../context/context.js";
+import { capture, outsideCapture } from "../ordering/capture.js";
+import { contextOrDefault } from "../ordering/context-handle.js";
+import { chooseLocalStream } from "../ordering/stream-choice.js";
+import type { StreamHandle } from "../ordering/stream-handle.js";
+import type { MemoryKind } from "../ownership/statistics.js";
+import { Stream } from "../stream/stream.js";
+import { checkFlag, checkInteger, checkOptions } from "../values/checks.js";
+import { describe } from "../values/describe.js";
 import { Allocation } from "./allocation.js";
 import { acquireBlock } from "./blocks.js";
+import { allocateInCapture } from "./capture-memory.js";
+import { defaultPoolIfAny } from "./default-pool.js";
 import { DeviceMemory } from "./device-memory.js";
 import { PinnedMemory } from "./host-memory.js";
 import { refuseIfViewsPileUp } from "./host-views.js";
 import { ManagedMemory } from "./managed-memory.js";
 import { refuseOversubscription } from "./oversubscription.js";
-import type { PoolHandle } from "./pool-handle.js";
+import { PoolHandle } from "./pool-handle.js";
 
-function checkRequest(doing: string, context: Context, bytes: number, stream: Stream | undefined): StreamHandle {
+export type MemoryOfKind<K extends MemoryKind> = {
+  device: DeviceMemory;
+  pinned: PinnedMemory;
+  managed: ManagedMemory;
+}[K];
+
+export interface AllocateOptions {
+  /** The default is the stream's context, or else `Context.default()`. */
+  context?: Context | undefined;
+  /** The default stream of the memory's copies and fills. */
+  stream?: Stream | undefined;
+  /** Device memory only. `false` gives memory that other processes can open. */
+  pooled?: boolean;
+  /** Managed memory only. Allows more managed memory than the device has free. */
+  oversubscribe?: boolean;
+}
+
+const KINDS = {
+  device: { Class: DeviceMemory, resource: "deviceMemory", options: ["stream", "pooled"] },
+  pinned: { Class: PinnedMemory, resource: "pinnedMemory", options: ["stream"] },
+  managed: { Class: ManagedMemory, resource: "managedMemory", options: ["stream", "oversubscribe"] },
+};
+const WITH_CONTEXT = new Map(Object.entries(KINDS).map(([kind, { options }]) => [kind, ["context", ...options]]));
+
+/** @internal Where and how to allocate, checked. */
+export interface Placement<K extends MemoryKind = MemoryKind> {
+  kind: K;
+  context: Context;
+  /** The stream that the caller named, and the handle of that or else of the context's default one. */
+  stream?: Stream | undefined;
+  on: StreamHandle;
+  /** A pool, or whether to use the context's default one. */
+  pool: PoolHandle | boolean;
+  oversubscribe?: boolean;
+}
+
+/** @internal Without a `context`, the options may name one. */
+export function checkPlacement<K extends MemoryKind>(
+  doing: string,
+  kind: K,
+  options: AllocateOptions | undefined,
+  context?: Context,
+): Placement<K> {
+  const known = context ? KINDS[kind].options : WITH_CONTEXT.get(kind);
+  if (!known) throw new TypeError(`${describe(kind)} is not a kind of memory. Use "device", "pinned" or "managed".`);
+  const { context: named, stream, pooled, oversubscribe } = checkOptions(doing, options, known);
+  context ??= contextOrDefault(doing, named ?? (stream instanceof Stream ? stream.context : undefined));
+  const defaultStream = context.live(doing).stream;
+  return {
+    kind,
+    context,
+    stream,
+    on: stream === undefined ? defaultStream : chooseLocalStream(doing, stream, defaultStream),
+    pool: kind === "device" && (pooled === undefined || checkFlag(`${doing}: pooled`, pooled, true)),
+    oversubscribe: oversubscribe !== undefined && checkFlag(`${doing}: oversubscribe`, oversubscribe, false),
+  };
+}
+
+/** @internal It also works after the context or stream was disposed, if the caller has retained their handles. */
+export function allocateAt<K extends MemoryKind>(placement: Placement<K>, bytes: number): MemoryOfKind<K> {
+  const { kind, context, stream, on, pool } = placement;
   checkInteger("The size in bytes", bytes);
-  refuseInCapture("Allocating");
-  return chooseLocalStream(doing, stream, context.held.stream);
-}
-
-function allocatePlain(context: Context, kind: MemoryKind, bytes: number, stream: StreamHandle): Allocation {
-  const home = context.held;
-  if (kind !== "device") refuseIfViewsPileUp();
-  const block = bytes === 0 ? undefined : acquireBlock(home.driver, kind, bytes, "buffer");
-  return new Allocation({ kind, address: block?.native.raw ?? 0n, bytes, home, stream, block, counted: true });
-}
-
-/** Here and below, a caller that passes `on` has checked the request and keeps that stream alive. */
-export function allocateDevice(
-  context: Context,
-  bytes: number,
-  stream: Stream | undefined,
-  pool: PoolHandle | undefined,
-  on = checkRequest("alloc", context, bytes, stream),
-): DeviceMemory {
   const allocation =
-    pool && bytes > 0 ? pool.allocate(context.held, on, bytes) : allocatePlain(context, "device", bytes, on);
-  return new DeviceMemory(context, stream, allocation, context.held.deed("deviceMemory", bytes));
+    capture && bytes > 0
+      ? allocateInCapture(
+          capture,
+          `${kind} ${pool instanceof PoolHandle ? pool.native.raw : pool} ${on.raw}`,
+          bytes,
+          (size) => outsideCapture("allocate memory", () => createAllocation(placement, size)),
+        )
+      : createAllocation(placement, bytes);
+  const { Class, resource } = KINDS[kind];
+  const record = context.held.ownerRecord(resource, bytes);
+  return new Class(context, stream, allocation.countAsLive(bytes), record, 0, bytes) as MemoryOfKind<K>;
 }
 
-export function allocatePinned(
-  context: Context,
-  bytes: number,
-  stream: Stream | undefined,
-  on = checkRequest("allocPinned", context, bytes, stream),
-): PinnedMemory {
-  const allocation = allocatePlain(context, "pinned", bytes, on);
-  return new PinnedMemory(context, stream, allocation, context.held.deed("pinnedMemory", bytes));
+function createAllocation({ kind, context, on, pool, oversubscribe }: Placement, bytes: number): Allocation {
+  const contextHandle = context.held;
+  if (bytes === 0) return new Allocation({ kind, address: 0n, bytes, contextHandle, stream: on });
+  const from = pool === true ? defaultPoolIfAny(contextHandle) : pool;
+  if (from) return from.allocate(contextHandle, on, bytes);
+  if (kind === "managed" && !oversubscribe) refuseOversubscription(on.driver, bytes);
+  if (kind !== "device") refuseIfViewsPileUp();
+  const block = acquireBlock(on.driver, kind, bytes, "buffer");
+  return new Allocation({ kind, address: block.native.raw, bytes, contextHandle, stream: on, block });
 }
 
-export function allocateManaged(
-  context: Context,
-  bytes: number,
-  stream: Stream | undefined,
-  oversubscribe: boolean,
-  on = checkRequest("allocManaged", context, bytes, stream),
-): ManagedMemory {
-  if (!oversubscribe && bytes > 0) refuseOversubscription(context.held.driver, bytes);
-  const allocation = allocatePlain(context, "managed", bytes, on);
-  return new ManagedMemory(context, stream, allocation, context.held.deed("managedMemory", bytes));
+/** `context.alloc`, `allocPinned` or `allocManaged`, for code that serves all three kinds. */
+export function allocate<K extends MemoryKind>(kind: K, bytes: number, options?: AllocateOptions): MemoryOfKind<K> {
+  return allocateAt(checkPlacement("alloc", kind, options), bytes);
+}
+
+/** @internal Device memory for work on `stream`, which may be on another device than `context`. */
+export function allocateScratch(context: Context, stream: StreamHandle, bytes: number): DeviceMemory {
+  return allocateAt({ kind: "device", context, on: stream, pool: stream.driver === context.held.driver }, bytes);
 }

@@ -1,4 +1,5 @@
 // Memory whose release waits for running kernels: pinned, managed and unpooled. It is reused while that release waits.
+
 import {
   CU_MEMHOSTALLOC_DEVICEMAP,
   CU_MEMHOSTALLOC_PORTABLE,
@@ -9,14 +10,16 @@ import {
   cuMemFreeHost,
   cuMemHostAlloc,
 } from "cuda-sys/driver";
-import type { DriverContext } from "../core/driver-context.js";
-import { Handle } from "../core/handle.js";
-import type { Recipe } from "../core/native.js";
-import { acquireMemory, isOutOfMemory } from "../core/reclaim.js";
-import { type Block, backlogs } from "../core/release-backlog.js";
-import type { MemoryKind } from "../core/statistics.js";
+import { isCapturing } from "../ordering/capture.js";
+import type { DriverContext } from "../ownership/driver-context.js";
+import type { CreateSpec } from "../ownership/native-handle.js";
+import { RefCounted } from "../ownership/ref-counted.js";
+import { type Block, backlogs } from "../ownership/release-backlog.js";
+import type { MemoryKind } from "../ownership/statistics.js";
+import { acquireMemory, isOutOfMemory } from "./reclaim.js";
+import { CLASSES_PER_DOUBLING, classOf, classStart } from "./size-classes.js";
 
-const RECIPES: Record<MemoryKind, (bytes: number) => Recipe> = {
+const CREATE_SPECS: Record<MemoryKind, (bytes: number) => CreateSpec> = {
   device: (bytes) => ({
     call: cuMemAlloc,
     create: (slot) => cuMemAlloc(slot, bytes),
@@ -37,23 +40,9 @@ const RECIPES: Record<MemoryKind, (bytes: number) => Recipe> = {
   }),
 };
 
-/** Sizes fall into four classes from one power of two to the next. */
-const CLASSES_PER_DOUBLING = 4;
-
-function classStart(index: number): number {
-  const doublings = Math.floor(index / CLASSES_PER_DOUBLING);
-  return Math.ceil(2 ** doublings * (1 + (index % CLASSES_PER_DOUBLING) / CLASSES_PER_DOUBLING));
-}
-
-function classOf(bytes: number): number {
-  let index = CLASSES_PER_DOUBLING * Math.max(0, Math.floor(Math.log2(bytes)) - 1);
-  while (classStart(index + 1) <= bytes) index++;
-  return index;
-}
-
 /**
- * At least `bytes` of memory, and less than 2.5 times that. It may be an earlier block with the same `purpose`. Its
- * holder queues it on its backlog in the end.
+ * At least `bytes` of memory, and less than 2.5 times that. It may be an earlier block with the same `purpose`. The
+ * caller queues it on its backlog when it is done with it.
  */
 export function acquireBlock(
   driver: DriverContext,
@@ -64,8 +53,8 @@ export function acquireBlock(
   const backlog = backlogs[kind];
   const keyOf = (sizeClass: number) => `${driver.raw} ${purpose} ${sizeClass}`;
   const create = (size: number): Block => {
-    backlog.limit(size);
-    const native = acquireMemory(driver, kind, size, RECIPES[kind](size));
+    if (!isCapturing()) backlog.limit(size);
+    const native = acquireMemory(driver, kind, size, CREATE_SPECS[kind](size));
     return {
       native,
       backlog,
@@ -74,7 +63,7 @@ export function acquireBlock(
       reuseKey: keyOf(classOf(size)),
     };
   };
-  Handle.sweepIfDue();
+  RefCounted.sweepIfDue();
   const least = classOf(bytes);
   let block: Block | undefined;
   for (let i = 0; i <= CLASSES_PER_DOUBLING && !block; i++) block = backlog.reuse(keyOf(least + i), bytes);

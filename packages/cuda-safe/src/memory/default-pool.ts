@@ -1,13 +1,16 @@
 // The pool behind a context's `alloc`, which keeps a bounded amount of unused memory.
+
 import { sharedInThread } from "cuda-sys/host";
-import type { DriverContext } from "../core/driver-context.js";
-import { Handle } from "../core/handle.js";
-import type { Native } from "../core/native.js";
+import type { ContextHandle } from "../ordering/context-handle.js";
+import type { DriverContext } from "../ownership/driver-context.js";
+import type { NativeHandle } from "../ownership/native-handle.js";
+import { retryUntilDone } from "../ownership/ref-counted.js";
 import { createPool, PoolHandle } from "./pool-handle.js";
+import { isOutOfMemory } from "./reclaim.js";
 
 /** Copies of this package share it, so a change to its layout needs a new key below. */
 interface PoolState {
-  readonly native: Native;
+  readonly native: NativeHandle;
   usedBytes: number;
   /** As last given to the driver. */
   threshold: number;
@@ -15,27 +18,17 @@ interface PoolState {
   fixed: boolean;
 }
 
-export class DefaultPool extends PoolHandle {
+class DefaultPool extends PoolHandle {
   /** The most unused memory that it keeps. */
   readonly #cap: number;
   readonly #state: PoolState;
   #freedSinceShrinking = 0;
   #shrinking = false;
 
-  private constructor(driver: DriverContext, state: PoolState, cap: number) {
+  constructor(driver: DriverContext, state: PoolState, cap: number) {
     super(driver, state.native);
     this.#state = state;
     this.#cap = cap;
-  }
-
-  /** A pool that `lasts` as long as the thread serves every copy of the package in it, so that reloading adds none. */
-  static open(driver: DriverContext, lasts: boolean): DefaultPool {
-    const cap = Math.min(Math.floor(driver.device.totalMemory / 16), 2 ** 30);
-    const create = (): PoolState => ({ native: createPool(driver), usedBytes: 0, threshold: cap, fixed: false });
-    const state = lasts ? sharedInThread(`cuda-safe pool of ${driver.raw}`, create) : create();
-    const pool = new DefaultPool(driver, state, cap);
-    if (lasts) pool.retain();
-    return pool.setUp(state.threshold);
   }
 
   override get releaseThreshold(): number {
@@ -48,7 +41,7 @@ export class DefaultPool extends PoolHandle {
     this.#state.fixed = true;
   }
 
-  /** The driver's threshold counts memory in use too. It follows that in steps, or a large model would leave no cache. */
+  /** The driver's threshold counts memory in use too. So it is raised in steps as use grows, or a large model would leave no cache. */
   override noteUse(bytes: number): void {
     const state = this.#state;
     const step = Math.ceil(this.#cap / 2);
@@ -69,25 +62,42 @@ export class DefaultPool extends PoolHandle {
   /** The driver gives memory back only in a synchronizing call, and the program may never wait again. */
   #shrink(): void {
     this.#shrinking = true;
-    new Shrinking(this, () => {
-      this.#shrinking = false;
-      this.#freedSinceShrinking = 0;
-    }).release();
+    retryUntilDone(this, () => {
+      this.#shrinking = !this.frees.settle();
+      if (!this.#shrinking) this.#freedSinceShrinking = 0;
+      return !this.#shrinking;
+    });
   }
 }
 
-/** Is swept like a release, until a synchronizing call has covered the pool's frees. */
-class Shrinking extends Handle {
-  constructor(
-    private readonly pool: PoolHandle,
-    private readonly done: () => void,
-  ) {
-    super([pool]);
-  }
+/** Null for a context that has to do without. */
+const defaultPools = new WeakMap<ContextHandle, PoolHandle | null>();
 
-  protected free(): boolean {
-    if (!this.pool.frees.settle()) return false;
-    this.done();
-    return true;
+/** A permanent context's pool serves every copy of the package in its thread, so that reloading adds none. */
+export function defaultPool(contextHandle: ContextHandle): PoolHandle {
+  const known = defaultPools.get(contextHandle);
+  if (known) return known;
+  const { driver, permanent } = contextHandle;
+  const cap = Math.min(Math.floor(driver.device.totalMemory / 16), 2 ** 30);
+  const create = (): PoolState => ({ native: createPool(driver), usedBytes: 0, threshold: cap, fixed: false });
+  const state = permanent ? sharedInThread(`cuda-safe pool of ${driver.raw}`, create) : create();
+  const pool = new DefaultPool(driver, state, cap);
+  if (permanent) pool.retain();
+  contextHandle.addParent(pool.setUp(state.threshold));
+  pool.release();
+  defaultPools.set(contextHandle, pool);
+  return pool;
+}
+
+/** Null if the device has no pools, or the process no addresses for one. */
+export function defaultPoolIfAny(contextHandle: ContextHandle): PoolHandle | null {
+  const known = defaultPools.get(contextHandle);
+  if (known !== undefined) return known;
+  try {
+    if (contextHandle.driver.device.constant("memoryPoolsSupported")) return defaultPool(contextHandle);
+  } catch (error) {
+    if (!isOutOfMemory(error)) throw error;
   }
+  defaultPools.set(contextHandle, null);
+  return null;
 }

@@ -1,6 +1,7 @@
 import type { CUdeviceptr } from "cuda-sys/driver";
+import type { BorrowOptions } from "../ordering/context-handle.js";
 import { exportMemory } from "./ipc.js";
-import { type BorrowOptions, borrowMemory, Memory } from "./memory.js";
+import { borrowMemory, Memory } from "./memory.js";
 
 /** Memory on the GPU. */
 export class DeviceMemory extends Memory {

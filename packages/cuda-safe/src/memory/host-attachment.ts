@@ -1,9 +1,10 @@
 // Without concurrent managed access, the host faults on managed memory while any GPU work is outstanding, unless that
 // memory is attached to the host. So a view attaches it there, and the next work on it attaches it to the GPU again.
+
 import { CUmemAttach_flags, cuMemGetAddressRange, cuStreamAttachMemAsync, cuStreamSynchronize } from "cuda-sys/driver";
-import { besideCaptures } from "../core/capture-mode.js";
-import { synchronizeUses } from "../core/waiting.js";
-import { check } from "../errors.js";
+import { check } from "../device/errors.js";
+import { withRelaxedCaptureMode } from "../ownership/capture-mode.js";
+import { synchronizeAccesses } from "../waiting/waiting.js";
 import type { Allocation } from "./allocation.js";
 
 export function needsAttaching({ kind, driver }: Allocation): boolean {
@@ -15,7 +16,7 @@ function attach({ driver, address }: Allocation, flag: CUmemAttach_flags, doing:
   const base = new BigUint64Array(1);
   driver.enter();
   check(cuMemGetAddressRange(base, null, address), cuMemGetAddressRange, doing);
-  besideCaptures(doing, () => {
+  withRelaxedCaptureMode(doing, () => {
     check(cuStreamAttachMemAsync(driver.copyStream, base[0], 0, flag), cuStreamAttachMemAsync, doing);
     check(cuStreamSynchronize(driver.copyStream), cuStreamSynchronize, doing);
   });
@@ -23,20 +24,20 @@ function attach({ driver, address }: Allocation, flag: CUmemAttach_flags, doing:
 
 /** Blocks if the memory is in use. */
 export function attachToHost(allocation: Allocation): void {
-  const { usage } = allocation;
-  if (usage.takeFromHost) return;
-  synchronizeUses(usage);
-  const takeFromHost = () => {
+  const { history } = allocation;
+  if (history.reattachToGpu) return;
+  synchronizeAccesses(history);
+  const reattachToGpu = () => {
     allocation.views?.detach();
     attach(allocation, CUmemAttach_flags.CU_MEM_ATTACH_GLOBAL, "attach managed memory to the GPU");
-    usage.takeFromHost = undefined;
+    history.reattachToGpu = undefined;
   };
   try {
     attach(allocation, CUmemAttach_flags.CU_MEM_ATTACH_HOST, "attach managed memory to the host");
   } catch (error) {
     // It may have been attached before the failure.
-    takeFromHost();
+    reattachToGpu();
     throw error;
   }
-  usage.takeFromHost = takeFromHost;
+  history.reattachToGpu = reattachToGpu;
 }

@@ -1,9 +1,8 @@
 import type { CUdeviceptr } from "cuda-sys/driver";
-import { abortable } from "../core/aborting.js";
-import { promised, refuseInCapture } from "../core/capture.js";
-import { now } from "../core/clock.js";
-import { awaitMark, mayFinishInline, nextTurn, synchronizeUses } from "../core/waiting.js";
-import { type WaitOptions, waitSignal } from "../event.js";
+import { refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
+import type { BorrowOptions } from "../ordering/context-handle.js";
+import { abortable } from "../values/abort.js";
+import { now } from "../values/clock.js";
 import {
   type ArrayOf,
   arrayConstructor,
@@ -12,10 +11,18 @@ import {
   parseElementType,
 } from "../values/element-type.js";
 import { recordType } from "../values/half-arrays.js";
+import {
+  awaitEvent,
+  mayFinishInline,
+  nextTurn,
+  synchronizeAccesses,
+  type WaitOptions,
+  waitSignal,
+} from "../waiting/waiting.js";
 import type { Allocation } from "./allocation.js";
 import { attachToHost, needsAttaching } from "./host-attachment.js";
 import { HostViews } from "./host-views.js";
-import { type BorrowOptions, borrowMemory, Memory } from "./memory.js";
+import { borrowMemory, Memory } from "./memory.js";
 
 /** Memory that the host can reach too. */
 export abstract class HostMemory extends Memory {
@@ -26,7 +33,7 @@ export abstract class HostMemory extends Memory {
   view(): Promise<Uint8Array>;
   view<T extends ElementType>(type: T, options?: WaitOptions): Promise<ArrayOf<T>>;
   view(type: ElementType = "u8", options?: WaitOptions): Promise<ArrayOf<ElementType>> {
-    return promised(() => {
+    return rejectInsteadOfThrow(() => {
       const signal = waitSignal("view", options);
       signal?.throwIfAborted();
       return this.#afterWork(this.#checkView(type), signal).then(() => this.#expose(type));
@@ -37,7 +44,7 @@ export abstract class HostMemory extends Memory {
   viewSync(): Uint8Array;
   viewSync<T extends ElementType>(type: T): ArrayOf<T>;
   viewSync(type: ElementType = "u8"): ArrayOf<ElementType> {
-    synchronizeUses(this.#checkView(type).usage);
+    synchronizeAccesses(this.#checkView(type).history);
     return this.#expose(type);
   }
 
@@ -60,14 +67,14 @@ export abstract class HostMemory extends Memory {
   }
 
   async #afterWork(allocation: Allocation, signal: AbortSignal | undefined): Promise<void> {
-    const { usage } = allocation;
-    const waits = usage.conflicts(true).map(async ([timeline, position]) => {
-      const mark = timeline.pending(position);
-      if (mark) await awaitMark(mark, signal);
+    const { history } = allocation;
+    const waits = history.conflicts(true).map(async ([stream, position]) => {
+      const event = stream.pending(position);
+      if (event) await awaitEvent(event, signal);
     });
-    const all = Promise.all([...waits, usage.transfers?.at(-1)?.over]);
+    const all = Promise.all([...waits, history.transfers?.at(-1)?.over]);
     await (signal ? abortable(all, signal) : all);
-    // A view that work can detach is made in a turn of its own, so that no other task's launch comes before its caller.
+    // If a launch would detach the view, it is made in a turn of its own, so that the caller gets to use it first.
     if (needsAttaching(allocation) || !mayFinishInline(now())) await nextTurn();
   }
 
@@ -75,6 +82,7 @@ export abstract class HostMemory extends Memory {
     const allocation = this.live("view");
     const TypedArray = arrayConstructor(type);
     if (this.byteLength === 0) return recordType(new TypedArray(0), type, "view");
+    allocation.history.count(true);
     allocation.views ??= new HostViews(allocation);
     if (needsAttaching(allocation)) attachToHost(allocation);
     const [buffer, offset] = allocation.views.over(this);

@@ -2,16 +2,16 @@
 // can reach it through that array. Node's own threads keep a view's address, so disposing does not take it away.
 import { constants } from "node:buffer";
 import { ExternalView } from "cuda-sys/host";
-import { setImmediate } from "../core/clock.js";
-import { forceCollection, heapLimit, MemoryPressure } from "../core/memory-pressure.js";
-import { hostCapacity } from "../core/reclaim.js";
-import { STREAM_BYTES } from "../core/resource.js";
-import { unreleased } from "../core/statistics.js";
-import type { StreamHandle } from "../core/stream-handle.js";
+import type { StreamHandle } from "../ordering/stream-handle.js";
+import { forceCollection, heapLimit, MemoryPressure } from "../ownership/memory-pressure.js";
+import { STREAM_BYTES } from "../ownership/owners.js";
+import { byteCounts, viewedBytes } from "../ownership/statistics.js";
+import { setImmediate } from "../values/clock.js";
 import type { Allocation } from "./allocation.js";
 import type { Memory } from "./memory.js";
+import { hostCapacity } from "./reclaim.js";
 
-/** For the buffer of a view, what gives the memory under a range of it. That memory lives while the buffer is attached. */
+/** Maps a view's buffer to a function that gives the memory under a range of it. That lives while the buffer is attached. */
 export const viewedMemory = new WeakMap<object, (offset: number, bytes: number) => Memory>();
 
 /** A small buffer counts as this much, so that the collector does not let many thousands wait. */
@@ -20,8 +20,8 @@ const pressure = new MemoryPressure();
 /** A waiting buffer also keeps its stream and its context's, which count once however many buffers share them. */
 const keptStreams = new Map<StreamHandle, number>();
 
-function countKeptStreams({ stream, home }: Allocation, change: 1 | -1): void {
-  for (const kept of [stream, home.stream]) {
+function countKeptStreams({ stream, contextHandle }: Allocation, change: 1 | -1): void {
+  for (const kept of [stream, contextHandle.stream]) {
     const before = keptStreams.get(kept) ?? 0;
     keptStreams.set(kept, before + change);
     if (before === 0) pressure.add(STREAM_BYTES);
@@ -121,12 +121,12 @@ export class HostViews {
     if (bytes === 0) this.detach();
     if (bytes === 0 || this.#reaching === 0) return;
     this.#waitingBytes = bytes;
-    unreleased.viewed += bytes;
+    byteCounts[this.#allocation.kind].viewed += bytes;
     sinceCollection += bytes;
     // V8 allows some 20 buffers of any size to wait, which is too many for a small host or device.
     const { kind, driver } = this.#allocation;
     const capacity = Math.min(hostCapacity(), kind === "managed" ? driver.device.totalMemory : Infinity);
-    isCollectionDue ||= Math.min(sinceCollection, unreleased.viewed) >= capacity / 8;
+    isCollectionDue ||= Math.min(sinceCollection, viewedBytes()) >= capacity / 8;
     pressure.add(Math.max(bytes, LEAST_PRESSURE));
     countKeptStreams(this.#allocation, 1);
     if (currentTurn() !== this.#firstTurn) return;
@@ -136,7 +136,7 @@ export class HostViews {
 
   #stopWaiting(): void {
     if (this.#waitingBytes === 0) return;
-    unreleased.viewed -= this.#waitingBytes;
+    byteCounts[this.#allocation.kind].viewed -= this.#waitingBytes;
     pressure.remove(Math.max(this.#waitingBytes, LEAST_PRESSURE), true);
     countKeptStreams(this.#allocation, -1);
     this.#waitingBytes = 0;

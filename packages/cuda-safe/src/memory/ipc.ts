@@ -8,11 +8,12 @@ import {
   cuIpcOpenMemHandle,
   cuMemGetAddressRange,
 } from "cuda-sys/driver";
-import { refuseInCapture } from "../core/capture.js";
-import { orRelease } from "../core/handle.js";
-import type { Home } from "../core/home.js";
-import { backlogs } from "../core/release-backlog.js";
-import { CudaError, check } from "../errors.js";
+import { CudaError, check } from "../device/errors.js";
+import { refuseInCapture } from "../ordering/capture.js";
+import type { ContextHandle } from "../ordering/context-handle.js";
+import { perContext } from "../ownership/driver-context.js";
+import { orRelease } from "../ownership/ref-counted.js";
+import { backlogs } from "../ownership/release-backlog.js";
 import { describe } from "../values/describe.js";
 import { Allocation, type AllocationSpec } from "./allocation.js";
 import type { Memory } from "./memory.js";
@@ -21,18 +22,18 @@ import { PooledAllocation } from "./pool-handle.js";
 const RAW_BYTES = 64;
 const HANDLE_BYTES = RAW_BYTES + 16;
 
-const imported = new Set<Imported>();
+const importsOf = perContext(() => new Set<Imported>());
 
 /** The driver gives one address however often an allocation is opened, so all openings are ordered as one. */
 class Imported extends Allocation {
   constructor(spec: AllocationSpec) {
     super(spec);
-    for (const other of imported) if (other.address === this.address) this.usage = other.usage;
-    imported.add(this);
+    for (const other of importsOf(this.driver)) if (other.address === this.address) this.history = other.history;
+    importsOf(this.driver).add(this);
   }
 
   protected override destroy(): void {
-    imported.delete(this);
+    importsOf(this.driver).delete(this);
     super.destroy();
   }
 }
@@ -60,7 +61,7 @@ export function exportMemory(memory: Memory): Uint8Array {
 
 /** Also takes the driver's bare 64 bytes, as other languages make them. */
 export function importMemory(
-  home: Home,
+  contextHandle: ContextHandle,
   handle: Uint8Array,
 ): { allocation: Allocation; offset: number; bytes: number } {
   refuseInCapture("Opening shared memory");
@@ -74,7 +75,7 @@ export function importMemory(
   const size = new BigUint64Array(1);
   const doing = "open shared memory";
   backlogs.imported.limit(0);
-  const native = home.driver.acquire({
+  const native = contextHandle.driver.acquire({
     call: cuIpcOpenMemHandle,
     create: (slot) => cuIpcOpenMemHandle(slot, raw, CUipcMem_flags.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS),
     destroy: cuIpcCloseMemHandle,
@@ -82,20 +83,14 @@ export function importMemory(
     detail: "The handle must come from another process on this machine, whose memory is still allocated.",
   });
   const status = cuMemGetAddressRange(null, size, native.raw);
-  const block = {
-    native,
-    backlog: backlogs.imported,
-    bytes: Number(size[0]),
-    onDevice: undefined,
-    reuseKey: undefined,
-  };
+  const block = { native, backlog: backlogs.imported, bytes: Number(size[0]) };
   block.backlog.hold(block);
   const allocation = new Imported({
     kind: "device",
     address: native.raw,
     bytes: Number(size[0]),
-    home,
-    stream: home.stream,
+    contextHandle,
+    stream: contextHandle.stream,
     block,
   });
   return orRelease(allocation, () => {

@@ -7,19 +7,20 @@ import {
   cuMemPrefetchAsync,
   cuMemRangeGetAttribute,
 } from "cuda-sys/driver";
-import type { Context } from "../context.js";
-import { refuseInCapture } from "../core/capture.js";
-import { chooseStream, namedStream } from "../core/stream-choice.js";
-import { submit } from "../core/submit.js";
-import { reading } from "../core/tracked.js";
-import { Device } from "../device.js";
-import { MemAdvise } from "../enums.js";
-import { check } from "../errors.js";
-import type { Stream } from "../stream.js";
+import type { Context } from "../context/context.js";
+import { Device } from "../device/device.js";
+import { MemAdvise } from "../device/enums.js";
+import { check } from "../device/errors.js";
+import { refuseInCapture } from "../ordering/capture.js";
+import type { BorrowOptions } from "../ordering/context-handle.js";
+import { chooseStream, namedStream } from "../ordering/stream-choice.js";
+import { submit } from "../ordering/submit.js";
+import { reading } from "../ordering/tracked-handle.js";
+import type { Stream } from "../stream/stream.js";
 import { checkOptions } from "../values/checks.js";
 import { describe } from "../values/describe.js";
 import { HostMemory } from "./host-memory.js";
-import { type BorrowOptions, borrowMemory } from "./memory.js";
+import { borrowMemory } from "./memory.js";
 import { deviceLocation } from "./pool-handle.js";
 
 export type MemoryLocation = Device | "host";

@@ -1,10 +1,8 @@
+import { memoryOf } from "../ordering/operands.js";
 import { describe } from "../values/describe.js";
 import type { ElementType } from "../values/element-type.js";
 import { Allocation } from "./allocation.js";
 import type { Memory } from "./memory.js";
-
-/** The key under which a typed buffer gives the memory that it stands for. */
-export const memoryOf: unique symbol = Symbol.for("cuda-safe.memoryOf");
 
 /** Memory, or a wrapper of it such as cuda-memory's buffers. Kernels check `type` against their parameter's. */
 export interface MemoryLike {
@@ -15,7 +13,7 @@ export interface MemoryLike {
 /** @internal */
 export function findMemory(value: unknown): Memory | undefined {
   const memory = typeof value === "object" && value !== null ? (value as MemoryLike)[memoryOf] : undefined;
-  return memory?.claim?.handle instanceof Allocation ? memory : undefined;
+  return memory?.ref?.handle instanceof Allocation ? memory : undefined;
 }
 
 /** @internal */

@@ -1,43 +1,36 @@
 import type { CUdeviceptr } from "cuda-sys/driver";
-import type { Context } from "../context.js";
-import { borrowedDeed, contextOrDefault } from "../core/home.js";
-import { type Deed, Resource } from "../core/resource.js";
-import type { MemoryKind } from "../core/statistics.js";
-import type { Stream } from "../stream.js";
-import { checkInteger, checkOptions, checkRawHandle } from "../values/checks.js";
+import type { Context } from "../context/context.js";
+import { type BorrowOptions, ContextResource, contextToBorrowIn } from "../ordering/context-handle.js";
+import { memoryOf } from "../ordering/operands.js";
+import { OwnerRecord } from "../ownership/owner-record.js";
+import type { Resource } from "../ownership/resource.js";
+import type { MemoryKind } from "../ownership/statistics.js";
+import type { Stream } from "../stream/stream.js";
+import { checkInteger, checkRawHandle } from "../values/checks.js";
 import { Allocation } from "./allocation.js";
-import { memoryOf } from "./memory-like.js";
+import { checkMemory, type MemoryLike } from "./memory-like.js";
 
 type MemoryClass<T> = new (...args: ConstructorParameters<typeof Memory>) => T;
 
-/** @internal The key of a memory's serial number. Memory from another copy of the package has none under it. */
-export const serialOf: unique symbol = Symbol("serial");
-
-let lastSerial = 0;
-
 /** A range of untyped bytes that the GPU can reach: `DeviceMemory`, `PinnedMemory` or `ManagedMemory`. */
-export abstract class Memory extends Resource<Allocation> {
-  readonly #context: Context;
+export abstract class Memory extends ContextResource<Allocation> {
   readonly #stream: Stream | undefined;
   readonly #byteLength: number;
   /** @internal Where it starts in its allocation. */
   readonly offset: number;
   /** @internal Its address, without the check that it is live. */
   readonly start: bigint;
-  /** @internal Tells it from all others without keeping it alive. */
-  readonly [serialOf]: number = ++lastSerial;
 
   /** @internal */
   constructor(
     context: Context,
     stream: Stream | undefined,
     allocation: Allocation,
-    from: Deed | Resource | undefined,
+    from: OwnerRecord | Resource | undefined,
     offset = 0,
     byteLength = allocation.bytes,
   ) {
-    super(allocation, from);
-    this.#context = context;
+    super(context, allocation, from);
     this.#stream = stream;
     this.#byteLength = byteLength;
     this.offset = offset;
@@ -48,13 +41,9 @@ export abstract class Memory extends Resource<Allocation> {
     return this.held.kind;
   }
 
-  get context(): Context {
-    return this.#context;
-  }
-
   /** The stream that it was made with, which is the default for its copies and fills. */
   get stream(): Stream {
-    return this.#stream ?? this.#context.defaultStream;
+    return this.#stream ?? this.context.defaultStream;
   }
 
   get byteLength(): number {
@@ -77,12 +66,12 @@ export abstract class Memory extends Resource<Allocation> {
     checkInteger("slice: start", start, 0, this.#byteLength);
     checkInteger("slice: end", end, start, this.#byteLength);
     const Class = this.constructor as MemoryClass<this>;
-    return new Class(this.#context, this.#stream, allocation, this, this.offset + start, end - start);
+    return new Class(this.context, this.#stream, allocation, this, this.offset + start, end - start);
   }
 
-  /** @internal Makes ranges of this allocation, from its byte `base` on, that neither need nor keep this owner. */
+  /** @internal A function that makes ranges of this allocation, counted from byte `base`. They do not depend on this owner. */
   rangesFrom(base: number): (offset: number, bytes: number) => Memory {
-    const [Class, context, allocation] = [this.constructor as MemoryClass<Memory>, this.#context, this.held];
+    const [Class, context, allocation] = [this.constructor as MemoryClass<Memory>, this.context, this.held];
     return (offset, bytes) => new Class(context, undefined, allocation, undefined, base + offset, bytes);
   }
 
@@ -96,8 +85,16 @@ export abstract class Memory extends Resource<Allocation> {
   }
 }
 
-export interface BorrowOptions {
-  context?: Context | undefined;
+/**
+ * Another owner of the same bytes. They stay allocated until every owner is disposed, and all uses of them are ordered
+ * as before.
+ */
+export function retainMemory(memory: MemoryLike): Memory {
+  const first = checkMemory("retainMemory: the argument", memory);
+  const { context, stream, offset, byteLength, kind } = first;
+  const record = context.held.ownerRecord(`${kind}Memory`, byteLength);
+  const Class = first.constructor as MemoryClass<Memory>;
+  return new Class(context, stream, first.live("retainMemory").retain(), record, offset, byteLength);
 }
 
 /** @internal */
@@ -108,11 +105,11 @@ export function borrowMemory<T>(
   bytes: number,
   options?: BorrowOptions,
 ): T {
-  const context = contextOrDefault(checkOptions("borrow", options, ["context"]).context, "borrow");
+  const context = contextToBorrowIn("borrow", options);
   checkRawHandle("borrow: the address", address);
   checkInteger("borrow: byteLength", bytes);
   if (address === 0n && bytes > 0) throw new RangeError("borrow: the address is null.");
-  const home = context.held;
-  const allocation = new Allocation({ kind, address, bytes, home, stream: home.stream });
-  return new Class(context, undefined, allocation, borrowedDeed(`${kind}Memory`));
+  const contextHandle = context.held;
+  const allocation = new Allocation({ kind, address, bytes, contextHandle, stream: contextHandle.stream });
+  return new Class(context, undefined, allocation, new OwnerRecord(`${kind}Memory`));
 }

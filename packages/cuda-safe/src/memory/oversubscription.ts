@@ -2,11 +2,12 @@
 //
 // The room for managed memory is the free memory, plus the managed pages that are on the device already. The driver does
 // not tell how many those are. So they are taken to be the used memory that nothing else accounts for.
-import type { DriverContext } from "../core/driver-context.js";
-import { memoryInfo, pools, releaseAllUnused, viewedMemoryFix } from "../core/reclaim.js";
-import { backlogBytes, backlogs } from "../core/release-backlog.js";
-import { memoryStats } from "../core/statistics.js";
-import { managedAllocations } from "./allocation.js";
+import { DriverContext } from "../ownership/driver-context.js";
+import { backlogBytes, backlogs } from "../ownership/release-backlog.js";
+import { byteCounts } from "../ownership/statistics.js";
+import { managedAllocationsOf } from "./allocation.js";
+import { poolsOf } from "./pool-handle.js";
+import { memoryInfo, releaseAllUnused, viewedMemoryFix } from "./reclaim.js";
 
 /** The device memory of other threads, libraries and processes, as far as it could be told the last time. */
 const usedByOthers = new WeakMap<DriverContext, number>();
@@ -16,15 +17,17 @@ function unexplainedBytes(driver: DriverContext, used: number): number {
   // This brings `unpooledBytes` up to date.
   backlogBytes("device");
   let unexplained = used - driver.unpooledBytes;
-  for (const pool of pools) if (pool.driver === driver) unexplained -= pool.reservedBytes;
+  for (const pool of poolsOf(driver)) unexplained -= pool.reservedBytes;
   return unexplained;
 }
 
 /** The managed memory that can have pages on the device. */
 function touchedBytes(): number {
   let bytes = backlogBytes("managed");
-  for (const { usage, block } of managedAllocations)
-    if (block && (usage.everUsed || block.reused)) bytes += block.bytes;
+  for (const driver of DriverContext.all()) {
+    for (const { history, block } of managedAllocationsOf(driver))
+      if (block && (history.reads + history.writes > 0 || block.reused)) bytes += block.bytes;
+  }
   return bytes;
 }
 
@@ -33,7 +36,7 @@ export function refuseOversubscription(driver: DriverContext, bytes: number): vo
   const isPaged = driver.device.constant("concurrentManagedAccess") !== 0;
   const room = (): number => {
     const { free, total } = memoryInfo(driver);
-    const { live } = memoryStats().managed;
+    const { live } = byteCounts.managed;
     if (!isPaged) return free;
     const unexplained = unexplainedBytes(driver, total - free);
     const others = Math.min(usedByOthers.get(driver) ?? 0, unexplained);
@@ -48,7 +51,7 @@ export function refuseOversubscription(driver: DriverContext, bytes: number): vo
   const left = room();
   if (bytes <= left) return;
   throw new RangeError(
-    `allocManaged: beside the ${memoryStats().managed.live} managed bytes that are live, ${bytes} bytes exceed the ` +
+    `allocManaged: beside the ${byteCounts.managed.live} managed bytes that are live, ${bytes} bytes exceed the ` +
       `${Math.max(0, left)} bytes free on device ${driver.device.ordinal}. Pass { oversubscribe: true } to allow ` +
       `paging, which is slow.${viewedMemoryFix()}`,
   );

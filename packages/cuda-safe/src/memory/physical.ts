@@ -7,18 +7,16 @@ import {
   cuMemGetAllocationGranularity,
   cuMemRelease,
 } from "cuda-sys/driver";
-import type { Context } from "../context.js";
-import { refuseInCapture } from "../core/capture.js";
-import type { DriverContext } from "../core/driver-context.js";
-import type { Home } from "../core/home.js";
-import { acquireMemory } from "../core/reclaim.js";
-import { Resource } from "../core/resource.js";
-import { countBytes } from "../core/statistics.js";
-import { TrackedHandle } from "../core/tracked.js";
-import { check } from "../errors.js";
+import type { Context } from "../context/context.js";
+import { check } from "../device/errors.js";
+import { outsideCapture } from "../ordering/capture.js";
+import { type ContextHandle, ContextResource } from "../ordering/context-handle.js";
+import { TrackedHandle } from "../ordering/tracked-handle.js";
+import type { DriverContext } from "../ownership/driver-context.js";
 import { checkInteger } from "../values/checks.js";
 import { describe } from "../values/describe.js";
 import { deviceLocation } from "./pool-handle.js";
+import { acquireMemory } from "./reclaim.js";
 
 function properties(driver: DriverContext, tilePool: boolean): CUmemAllocationProp {
   return new CUmemAllocationProp({
@@ -43,24 +41,19 @@ export function roundToGranularity(what: string, bytes: number, unit: number): n
   return Math.ceil(checkInteger(what, bytes, 1, 2 ** 52) / unit) * unit;
 }
 
-/** @internal */
 export class PhysicalHandle extends TrackedHandle {
   bytes = 0;
   #mapped = false;
 
-  /** Makes uses through `user` be ordered with those through the earlier users of these bytes, where it can. */
-  shareUsage(user: TrackedHandle, userIsNew: boolean): void {
-    if (!this.#mapped) this.usage = user.usage;
-    else if (userIsNew) user.usage = this.usage;
+  /** Orders accesses through `user` with those through earlier mappings of these bytes, unless both have a history. */
+  shareHistory(user: TrackedHandle, userIsNew: boolean): void {
+    if (!this.#mapped) this.history = user.history;
+    else if (userIsNew) user.history = this.history;
     this.#mapped = true;
   }
 
   override checkUsable(doing: string): void {
     throw new TypeError(`${doing}: physical memory has no address. Map it, and use the mapping.`);
-  }
-
-  override disowned(): void {
-    countBytes("device", -this.bytes);
   }
 
   protected override destroy(): void {
@@ -70,15 +63,15 @@ export class PhysicalHandle extends TrackedHandle {
 }
 
 /** @internal `bytes` is a multiple of the granularity. */
-export function createPhysical(home: Home, bytes: number, tilePool: boolean): PhysicalHandle {
-  const { driver } = home;
+export function createPhysical(contextHandle: ContextHandle, bytes: number, tilePool: boolean): PhysicalHandle {
+  const { driver } = contextHandle;
   const native = acquireMemory(driver, "device", bytes, {
     call: cuMemCreate,
     create: (slot) => cuMemCreate(slot, bytes, properties(driver, tilePool), 0),
     destroy: cuMemRelease,
     doing: "allocate physical memory",
   });
-  const handle = new PhysicalHandle(driver, native, [home]);
+  const handle = new PhysicalHandle(driver, native, [contextHandle]);
   handle.bytes = bytes;
   handle.releasedBytes = bytes;
   driver.unpooledBytes += bytes;
@@ -86,31 +79,21 @@ export function createPhysical(home: Home, bytes: number, tilePool: boolean): Ph
 }
 
 /** Device memory with no address yet. Map it into an `AddressRange`, or as a tile pool into an array. */
-export class PhysicalMemory extends Resource<TrackedHandle> {
-  readonly #context: Context;
-  readonly #physical: PhysicalHandle;
+export class PhysicalMemory extends ContextResource<PhysicalHandle> {
   readonly #tilePool: boolean;
 
   /** @internal */
   constructor(context: Context, wanted: number, tilePool: boolean) {
-    refuseInCapture("Allocating");
     const { driver } = context.held;
     const bytes = roundToGranularity("allocPhysical: the size in bytes", wanted, granularity(driver, tilePool));
-    const handle = createPhysical(context.held, bytes, tilePool);
-    countBytes("device", bytes);
-    super(handle, context.held.deed("physicalMemory", bytes));
-    this.#context = context;
-    this.#physical = handle;
+    const handle = outsideCapture("allocate physical memory", () => createPhysical(context.held, bytes, tilePool));
+    super(context, handle.countAsLive(bytes), context.held.ownerRecord("physicalMemory", bytes));
     this.#tilePool = tilePool;
-  }
-
-  get context(): Context {
-    return this.#context;
   }
 
   /** What was asked for, rounded up to `context.allocationGranularity`. */
   get byteLength(): number {
-    return this.#physical.bytes;
+    return this.held.bytes;
   }
 
   get tilePool(): boolean {
@@ -128,7 +111,7 @@ export class PhysicalMemory extends Resource<TrackedHandle> {
       throw new TypeError(`${doing}: expected the result of allocPhysical(), but got ${describe(value)}.`);
     }
     value.live(doing);
-    if (value.#tilePool === tilePool) return value.#physical;
+    if (value.#tilePool === tilePool) return value.held;
     throw new TypeError(`${doing}: the physical memory must be allocated with { tilePool: ${tilePool} }.`);
   }
 

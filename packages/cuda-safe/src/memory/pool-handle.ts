@@ -1,4 +1,5 @@
 // Stream-ordered allocation from a driver pool, behind a few spare blocks that need no driver call at all.
+
 import {
   CUmemAccess_flags,
   CUmemAccessDesc,
@@ -16,20 +17,19 @@ import {
   cuMemPoolSetAttribute,
   cuMemPoolTrimTo,
 } from "cuda-sys/driver";
-import { besideCaptures } from "../core/capture-mode.js";
-import type { DriverContext } from "../core/driver-context.js";
-import { Handle, orRelease } from "../core/handle.js";
-import type { Home } from "../core/home.js";
-import type { Native } from "../core/native.js";
-import { acquireMemory, pools } from "../core/reclaim.js";
-import { countBytes } from "../core/statistics.js";
-import type { StreamHandle } from "../core/stream-handle.js";
-import { exposedFrees } from "../core/submit.js";
-import { releaseNow } from "../core/tracked.js";
-import type { Device } from "../device.js";
-import { check } from "../errors.js";
+import type { Device } from "../device/device.js";
+import { check } from "../device/errors.js";
+import { capture } from "../ordering/capture.js";
+import type { ContextHandle } from "../ordering/context-handle.js";
+import { OwnedStream } from "../ordering/owned-stream.js";
+import { allStreams, type StreamHandle } from "../ordering/stream-handle.js";
+import { withRelaxedCaptureMode } from "../ownership/capture-mode.js";
+import { type DriverContext, perContext } from "../ownership/driver-context.js";
+import { type NativeHandle, releaseNow } from "../ownership/native-handle.js";
+import { orRelease, RefCounted } from "../ownership/ref-counted.js";
 import { Allocation } from "./allocation.js";
 import { QueuedFrees } from "./queued-frees.js";
+import { acquireMemory } from "./reclaim.js";
 
 const FREEING = "free device memory";
 const MOST_SPARES = 8;
@@ -39,47 +39,48 @@ export function deviceLocation(device: Device): { type: CUmemLocationType; id: n
   return { type: CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE, id: device.ordinal };
 }
 
+/** This thread's pools in a context. */
+export const poolsOf = perContext(() => new Set<PoolHandle>());
+
 export class PooledAllocation extends Allocation {
+  /** Whether it has had its chance to become a spare since it was last in use. */
   #offered = false;
 
   constructor(
     readonly pool: PoolHandle,
-    home: Home,
+    contextHandle: ContextHandle,
     stream: StreamHandle,
     bytes: number,
-    native: Native,
+    native: NativeHandle,
   ) {
-    super({ kind: "device", address: native.raw, bytes, home, stream, native, counted: true, parents: [pool] });
+    super({ kind: "device", address: native.raw, bytes, contextHandle, stream, native, parents: [pool] });
     pool.noteUse(bytes);
-    stream.timeline.position++;
-    this.usage.note(stream.timeline, true);
   }
 
   reuse(): this {
     this.#offered = false;
-    countBytes("device", this.bytes);
     return this.retain();
   }
 
   protected override free(): boolean {
     const { spares } = this.pool;
-    if (this.#offered) {
+    const offered = this.#offered;
+    this.#offered = true;
+    if (offered) {
       const index = spares.indexOf(this);
       if (index >= 0) spares.splice(index, 1);
     } else if (
-      !this.stream.borrowed &&
+      this.stream instanceof OwnedStream &&
       spares.length < MOST_SPARES &&
       this.bytes <= LARGEST_SPARE &&
-      this.usage.isOnlyOn(this.stream.timeline)
+      this.history.isOnlyOn(this.stream)
     ) {
-      // It waits among the postponed handles, so the next sweep frees it unless it is taken first.
-      this.#offered = true;
+      // The next sweep frees it, unless an allocation takes it first.
       spares.push(this);
       return false;
     }
-    this.#offered = true;
     try {
-      return besideCaptures(FREEING, () => this.#freeInOrder());
+      return withRelaxedCaptureMode(FREEING, () => this.#freeInOrder());
     } catch {
       return super.free();
     }
@@ -87,20 +88,21 @@ export class PooledAllocation extends Allocation {
 
   /** On the stream of its last use if that is still open, so that no other stream is held up. */
   #freeInOrder(): boolean {
-    const last = this.usage.lastLine;
-    const own = this.stream.timeline.closed ? this.home.stream.timeline : this.stream.timeline;
-    const timeline = last && !last.closed && last.driver === this.driver ? last : own;
-    if (timeline.isInRawCapture()) return false;
-    if (this.usage.conflicts(true).some(([line, position]) => line.isHiddenByCapture(position))) return false;
-    this.usage.order(timeline, true);
-    timeline.activity?.beginWork(timeline.raw);
+    const last = this.history.lastQueue;
+    const own = this.stream.closed ? this.contextHandle.stream : this.stream;
+    const stream = last && !last.closed && last.driver === this.driver ? last : own;
+    if (stream.isInRawCapture()) return false;
+    if (this.history.conflicts(true).some(([other, position]) => other.isHiddenByCapture(position))) return false;
+    this.history.order(stream, true);
     try {
-      check(this.native?.release.runAs(cuMemFreeAsync, timeline.raw) ?? 0, cuMemFreeAsync, FREEING);
+      stream.run((raw) => check(this.native?.release.runAs(cuMemFreeAsync, raw) ?? 0, cuMemFreeAsync, FREEING));
     } finally {
-      timeline.activity?.endWork();
+      this.pool.frees.add(stream, stream.position);
+      // The next wait then lets the pool shrink.
+      stream.requireSynchronize();
     }
-    this.pool.frees.note(timeline);
     this.pool.noteUse(-this.bytes);
+    this.stopCounting();
     return true;
   }
 
@@ -111,7 +113,7 @@ export class PooledAllocation extends Allocation {
   }
 }
 
-export function createPool(driver: DriverContext): Native {
+export function createPool(driver: DriverContext): NativeHandle {
   const properties = new CUmemPoolProps({
     allocType: CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNED,
     location: deviceLocation(driver.device),
@@ -125,23 +127,26 @@ export function createPool(driver: DriverContext): Native {
   });
 }
 
-export class PoolHandle extends Handle {
+export class PoolHandle extends RefCounted {
   readonly spares: PooledAllocation[] = [];
   readonly frees = new QueuedFrees();
+  /** Whether other code has the raw pool, so that any raw work may have freed its memory. */
+  #exposed = false;
 
   constructor(
     readonly driver: DriverContext,
-    readonly native: Native,
+    readonly native: NativeHandle,
   ) {
     super([driver]);
-    pools.add(this);
+    poolsOf(driver).add(this);
+    driver.caches.add(this);
   }
 
   static create(driver: DriverContext, releaseThreshold: number): PoolHandle {
     return new PoolHandle(driver, createPool(driver)).setUp(releaseThreshold);
   }
 
-  /** If this fails, it lets go of the pool. */
+  /** If this fails, it releases the pool. */
   setUp(releaseThreshold: number): this {
     return orRelease(this, () => {
       this.writeThreshold(releaseThreshold);
@@ -150,16 +155,16 @@ export class PoolHandle extends Handle {
     });
   }
 
-  /** Is told of each allocation from the driver's pool, and with a negative number, of each free. */
+  /** Called for each allocation from the driver's pool, and with a negative number for each free. */
   noteUse(_bytes: number): void {}
 
   /** The raw pool, for code that is not ours. */
   expose(): bigint {
-    exposedFrees.add(this.frees);
+    this.#exposed = true;
     return this.native.raw;
   }
 
-  allocate(home: Home, stream: StreamHandle, bytes: number): Allocation {
+  allocate(contextHandle: ContextHandle, stream: StreamHandle, bytes: number): Allocation {
     const { spares } = this;
     for (let i = spares.length - 1; i >= 0; i--) {
       const spare = spares[i];
@@ -168,13 +173,18 @@ export class PoolHandle extends Handle {
       spares.pop();
       return spare.reuse();
     }
+    // On a captured stream, the driver would add an allocation node to the graph.
+    const on = capture ? capture.streamOutside(this.driver) : stream;
     const native = acquireMemory(this.driver, "device", bytes, {
       call: cuMemAllocFromPoolAsync,
-      create: (slot) => cuMemAllocFromPoolAsync(slot, bytes, this.native.raw, stream.raw),
+      create: (slot) => cuMemAllocFromPoolAsync(slot, bytes, this.native.raw, on.raw),
       destroy: cuMemFree,
       doing: "allocate device memory",
     });
-    return new PooledAllocation(this, home, stream, bytes, native);
+    const allocation = new PooledAllocation(this, contextHandle, stream, bytes, native);
+    on.takePosition();
+    allocation.history.record(on, true);
+    return allocation;
   }
 
   attribute(attribute: CUmemPool_attribute): number {
@@ -220,10 +230,12 @@ export class PoolHandle extends Handle {
   }
 
   protected free(): boolean {
-    exposedFrees.delete(this.frees);
+    if (this.#exposed) for (const stream of allStreams()) this.frees.add(stream, stream.lastRawWork);
+    this.#exposed = false;
     if (!this.frees.settle()) return false;
     releaseNow(this.native);
-    pools.delete(this);
+    poolsOf(this.driver).delete(this);
+    this.driver.caches.delete(this);
     return true;
   }
 }

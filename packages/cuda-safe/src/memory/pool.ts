@@ -1,14 +1,14 @@
 import { type CUmemoryPool, CUmemPool_attribute } from "cuda-sys/driver";
-import type { Context } from "../context.js";
-import { refuseInCapture } from "../core/capture.js";
-import { Handle } from "../core/handle.js";
-import { finishReleases } from "../core/reclaim.js";
-import { type Deed, Resource } from "../core/resource.js";
-import type { Stream } from "../stream.js";
+import { refuseInCapture } from "../ordering/capture.js";
+import { ContextResource } from "../ordering/context-handle.js";
+import { chooseLocalStream } from "../ordering/stream-choice.js";
+import { RefCounted } from "../ownership/ref-counted.js";
+import type { Stream } from "../stream/stream.js";
 import { checkInteger, checkOptions } from "../values/checks.js";
-import { allocateDevice } from "./allocate.js";
+import { allocateAt } from "./allocate.js";
 import type { DeviceMemory } from "./device-memory.js";
 import type { PoolHandle } from "./pool-handle.js";
+import { finishReleases } from "./reclaim.js";
 
 /** @internal */
 export function checkThreshold(value: unknown): number {
@@ -16,28 +16,17 @@ export function checkThreshold(value: unknown): number {
 }
 
 /** Device memory that is reused without going back to the system, which makes allocation about 100 times faster. */
-export class MemoryPool extends Resource<PoolHandle> {
-  readonly #context: Context;
-  readonly #isDefault: boolean;
-
-  /** @internal */
-  constructor(context: Context, handle: PoolHandle, from: Deed | Context) {
-    super(handle, from);
-    this.#context = context;
-    this.#isDefault = from === context;
-  }
-
-  get context(): Context {
-    return this.#context;
-  }
-
+export class MemoryPool extends ContextResource<PoolHandle> {
   get handle(): CUmemoryPool {
     return this.live("handle").expose();
   }
 
   alloc(bytes: number, options?: { stream?: Stream | undefined }): DeviceMemory {
     const { stream } = checkOptions("pool.alloc", options, ["stream"]);
-    return allocateDevice(this.#context, bytes, stream, this.live("pool.alloc"));
+    const pool = this.live("pool.alloc");
+    const on =
+      stream === undefined ? this.context.held.stream : chooseLocalStream("alloc", stream, this.context.held.stream);
+    return allocateAt({ kind: "device", context: this.context, stream, on, pool }, bytes);
   }
 
   /** How many bytes the pool may keep when a stream is synchronized. `Infinity` keeps all. */
@@ -70,13 +59,13 @@ export class MemoryPool extends Resource<PoolHandle> {
 
   /** Does nothing for a context's default pool, which goes with its context. */
   override dispose(): void {
-    if (!this.#isDefault) super.dispose();
+    if (this.ref.record) super.dispose();
   }
 
   #swept(): PoolHandle {
     const pool = this.live("pool");
     refuseInCapture("Asking about a pool");
-    Handle.sweep();
+    RefCounted.sweep();
     return pool;
   }
 }

@@ -1,11 +1,12 @@
 // Pinned memory that holds the bytes of small uploads until the GPU has taken them.
+
 import { writeBytes } from "cuda-sys/host";
-import type { Context } from "../context.js";
-import { setTimeout } from "../core/clock.js";
-import type { DriverContext } from "../core/driver-context.js";
-import { Handle } from "../core/handle.js";
-import { type Block, backlogs } from "../core/release-backlog.js";
-import type { StreamHandle } from "../core/stream-handle.js";
+import type { Context } from "../context/context.js";
+import type { StreamHandle } from "../ordering/stream-handle.js";
+import { type DriverContext, perContext } from "../ownership/driver-context.js";
+import { RefCounted } from "../ownership/ref-counted.js";
+import { type Block, backlogs } from "../ownership/release-backlog.js";
+import { setTimeout } from "../values/clock.js";
 import { Allocation } from "./allocation.js";
 import { acquireBlock } from "./blocks.js";
 import { PinnedMemory } from "./host-memory.js";
@@ -30,15 +31,17 @@ class Staging {
   /** The slabs that have a free slot, by the size of their slots. */
   readonly #open = new Map<number, Set<Slab>>();
   readonly #unused: Block[] = [];
-  readonly #timer = setTimeout(() => this.releaseUnused(), UNUSED_FOR_MS).unref();
+  readonly #timer = setTimeout(() => this.trim(), UNUSED_FOR_MS).unref();
 
-  constructor(private readonly driver: DriverContext) {}
+  constructor(private readonly driver: DriverContext) {
+    driver.caches.add(this);
+  }
 
   take(bytes: number): [Slab, offset: number] {
     const slotBytes = Math.max(SMALLEST_SLOT, 2 ** (32 - Math.clz32(bytes - 1)));
     const open = this.#open.get(slotBytes) ?? new Set();
     this.#open.set(slotBytes, open);
-    if (open.size === 0 && this.#unused.length === 0) Handle.sweepIfDue();
+    if (open.size === 0 && this.#unused.length === 0) RefCounted.sweepIfDue();
     if (open.size === 0) {
       const block = this.#unused.pop() ?? acquireBlock(this.driver, "pinned", MOST_STAGED_BYTES, "staging");
       open.add({ block, slotBytes, returned: [], end: 0, taken: 0 });
@@ -61,10 +64,12 @@ class Staging {
     this.#timer.refresh();
   }
 
-  releaseUnused(): void {
+  trim(): void {
     for (const block of this.#unused.splice(0)) backlogs.pinned.queue(block);
   }
 }
+
+const stagingOf = perContext((driver) => new Staging(driver));
 
 class Slot extends Allocation {
   constructor(
@@ -75,7 +80,13 @@ class Slot extends Allocation {
     private readonly slab: Slab,
     private readonly offset: number,
   ) {
-    super({ kind: "pinned", address: slab.block.native.raw + BigInt(offset), bytes, home: context.held, stream });
+    super({
+      kind: "pinned",
+      address: slab.block.native.raw + BigInt(offset),
+      bytes,
+      contextHandle: context.held,
+      stream,
+    });
   }
 
   protected override destroy(): void {
@@ -90,9 +101,7 @@ export function withStaged<T>(
   bytes: Uint8Array,
   use: (staged: PinnedMemory) => T,
 ): T {
-  const { driver } = context.held;
-  driver.staging ??= new Staging(driver);
-  const staging = driver.staging as Staging;
+  const staging = stagingOf(stream.driver);
   const slot = new Slot(context, stream, bytes.length, staging, ...staging.take(bytes.length));
   try {
     writeBytes(slot.address, bytes);

@@ -199,7 +199,7 @@ export class Machine {
     this.#add({ buffer: buffer.subarray(from, to), model: model.subarray(from, to), owns: false });
   }
 
-  /** With no options at all, a small copy may take the short way. */
+  /** With no options at all, a small copy may take the fast path. */
   #write({ target, stream, salt, waiting, plain }: OperationNamed<"write">): Promise<unknown> | undefined {
     const operand = among(this.#operands, target);
     if (!operand) return undefined;

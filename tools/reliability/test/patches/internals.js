@@ -7,7 +7,7 @@ const allocation = memory.held;
 memory.dispose();
 context.dispose();
 
-export const Usage = allocation.usage.constructor;
+export const AccessHistory = allocation.history.constructor;
 /** Undefined on a device without pools. */
 export const QueuedFrees = allocation.pool?.frees.constructor;
 

@@ -1,10 +1,10 @@
 // Memory is freed as if no queued work used it.
-import { definersOf, Usage } from "./internals.js";
+import { AccessHistory, definersOf } from "./internals.js";
 
 for (const prototype of definersOf("free")) {
   const { free } = prototype;
   prototype.free = function () {
-    this.usage = new Usage();
+    this.history = new AccessHistory();
     return free.call(this);
   };
 }

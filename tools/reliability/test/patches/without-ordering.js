@@ -1,10 +1,10 @@
 // No stream waits for another any more. Host transfers and frees still wait.
-import { definersOf, Usage } from "./internals.js";
+import { AccessHistory, definersOf } from "./internals.js";
 
 let freeing = false;
-const { order } = Usage.prototype;
-Usage.prototype.order = function (line, writes) {
-  if (freeing) order.call(this, line, writes);
+const { order } = AccessHistory.prototype;
+AccessHistory.prototype.order = function (queue, writes) {
+  if (freeing) order.call(this, queue, writes);
   else this.finishTransfers(writes);
 };
 

@@ -1,0 +1,14 @@
+// `cuda-safe/extension`: what a library needs in order to build on this package and keep its promises.
+export { check as checkDriver } from "./device/errors.js";
+export { LibraryError, type LibraryFailure, type StatusCheck, statusCheck } from "./device/library-error.js";
+export { type EnqueueOptions, enqueue, enqueueAll, type RawTarget } from "./memory/enqueue.js";
+export { retainMemory } from "./memory/memory.js";
+export { isCapturing, refuseInCapture, rejectInsteadOfThrow } from "./ordering/capture.js";
+export { NativeResource, type NativeResourceOptions } from "./ordering/native-resource.js";
+export { writeCount } from "./ordering/operands.js";
+export { checkFlag, checkFunction, checkInteger, checkOptions, checkSignal } from "./values/checks.js";
+export { describe } from "./values/describe.js";
+export { arrayConstructor, parseElementType } from "./values/element-type.js";
+export { valuesOf } from "./values/half.js";
+export { recordCopy, recordedHalfType } from "./values/half-arrays.js";
+export { scalarError, scalarWriter } from "./values/scalar.js";

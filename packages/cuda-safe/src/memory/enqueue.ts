@@ -1,0 +1,92 @@
+// Raw work for libraries that are built on this package. Unlike `stream.enqueue`, it trusts the callback not to use the
+// raw stream later, so the stream keeps its fast paths.
+
+import type { CUdeviceptr, CUstream } from "cuda-sys/driver";
+import type { Context } from "../context/context.js";
+import { contextOrDefault } from "../ordering/context-handle.js";
+import { OperandList, type Operands } from "../ordering/operands.js";
+import { chooseStream } from "../ordering/stream-choice.js";
+import type { StreamHandle } from "../ordering/stream-handle.js";
+import { type RawWork, submitRaw } from "../ordering/submit.js";
+import { writing } from "../ordering/tracked-handle.js";
+import { Stream } from "../stream/stream.js";
+import { checkFunction, checkInteger, checkOptions } from "../values/checks.js";
+import { describe } from "../values/describe.js";
+import { allocateScratch } from "./allocate.js";
+import type { DeviceMemory } from "./device-memory.js";
+
+export interface EnqueueOptions extends Operands {
+  /** The default is the stream being captured, or else the context's. */
+  stream?: Stream | undefined;
+  /** The default is that of the stream or the first operand, or else `Context.default()`. */
+  context?: Context | undefined;
+  /** Device memory that only this work uses. It is freed in stream order. */
+  scratchBytes?: number;
+}
+
+/** What raw calls get. Neither may be used after the callback has returned. */
+export interface RawTarget {
+  stream: CUstream;
+  /** Zero without `scratchBytes`. */
+  scratch: CUdeviceptr;
+}
+
+const OPTIONS = ["reads", "writes", "stream", "context", "scratchBytes"];
+
+/** Runs raw calls that queue work on one stream, with its context current. They are ordered as a launch would be. */
+export function enqueue<T>(options: EnqueueOptions, queue: (target: RawTarget) => T): T {
+  checkFunction("enqueue: the second argument", queue);
+  return enqueueAll([options], ([target]) => queue(target));
+}
+
+/** As `enqueue`, for calls that queue work on several streams at once. The first stream's context is current. */
+export function enqueueAll<T>(list: readonly EnqueueOptions[], queue: (targets: RawTarget[]) => T): T {
+  checkFunction("enqueueAll: the second argument", queue);
+  if (!Array.isArray(list) || list.length === 0)
+    throw new TypeError(`enqueueAll: expected an array of options, one for each stream, but got ${describe(list)}.`);
+  const requests = Array.from(list, readOptions);
+  const works = requests.map(({ named, context, operands }) => {
+    const stream = chooseStream("enqueue", named, context.held.stream);
+    return { stream, accesses: operands.accesses(stream.driver) };
+  });
+  refuseConflicts(works);
+  const scratches: DeviceMemory[] = [];
+  try {
+    const targets = works.map(({ stream, accesses }, i) => {
+      const { context, scratchBytes } = requests[i];
+      if (scratchBytes === 0) return { stream: stream.raw, scratch: 0n };
+      const scratch = allocateScratch(context, stream, scratchBytes);
+      scratches.push(scratch);
+      accesses.push(writing(scratch.held));
+      return { stream: stream.raw, scratch: scratch.start };
+    });
+    return submitRaw(works, () => queue(targets));
+  } finally {
+    for (const scratch of scratches) scratch.dispose();
+  }
+}
+
+function readOptions(options: EnqueueOptions) {
+  const { reads, writes, stream: named, context: given, scratchBytes = 0 } = checkOptions("enqueue", options, OPTIONS);
+  const operands = new OperandList("enqueue", reads, writes);
+  const first = named instanceof Stream ? named : (operands.writes[0] ?? operands.reads[0]);
+  // What is made in a context keeps working after that is disposed, so only a context that is named has to be live.
+  const context = given === undefined && first ? first.context : contextOrDefault("enqueue", given);
+  return { named, context, operands, scratchBytes: checkInteger("enqueue: scratchBytes", scratchBytes) };
+}
+
+/** The streams of one call cannot wait for each other, since their work is queued together. */
+function refuseConflicts(works: readonly RawWork[]): void {
+  if (works.length === 1) return;
+  const seen = new Map<object, { stream: StreamHandle; shared: boolean; written: boolean }>();
+  for (const { stream, accesses } of works) {
+    for (const { handle, writes } of accesses) {
+      const state = seen.get(handle.history) ?? { stream, shared: false, written: false };
+      seen.set(handle.history, state);
+      state.shared ||= state.stream !== stream;
+      state.written ||= writes;
+      if (state.shared && state.written)
+        throw new TypeError("enqueueAll: one stream writes to an allocation that another uses. Use two calls.");
+    }
+  }
+}

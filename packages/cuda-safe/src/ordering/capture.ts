@@ -1,0 +1,165 @@
+// The ordering within a capture. Work from before the capture plays no part in it: each replay is ordered after that.
+
+import { pauseReleases, resumeReleases } from "cuda-sys/host";
+import { withRelaxedCaptureMode } from "../ownership/capture-mode.js";
+import type { DriverContext } from "../ownership/driver-context.js";
+import type { RefCounted } from "../ownership/ref-counted.js";
+import { AccessHistory, type WorkQueue } from "./access-history.js";
+import { EventHandle, orderAfter } from "./event-handle.js";
+import { OwnedStream } from "./owned-stream.js";
+import type { StreamHandle } from "./stream-handle.js";
+import type { Access, TrackedHandle } from "./tracked-handle.js";
+
+/** The capture that this thread is in. Its callback is synchronous, so there is at most one. */
+export let capture: Capture | undefined;
+
+export function isCapturing(): boolean {
+  return capture !== undefined;
+}
+
+/** Throws inside a capture, where the driver would refuse `doing` and ruin the capture as well. */
+export function refuseInCapture(doing: string): void {
+  if (!capture) return;
+  throw new TypeError(`${doing} cannot be done inside a capture, where no work runs. Do it before or after.`);
+}
+
+/** Runs `make`, which creates something at once and adds nothing to the graph, so that a capture survives it. */
+export function outsideCapture<T>(doing: string, make: () => T): T {
+  return capture ? withRelaxedCaptureMode(doing, make) : make();
+}
+
+/** For a function that returns a promise. In a capture it still throws, since that callback cannot await. */
+export function rejectInsteadOfThrow<T>(start: () => Promise<T>): Promise<T> {
+  try {
+    return start();
+  } catch (error) {
+    if (capture) throw error;
+    return Promise.reject(error);
+  }
+}
+
+/** What a promise-returning copy gives inside a capture, where it has only been recorded. */
+export const RECORDED: Promise<void> = Promise.resolve();
+
+/** One stream's part of a capture. */
+class Branch implements WorkQueue {
+  position = 0;
+  readonly completed = 0;
+  readonly #followed = new Map<Branch, number>();
+
+  constructor(readonly stream: StreamHandle) {}
+
+  follow(other: Branch, position: number): void {
+    if ((this.#followed.get(other) ?? -1) >= position) return;
+    orderAfter(this.stream, other.stream);
+    this.#followed.set(other, other.position);
+  }
+
+  run<T>(work: (stream: bigint) => T): T {
+    try {
+      return work(this.stream.raw);
+    } finally {
+      this.position++;
+    }
+  }
+}
+
+export class Capture {
+  /** All that the captured work uses, and whether it writes to it. */
+  readonly operands = new Map<TrackedHandle, boolean>();
+  /** Reused memory that earlier work here wrote to, and its new owner has yet to. By history, which views share. */
+  readonly #unwritten = new Map<object, TrackedHandle>();
+  readonly #branches = new Map<StreamHandle, Branch>();
+  readonly #histories = new Map<AccessHistory<StreamHandle>, AccessHistory<Branch>>();
+  readonly #outside = new Map<DriverContext, StreamHandle>();
+  readonly #held = new Set<RefCounted>();
+  readonly #cleanups: (() => void)[] = [];
+  #start?: EventHandle;
+
+  constructor(readonly origin: StreamHandle) {
+    this.#addBranch(origin);
+  }
+
+  /** Runs `body` with this as the current capture. The origin stream is already capturing. */
+  run(body: () => void): void {
+    this.#start = this.#adopt(EventHandle.record(this.origin.driver, this.origin.raw, false));
+    capture = this;
+    try {
+      body();
+    } finally {
+      capture = undefined;
+    }
+    for (const handle of this.#unwritten.values()) if (handle.owners > 0) throw notWritten("outlives it");
+  }
+
+  /** The steps that make the origin wait for each other branch, as the driver requires before the capture ends. */
+  joinSteps(): (() => void)[] {
+    const [trunk, ...others] = this.#branches.values();
+    return others.map((branch) => () => trunk.follow(branch, Infinity));
+  }
+
+  /** Keeps `object` alive until `close`. */
+  hold<T extends RefCounted>(object: T): T {
+    if (!this.#held.has(object)) this.#held.add(object.retain());
+    return object;
+  }
+
+  onClose(cleanup: () => void): void {
+    this.#cleanups.push(cleanup);
+  }
+
+  close(): void {
+    for (const cleanup of this.#cleanups) cleanup();
+    for (const object of this.#held) object.release();
+  }
+
+  /** A stream that is not captured, for work that has to run now. */
+  streamOutside(driver: DriverContext): StreamHandle {
+    if (!this.#outside.has(driver)) this.#outside.set(driver, this.#adopt(new OwnedStream(driver)));
+    return this.#outside.get(driver) as StreamHandle;
+  }
+
+  #adopt<T extends RefCounted>(object: T): T {
+    this.#held.add(object);
+    return object;
+  }
+
+  /** A stream joins the capture when it is first used in it, and depends only on the work that shares its operands. */
+  branch(stream: StreamHandle): Branch {
+    return this.#branches.get(stream) ?? this.#addBranch(stream);
+  }
+
+  #addBranch(stream: StreamHandle): Branch {
+    // The release thread queries the context's streams, which would ruin the capture.
+    pauseReleases(true, stream.driver.raw);
+    this.onClose(resumeReleases);
+    this.#start?.makeStreamWait(stream);
+    const branch = new Branch(this.hold(stream));
+    this.#branches.set(stream, branch);
+    return branch;
+  }
+
+  /** Call this when memory that was disposed in this capture gets a new owner. */
+  noteReuse(handle: TrackedHandle): void {
+    if (this.#histories.get(handle.history)?.writes) this.#unwritten.set(handle.history, handle);
+  }
+
+  /** Adds `accesses` to the operands, and gives each one's history within the capture. */
+  track(accesses: readonly Access[]): AccessHistory<Branch>[] {
+    for (const { handle, writes } of accesses) if (writes) this.#unwritten.delete(handle.history);
+    if (accesses.some(({ handle }) => this.#unwritten.has(handle.history))) throw notWritten("is read there");
+    return accesses.map(({ handle, writes }) => {
+      this.operands.set(this.hold(handle), writes || this.operands.get(handle) === true);
+      handle.history.count(writes);
+      if (!this.#histories.has(handle.history)) this.#histories.set(handle.history, new AccessHistory());
+      return this.#histories.get(handle.history) as AccessHistory<Branch>;
+    });
+  }
+}
+
+function notWritten(what: string): TypeError {
+  return new TypeError(
+    `A buffer that was allocated inside a capture ${what} without being written there first. It reuses the memory of ` +
+      "one that was disposed there, which each replay overwrites. Allocate it before the capture.",
+  );
+}

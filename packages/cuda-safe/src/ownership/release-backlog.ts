@@ -1,0 +1,120 @@
+// Some releases wait for every running kernel, and block all other driver calls meanwhile. Those are queued until the
+// GPU is idle. It may never be, so a new allocation takes over a queued object where it can.
+
+import { drainReleasesSync } from "cuda-sys/host";
+import type { DriverContext } from "./driver-context.js";
+import type { NativeHandle } from "./native-handle.js";
+import type { MemoryKind } from "./statistics.js";
+
+/** A native object whose release waits for running kernels. */
+export interface Block {
+  readonly native: NativeHandle;
+  readonly backlog: Backlog;
+  /** Its real size, which may be more than was asked for. */
+  readonly bytes: number;
+  /** The context in whose `unpooledBytes` it counts until it is released, if it is device memory. */
+  readonly onDevice?: DriverContext | undefined;
+  /** A block can replace another with the same key, if it is large enough. Without a key it is never reused. */
+  reuseKey?: string | undefined;
+  /** Whether an earlier allocation has used it. */
+  reused?: boolean;
+}
+
+/** What the driver itself keeps for an object, roughly. */
+const LEAST_BYTES = 4096;
+/** A backlog may grow to this many times the most that was held at once, and to the floor in any case. */
+const MOST_TIMES_HELD = 8;
+const FLOOR_BYTES = 64 << 20;
+
+const weightOf = (block: Block) => Math.max(block.bytes, LEAST_BYTES);
+
+/** The blocks of one kind. */
+export class Backlog {
+  /** Oldest first, which is the order in which the release thread takes them. */
+  readonly #waiting = new Set<Block>();
+  readonly #reusable = new Map<string, Set<Block>>();
+  #waitingBytes = 0;
+  #heldBytes = 0;
+  /** The peak of `#heldBytes` since the queue was last empty. */
+  #peakBytes = 0;
+
+  /** The bytes that are waiting for an idle moment. */
+  get waitingBytes(): number {
+    if (this.#waiting.size > 0) this.#forgetReleased();
+    return this.#waitingBytes;
+  }
+
+  /** The bytes between `hold` and `queue`. */
+  get heldBytes(): number {
+    return this.#heldBytes;
+  }
+
+  /** Whether releases are piling up, which shows that the GPU is busy. One or two are usual on an idle GPU too. */
+  get isGrowing(): boolean {
+    this.#forgetReleased();
+    return this.#waiting.size >= 3;
+  }
+
+  /** Counts a block that has been made or reused. */
+  hold(block: Block): void {
+    if (block.onDevice) block.onDevice.unpooledBytes += block.bytes;
+    this.#heldBytes += weightOf(block);
+    this.#peakBytes = this.#waiting.size === 0 ? this.#heldBytes : Math.max(this.#peakBytes, this.#heldBytes);
+  }
+
+  queue(block: Block): void {
+    this.#forgetReleased();
+    block.native.release.queue();
+    this.#heldBytes -= weightOf(block);
+    this.#waiting.add(block);
+    this.#waitingBytes += weightOf(block);
+    if (block.reuseKey === undefined) return;
+    this.#reusable.set(block.reuseKey, (this.#reusable.get(block.reuseKey) ?? new Set()).add(block));
+  }
+
+  /** Takes a block with this key and at least `bytes` out of the queue. */
+  reuse(key: string, bytes: number): Block | undefined {
+    for (const block of this.#reusable.get(key) ?? []) {
+      if (block.bytes < bytes) break;
+      const reclaimed = block.native.release.reclaim();
+      if (reclaimed || !block.native.release.queued) this.#remove(block);
+      if (reclaimed) return Object.assign(block, { reused: true });
+    }
+    return undefined;
+  }
+
+  /** Before `bytes` more are taken: if too much is waiting, blocks until it has been released. */
+  limit(bytes: number): void {
+    const most = Math.max(FLOOR_BYTES, MOST_TIMES_HELD * Math.max(this.#peakBytes, this.#heldBytes + bytes));
+    if (this.waitingBytes > most) drainReleasesSync();
+  }
+
+  #remove(block: Block): void {
+    if (block.onDevice) block.onDevice.unpooledBytes -= block.bytes;
+    this.#waiting.delete(block);
+    this.#waitingBytes -= weightOf(block);
+    const same = this.#reusable.get(block.reuseKey as string);
+    if (same?.delete(block) && same.size === 0) this.#reusable.delete(block.reuseKey as string);
+  }
+
+  #forgetReleased(): void {
+    for (const block of this.#waiting) {
+      if (block.native.release.queued) return;
+      this.#remove(block);
+    }
+  }
+}
+
+export const backlogs: Readonly<Record<MemoryKind | "array" | "imported" | "library", Backlog>> = {
+  device: new Backlog(),
+  pinned: new Backlog(),
+  managed: new Backlog(),
+  array: new Backlog(),
+  imported: new Backlog(),
+  library: new Backlog(),
+};
+
+/** The memory of one kind that is waiting for an idle moment. */
+export function backlogBytes(kind: MemoryKind): number {
+  return backlogs[kind].waitingBytes + (kind === "device" ? backlogs.array.waitingBytes : 0);
+}
