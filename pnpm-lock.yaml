@@ -178,6 +178,9 @@ importers:
       cuda-memory:
         specifier: workspace:^
         version: link:../../packages/cuda-memory
+      cuda-safe:
+        specifier: workspace:^
+        version: link:../../packages/cuda-safe
       cuda-sim:
         specifier: workspace:^
         version: link:../../packages/cuda-sim

@@ -17,6 +17,7 @@ namespace {
 constexpr int kThreads = 256;
 constexpr int kBurst = 500;
 constexpr int kGraphLaunches = 100;
+constexpr int kPairs = 10;
 
 void Check(CUresult status) {
   if (status == CUDA_SUCCESS) return;
@@ -68,16 +69,20 @@ class Peer {
     Check(cuModuleLoadData(&module_, image.c_str()));
     saxpy_ = Function("saxpy");
     Check(cuMemAlloc(&device_, most_bytes));
-    for (CUdeviceptr* small : {&x_, &y_, &wrong_}) Check(cuMemAlloc(small, 4 * kThreads));
+    Check(cuMemAlloc(&wrong_, 4 * kThreads));
     float x[kThreads];
     for (int i = 0; i < kThreads; i++) x[i] = i % 7 + 1;
-    Check(cuMemcpyHtoD(x_, x, sizeof x));
+    for (int pair = 0; pair < kPairs; pair++) {
+      for (CUdeviceptr* small : {&x_[pair], &y_[pair]}) Check(cuMemAlloc(small, 4 * kThreads));
+      Check(cuMemcpyHtoD(x_[pair], x, sizeof x));
+    }
     Check(cuCtxSynchronize());
   }
 
   double Run(const std::string& work, size_t bytes, int count, bool verify) {
     if (work == "call") return Call(count);
-    if (work == "launch") return Bursts(count);
+    if (work == "launch") return Bursts(count, 1);
+    if (work == "launchVarying") return Bursts(count, kPairs);
     if (work == "launchWait") return LaunchAndWait(count);
     if (work == "graph" || work == "graphQueue") return Replay(count, work == "graph");
     if (work == "alloc") return AllocateAndFree(bytes, count);
@@ -101,17 +106,17 @@ class Peer {
     Wait();
   }
 
-  void Launch() {
+  void Launch(int pair = 0) {
     int n = kThreads;
     float a = 2;
-    void* arguments[] = {&n, &a, &x_, &y_};
+    void* arguments[] = {&n, &a, &x_[pair], &y_[pair]};
     Check(cuLaunchKernel(saxpy_, 1, 1, 1, kThreads, 1, 1, 0, stream_, arguments, nullptr));
   }
 
-  void ExpectLaunches(int launches) {
+  void ExpectLaunches(int launches, int pair = 0) {
     float y[kThreads];
     Wait();
-    Check(cuMemcpyDtoH(y, y_, sizeof y));
+    Check(cuMemcpyDtoH(y, y_[pair], sizeof y));
     for (int i = 0; i < kThreads; i++) Expect(y[i] == 2.0f * launches * (i % 7 + 1), "saxpy's sums differ");
   }
 
@@ -139,19 +144,23 @@ class Peer {
     return time;
   }
 
-  double Bursts(int count) {
-    Zero(y_, 4 * kThreads);
+  double Bursts(int count, int pairs) {
+    for (int pair = 0; pair < pairs; pair++) Zero(y_[pair], 4 * kThreads);
     double total = 0;
+    int next = 0;
     for (int burst = 0; burst < count; burst++) {
-      total += Nanoseconds(kBurst, [&] { Launch(); });
+      total += Nanoseconds(kBurst, [&] {
+        Launch(next);
+        if (++next == pairs) next = 0;
+      });
       Wait();
     }
-    ExpectLaunches(count * kBurst);
+    for (int pair = 0; pair < pairs; pair++) ExpectLaunches(count * kBurst / pairs, pair);
     return total / count;
   }
 
   double LaunchAndWait(int count) {
-    Zero(y_, 4 * kThreads);
+    Zero(y_[0], 4 * kThreads);
     double time = Nanoseconds(count, [&] {
       Launch();
       Wait();
@@ -168,7 +177,7 @@ class Peer {
       Check(cuStreamEndCapture(stream_, &graph));
       Check(cuGraphInstantiateWithFlags(&graph_, graph, 0));
     }
-    Zero(y_, 4 * kThreads);
+    Zero(y_[0], 4 * kThreads);
     double time = Nanoseconds(1, [&] {
       for (int i = 0; i < count; i++) Check(cuGraphLaunch(graph_, stream_));
       if (until_finished) Wait();
@@ -239,7 +248,7 @@ class Peer {
   CUmodule module_ = nullptr;
   CUfunction saxpy_ = nullptr;
   CUgraphExec graph_ = nullptr;
-  CUdeviceptr device_ = 0, x_ = 0, y_ = 0, wrong_ = 0;
+  CUdeviceptr device_ = 0, x_[kPairs] = {}, y_[kPairs] = {}, wrong_ = 0;
 };
 
 }  // namespace

@@ -69,8 +69,9 @@ export function benchmarkRows(quick: boolean): Row[] {
     // First, because it measures what the first large copy adds to a process.
     row("staging", ["ours", ...limited], { ...once, bytes: large }),
     row("call", ["ours", "c", "bindings"], brief(100_000)),
-    // A round differs from the next by more than this row's margin, so it has more of them.
+    // A round differs from the next by more than these rows' margin, so they have more rounds.
     row("launch", EVERYONE, { ...brief(6), warmUps: 6, rounds: 60 }),
+    row("launchVarying", ["ours", "c"], { ...brief(6), warmUps: 6, rounds: 60 }),
     row("launchWait", EVERYONE, brief(700), { blocking: ["ours", "launchWaitSync"] }),
     row("graph", EVERYONE, brief(20)),
     row("graphQueue", EVERYONE, brief(20)),

@@ -7,10 +7,13 @@ import { expectResult, kernels, nanoseconds, stream, type Work } from "./work.js
 const THREADS = 256;
 const BURST = 500;
 const GRAPH_LAUNCHES = 100;
+const PAIRS = 10;
 
 const saxpy = kernels.kernel("saxpy", ["i32", "f32", "const f32*", "f32*"]);
-const x = DeviceBuffer.fromSync(Float32Array.from({ length: THREADS }, (_, i) => (i % 7) + 1));
-const y = DeviceBuffer.alloc("f32", THREADS);
+const values = Float32Array.from({ length: THREADS }, (_, i) => (i % 7) + 1);
+const xs = Array.from({ length: PAIRS }, () => DeviceBuffer.fromSync(values));
+const ys = Array.from({ length: PAIRS }, () => DeviceBuffer.alloc("f32", THREADS));
+const [[x], [y]] = [xs, ys];
 let graph: Graph | undefined;
 
 // Raw calls get a stream of their own, since the checked API has to ask about one whose handle it has given out.
@@ -28,6 +31,11 @@ const rawTableAddress = addressOf(rawTable);
 
 function launch(count: number): void {
   for (let i = 0; i < count; i++) saxpy.launch({ threads: THREADS }, THREADS, 2, x, y);
+}
+
+/** As array code does, each launch has other buffers than the one before. */
+function launchVarying(count: number): void {
+  for (let i = 0; i < count; i++) saxpy.launch({ threads: THREADS }, THREADS, 2, xs[i % PAIRS], ys[i % PAIRS]);
 }
 
 function launchRaw(count: number): void {
@@ -56,29 +64,35 @@ function launchAndBlockRaw(count: number): void {
   }
 }
 
-/** Runs `measure`, and checks from the sums that it made exactly that many launches. */
-async function summing(launches: number, measure: () => Promise<number>): Promise<number> {
+/** Runs `measure`, and checks from the sums that it made exactly that many launches, spread evenly over `targets`. */
+async function summing(launches: number, measure: () => Promise<number>, targets = [y]): Promise<number> {
   rawTable.set(rawValues.map((value) => addressOf(value)));
-  y.fill(0);
+  for (const target of targets) target.fill(0);
   stream.synchronize();
   const time = await measure();
   expectResult(
-    y.toArraySync().every((sum, i) => sum === 2 * launches * ((i % 7) + 1)),
+    targets.every((target) =>
+      target.toArraySync().every((sum, i) => sum === (2 * launches * values[i]) / targets.length),
+    ),
     "saxpy's sums differ",
   );
   return time;
 }
 
 /** A burst fits the driver's queue, and the wait after it is not timed, which leaves the host's cost. */
-function bursts(count: number, loop: (count: number) => void): Promise<number> {
-  return summing(count * BURST, async () => {
-    let total = 0;
-    for (let burst = 0; burst < count; burst++) {
-      total += await nanoseconds(BURST, loop);
-      context.synchronize();
-    }
-    return total / count;
-  });
+function bursts(count: number, loop: (count: number) => void, targets = [y]): Promise<number> {
+  return summing(
+    count * BURST,
+    async () => {
+      let total = 0;
+      for (let burst = 0; burst < count; burst++) {
+        total += await nanoseconds(BURST, loop);
+        context.synchronize();
+      }
+      return total / count;
+    },
+    targets,
+  );
 }
 
 async function burstsAmong(buffers: number, count: number): Promise<number> {
@@ -141,6 +155,7 @@ export const launchWork: Record<string, Work> = {
     return time;
   },
   launch: ({ count }) => bursts(count, launch),
+  launchVarying: ({ count }) => bursts(count, launchVarying, ys),
   launchRaw: ({ count }) => bursts(count, launchRaw),
   launchAmongFew: ({ count }) => burstsAmong(10, count),
   launchAmongMany: ({ count }) => burstsAmong(count > 1 ? 100_000 : 1000, count),

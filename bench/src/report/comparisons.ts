@@ -13,6 +13,7 @@ export interface Comparison {
 const TIMES: Record<string, string> = {
   call: "Raw call (cuCtxGetDevice)",
   launch: "Launch, 4 arguments",
+  launchVarying: "Launch, other buffers each time",
   launchWait: "Launch and wait",
   graph: "Graph of 100 launches, to its end",
   graphQueue: "Graph of 100 launches, host's cost",

@@ -80,6 +80,7 @@ export function verdicts(results: Results): Verdict[] {
     faster("Raw call", rows.call, 3, "bindings"),
     nearC("Checked launch", rows.launch, 1.1),
     faster("Checked launch", rows.launch, 1),
+    nearC("Checked launch, other buffers each time", rows.launchVarying, 1.1),
     nearC("Launch and `await stream.finished()`", rows.launchWait, 1.5),
     nearC("Replay of a graph of 100 launches", rows.graph, 1.05),
     faster("`allocUnsafe` and dispose, 1 MiB", rows.alloc, 1.5),
@@ -111,13 +112,8 @@ export function verdicts(results: Results): Verdict[] {
     ),
     judge("Staging memory", "under 64 MiB", staging, staging < 2 ** 26, size(staging)),
     threads(results),
-    judge(
-      "Importing `cuda-sys/driver`",
-      "at most 25 ms",
-      driver,
-      driver <= 25e6,
-      `${time(driver)} (\`cuda-memory\`: ${time(memory)})`,
-    ),
+    judge("Importing `cuda-memory`", "at most 35 ms", memory, memory <= 35e6, time(memory)),
+    judge("Importing `cuda-sys/driver`", "at most 25 ms", driver, driver <= 25e6, time(driver)),
   ];
 }
 

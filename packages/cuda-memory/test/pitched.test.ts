@@ -8,6 +8,7 @@ import {
   DeviceBuffer,
   DisposedError,
   PinnedBuffer,
+  trim,
 } from "cuda-memory";
 import { describe, expect, test } from "vitest";
 import { contents, expectBytes, noise, PAIRS, PLACES, placed } from "./fixtures.js";
@@ -216,12 +217,17 @@ test("a pitched buffer's padding is copied only when the pitch is named", () => 
   expect([...row]).toEqual([0, 0]);
 });
 
-test("rectangles side by side need no scratch memory, so they can be captured", async () => {
-  using data = await DeviceBuffer.from(Int32Array.of(1, 2, 0, 0, 3, 4, 0, 0));
-  const capture = (x: number) =>
-    data.stream.capture(() => copy2DSync({ data, pitch: 4, x }, { data, pitch: 4 }, { width: 2, height: 2 }));
-  expect(() => capture(1)).toThrow(/overlap/);
-  using graph = capture(2);
+test.for([
+  [2, 0, [1, 2, 1, 2, 3, 4, 3, 4]],
+  [1, 16, [1, 1, 2, 0, 3, 3, 4, 0]],
+])("a captured copy moved by %i columns takes %i bytes of scratch memory", async ([x, scratch, expected]) => {
+  using context = Context.open(0);
+  using data = await DeviceBuffer.from(Int32Array.of(1, 2, 0, 0, 3, 4, 0, 0), { context });
+  using graph = data.stream.capture(() =>
+    copy2DSync({ data, pitch: 4, x }, { data, pitch: 4 }, { width: 2, height: 2 }),
+  );
   graph.launch();
-  expect([...(await data.toArray())]).toEqual([1, 2, 1, 2, 3, 4, 3, 4]);
+  expect([...(await data.toArray())]).toEqual(expected);
+  trim();
+  expect(context.pool.usedBytes).toBe(32 + scratch);
 });

@@ -1,4 +1,7 @@
 // `cuda-safe/extension`: what a library needs in order to build on this package and keep its promises.
+// This import provides the default context.
+import "./context/context.js";
+
 export { check as checkDriver } from "./device/errors.js";
 export { LibraryError, type LibraryFailure, type StatusCheck, statusCheck } from "./device/library-error.js";
 export { type EnqueueOptions, enqueue, enqueueAll, type RawTarget } from "./memory/enqueue.js";

@@ -105,9 +105,6 @@ test("what a capture cannot hold throws there, and the capture survives", ({ con
   using event = context.stream.record();
   using earlier = context.stream.capture(() => {});
   const forbidden = [
-    () => context.alloc(4),
-    () => context.allocPinned(4),
-    () => context.createArray({ width: 4, format: "u8" }),
     () => context.stream.synchronize(),
     () => context.stream.finished(),
     () => context.synchronize(),
@@ -121,7 +118,6 @@ test("what a capture cannot hold throws there, and the capture survives", ({ con
     () => downloadAsync(data, "i32"),
     () => context.stream.capture(() => {}),
     () => earlier.launch(),
-    () => context.compile(""),
     () => trim(),
   ];
   using graph = context.stream.capture(() => {

@@ -1,4 +1,4 @@
-// A launch on the same memory as its kernel's last one takes a shorter way, which must keep every promise.
+// A kernel reuses what it can of its last launch, and has a fast path. Neither may change a result or skip a check.
 import { CudaError, DisposedError, memcpyAsync, memoryOf, memset, trim } from "cuda-safe";
 import { failCall, traceCalls } from "cuda-sim";
 import { cuCtxSetCurrent } from "cuda-sys/driver";
@@ -149,7 +149,7 @@ test("is recorded in a capture, and refused on another stream in enqueue", ({ co
   expect(read(data)).toEqual([4]);
 });
 
-test("reads each option once, whichever way it takes", ({ context, kernels: { step } }) => {
+test("reads each option once, on any path", ({ context, kernels: { step } }) => {
   using first = integers(context, [0]);
   using second = integers(context, [0]);
   const seen = [];

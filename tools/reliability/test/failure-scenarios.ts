@@ -17,6 +17,8 @@ import {
   Stream,
   trim,
 } from "cuda-memory";
+import { checkDriver, enqueueAll } from "cuda-safe/extension";
+import { cuMemsetD32Async } from "cuda-sys/driver";
 import { pauseReleases, resumeReleases } from "cuda-sys/host";
 import { expect, vi } from "vitest";
 import { compare, pattern } from "../dist/kernels.js";
@@ -248,5 +250,36 @@ export const SCENARIOS: Record<string, Scenario> = {
     await step(() => graph.update(work(2)));
     await step(() => graph.launch({ stream }));
     await holds(step, target, filled(2));
+  },
+  async "allocating in a capture"(step, context) {
+    const target = await step(() => DeviceBuffer.allocUnsafe("u32", 64, { context }));
+    const graph = await step(() =>
+      context.stream.capture(() => {
+        using module = context.compileSync(SOURCE);
+        for (const pooled of [true, true, false]) {
+          using temporary = DeviceBuffer.allocUnsafe("u32", 64, { context, pooled });
+          module.kernel("set").launch({ grid: 1, block: 64 }, temporary, 6);
+          copySync(target, temporary);
+        }
+      }),
+    );
+    await step(() => graph.launch());
+    await holds(step, target, filled(6));
+  },
+  async "raw work on two streams"(step, context) {
+    const stream = await step(() => context.createStream());
+    const first = await step(() => DeviceBuffer.alloc("u32", 64, { context }));
+    const second = await step(() => DeviceBuffer.alloc("u32", 64, { context }));
+    const list = [
+      { writes: [first], scratchBytes: 256 },
+      { writes: [second], stream, scratchBytes: 256 },
+    ];
+    await step(() =>
+      enqueueAll(list, (targets) => {
+        for (const [i, { address }] of [first, second].entries())
+          checkDriver(cuMemsetD32Async(address, 8, 64, targets[i].stream), cuMemsetD32Async, "fill");
+      }),
+    );
+    for (const buffer of [first, second]) await holds(step, buffer, filled(8));
   },
 };

@@ -49,6 +49,6 @@ export class OwnedStream extends StreamHandle {
   }
 
   protected override free(): boolean {
-    return this.tryClose(this.end()) && super.free();
+    return this.tryClose(this.exposed ? this.takePosition() : this.position) && super.free();
   }
 }

@@ -76,9 +76,11 @@ export abstract class StreamHandle extends RefCounted implements WorkQueue {
     }
   }
 
-  /** A position after all that is on the stream now, other code's work included. */
+  /** A position after all that is on the stream now. Waiting for it asks the driver, and so finds a fault too. */
   end(): number {
-    return this.exposed ? this.takePosition() : this.position;
+    // Unless the stream is exposed, an event at the latest position serves any number of waits.
+    const isNew = this.exposed || !(this.closed || this.events.last?.position === this.position);
+    return isNew ? this.takePosition() : this.position;
   }
 
   /** The raw stream, for code that may keep it. */

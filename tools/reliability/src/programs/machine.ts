@@ -11,13 +11,16 @@ import {
   type Graph,
   HostBuffer,
   ManagedBuffer,
+  type Memory,
   PinnedBuffer,
   type Stream,
   trim,
 } from "cuda-memory";
+import { retainMemory } from "cuda-safe/extension";
 import { isActive } from "cuda-sim";
 import { collectGarbage } from "../collect-garbage.js";
 import { Blend, blendOnHost, compare, type Kernels, pattern } from "../kernels.js";
+import { copyByTemporary } from "./copy-by-temporary.js";
 import type { Operation, OperationNamed, Waiting, Work } from "./operations.js";
 
 type Buffer32 = DeviceBuffer<"u32"> | PinnedBuffer<"u32"> | ManagedBuffer<"u32">;
@@ -101,12 +104,15 @@ export class Machine {
         return this.#allocate(operation);
       case "slice":
         return void this.#slice(operation);
+      case "changeOwner":
+        return void this.#changeOwner(operation);
       case "write":
         return this.#write(operation);
       case "read":
         return this.#read(operation);
       case "fill":
       case "launch":
+      case "copyByTemporary":
       case "copy": {
         const [effect, waited] = this.#queue(operation, false);
         effect?.();
@@ -199,6 +205,16 @@ export class Machine {
     this.#add({ buffer: buffer.subarray(from, to), model: model.subarray(from, to), owns: false });
   }
 
+  /** The program goes on with a second owner of a buffer, and disposes the first. */
+  #changeOwner({ source }: OperationNamed<"changeOwner">): void {
+    const operand = among(this.#operands, source);
+    if (!operand?.owns) return;
+    const Class = operand.buffer.constructor as new (memory: Memory, type: "u32") => Buffer32;
+    const buffer = new Class(retainMemory(operand.buffer), "u32");
+    this.#letGo({ name: "dispose", owner: "buffer", which: this.#operands.indexOf(operand) });
+    this.#add({ ...operand, buffer });
+  }
+
   /** With no options at all, a small copy may take the fast path. */
   #write({ target, stream, salt, waiting, plain }: OperationNamed<"write">): Promise<unknown> | undefined {
     const operand = among(this.#operands, target);
@@ -238,7 +254,7 @@ export class Machine {
     }
     const source = among(this.#operands, work.source) as Operand;
     const apart = distance(target, source);
-    let length = Math.min(target.model.length, source.model.length);
+    const length = Math.min(target.model.length, source.model.length);
     if (work.name === "launch") {
       // A kernel whose threads read what others write has no one result.
       const alone = apart < length;
@@ -256,10 +272,9 @@ export class Machine {
       }
       return [blendLater(target.model.subarray(0, length), alone ? undefined : source.model, work.salt)];
     }
-    // A capture cannot allocate the scratch memory that a close overlap needs.
-    if (capturing) length = Math.min(length, 8 * apart);
     const [to, from] = [target.buffer.subarray(0, length), source.buffer.subarray(0, length)];
     const effect = copyLater(target.model, source.model.subarray(0, length));
+    if (work.name === "copyByTemporary") return [effect, void copyByTemporary(to, from, on.stream, work.raw)];
     if (work.waiting === "blocking") return [effect, void copySync(to, from, on)];
     return [effect, this.#wait(capturing ? "unawaited" : work.waiting, copy(to, from, on))];
   }

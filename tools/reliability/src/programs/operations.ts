@@ -37,7 +37,8 @@ const passing = fc.constantFrom("arguments", "arguments", "arguments", "struct",
 const launch = operation("launch", { target: pick, source: pick, stream: pick, salt, lingers: fc.nat(7), passing });
 const launchOnVariable = operation("launchOnVariable", { salt, lingers: fc.nat(1) });
 const copy = operation("copy", { target: pick, source: pick, stream: pick, waiting });
-const capturable = fc.oneof(fill, launch, launch, copy);
+const copyByTemporary = operation("copyByTemporary", { target: pick, source: pick, stream: pick, raw: fc.boolean() });
+const capturable = fc.oneof(fill, launch, launch, copy, copyByTemporary);
 const owner = fc.constantFrom("buffer", "buffer", "buffer", "buffer", "graph", "stream");
 
 const OPERATIONS = [
@@ -48,6 +49,8 @@ const OPERATIONS = [
   [30, fill],
   [150, launch],
   [50, copy],
+  [15, copyByTemporary],
+  [8, operation("changeOwner", { source: pick })],
   [12, launchOnVariable],
   [8, operation("readVariable", { waiting })],
   [4, operation("useVariable", {})],
