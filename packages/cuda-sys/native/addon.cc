@@ -1,17 +1,14 @@
 #include "addon.h"
 
-#include "host/host.h"
-
 static_assert(sizeof(void*) == 8, "CUDA is 64-bit only");
 
 namespace {
 
-Napi::Object Init(Napi::Env env, Napi::Object exports) {
-  cuda_sys::InitLibraries(env, exports);
-  cuda_sys::InitCalls(env, exports);
-  cuda_sys::InitAddresses(env, exports);
-  cuda_sys::InitInbox(env, exports);
-  cuda_sys::InitHost(env, exports);
+Napi::Object Init(Napi::Env, Napi::Object exports) {
+  cuda_sys::InitLibraries(exports);
+  cuda_sys::InitCalls(exports);
+  cuda_sys::InitAddresses(exports);
+  cuda_sys::InitHost(exports);
   return exports;
 }
 

@@ -1,33 +1,22 @@
-// The parts of the addon. Each adds its functions to the exports; src/addon.ts describes them.
+// The parts of the addon. Each adds its functions to `exports`.
 #pragma once
 
-#include <napi.h>
-
-#include <cstdint>
+#include "conversions.h"
 
 namespace cuda_sys {
 
-void InitLibraries(Napi::Env env, Napi::Object exports);
-void InitCalls(Napi::Env env, Napi::Object exports);
-void InitAddresses(Napi::Env env, Napi::Object exports);
-void InitInbox(Napi::Env env, Napi::Object exports);
+// src/addon.ts describes these.
+void InitLibraries(Napi::Object exports);
+void InitCalls(Napi::Object exports);
+void InitAddresses(Napi::Object exports);
+void InitHost(Napi::Object exports);
 
-template <class Pointer = void*>
-Pointer PointerFrom(const Napi::Value& address) {
-  bool lossless;
-  return reinterpret_cast<Pointer>(address.As<Napi::BigInt>().Uint64Value(&lossless));
-}
-
-inline Napi::Value AddressFrom(Napi::Env env, const void* pointer) {
-  return Napi::BigInt::New(env, static_cast<uint64_t>(reinterpret_cast<uintptr_t>(pointer)));
-}
-
-// The first byte of a typed array, or null if it has none.
-inline void* DataOf(napi_env env, napi_value view) {
-  size_t length = 0;
-  void* data = nullptr;
-  napi_get_typedarray_info(env, view, nullptr, &length, &data, nullptr, nullptr);
-  return length == 0 ? nullptr : data;
-}
+// src/host/native-host.ts describes these, which need an open Environment.
+void InitCallbacks(Napi::Object exports);
+void InitThreadCalls(Napi::Object exports);
+void InitReleases(Napi::Object exports);
+void InitLaunches(Napi::Env env, Napi::Object exports);
+void InitViews(Napi::Object exports);
+void InitTransfers(Napi::Object exports);
 
 }  // namespace cuda_sys

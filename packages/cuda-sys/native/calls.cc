@@ -55,12 +55,13 @@ napi_value Call(napi_env env, napi_callback_info info) {
 }
 
 // (address, shape, frame)
-Napi::Value Bind(const Napi::CallbackInfo& info) {
+Napi::Value Bind(Info info) {
   const std::string name = info[1].As<Napi::String>();
   const Shape& shape = FindShape(name);
   auto frame = info[2].As<Napi::ArrayBuffer>();
   if (frame.ByteLength() != sizeof(Frame)) throw Napi::Error::New(info.Env(), "the frame has the wrong size");
-  auto* binding = new Binding{PointerFrom(info[0]), shape, static_cast<Frame*>(frame.Data()), Napi::Persistent(frame)};
+  auto* binding =
+      new Binding{PointerArgument(info[0]), shape, static_cast<Frame*>(frame.Data()), Napi::Persistent(frame)};
   napi_value function;
   napi_finalize finalize = [](napi_env, void* data, void*) { delete static_cast<Binding*>(data); };
   if (napi_create_function(info.Env(), nullptr, 0, Call, binding, &function) != napi_ok ||
@@ -80,6 +81,6 @@ const Shape& FindShape(const std::string& name) {
   throw std::runtime_error("The cuda-sys addon cannot call " + name + ": it is from another version. Build it again.");
 }
 
-void InitCalls(Napi::Env env, Napi::Object exports) { exports["bind"] = Napi::Function::New(env, Bind); }
+void InitCalls(Napi::Object exports) { Define(exports, "bind", Bind); }
 
 }  // namespace cuda_sys

@@ -12,8 +12,6 @@
 namespace cuda_sys {
 namespace {
 
-using Info = const Napi::CallbackInfo&;
-
 #ifdef _WIN32
 
 Napi::Value OpenLibrary(Info info) {
@@ -35,7 +33,7 @@ void* Symbol(void* library, const char* name) {
 
 Napi::Value FileOf(Info info) {
   HMODULE library = nullptr;
-  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, PointerFrom<LPCWSTR>(info[0]), &library);
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, PointerArgument<LPCWSTR>(info[0]), &library);
   std::u16string path(32768, u'\0');
   path.resize(GetModuleFileNameW(library, reinterpret_cast<wchar_t*>(path.data()), static_cast<DWORD>(path.size())));
   return Napi::String::New(info.Env(), path);
@@ -59,24 +57,24 @@ void* Symbol(void* library, const char* name) { return dlsym(library, name); }
 
 Napi::Value FileOf(Info info) {
   Dl_info found;
-  return Napi::String::New(info.Env(), dladdr(PointerFrom(info[0]), &found) ? found.dli_fname : "");
+  return Napi::String::New(info.Env(), dladdr(PointerArgument(info[0]), &found) ? found.dli_fname : "");
 }
 
 #endif
 
 Napi::Value FindSymbol(Info info) {
-  return AddressFrom(info.Env(), Symbol(PointerFrom(info[0]), info[1].As<Napi::String>().Utf8Value().c_str()));
+  return AddressFrom(info.Env(), Symbol(PointerArgument(info[0]), info[1].As<Napi::String>().Utf8Value().c_str()));
 }
 
 }  // namespace
 
-void InitLibraries(Napi::Env env, Napi::Object exports) {
+void InitLibraries(Napi::Object exports) {
 #ifdef _WIN32
   PinAddon();
 #endif
-  exports["openLibrary"] = Napi::Function::New(env, OpenLibrary);
-  exports["findSymbol"] = Napi::Function::New(env, FindSymbol);
-  exports["fileOf"] = Napi::Function::New(env, FileOf);
+  Define(exports, "openLibrary", OpenLibrary);
+  Define(exports, "findSymbol", FindSymbol);
+  Define(exports, "fileOf", FileOf);
 }
 
 }  // namespace cuda_sys

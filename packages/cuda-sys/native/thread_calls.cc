@@ -3,11 +3,9 @@
 #include <map>
 #include <set>
 
-#include "addon.h"
 #include "deep_stack.h"
 #include "exit_guard.h"
-#include "host/host.h"
-#include "inbox.h"
+#include "host/environment.h"
 #include "shape.h"
 
 namespace cuda_sys {
@@ -20,10 +18,10 @@ using Reply = std::function<void(std::string)>;
 
 // A call that runs out of stack keeps its library's locks for good, so no call of that function can be counted on
 // to return any more. Those in progress and all later ones fail with it, in every Worker.
-class OpenCalls {
+class ActiveCalls {
  public:
-  static OpenCalls& Shared() {
-    static auto* calls = new OpenCalls;
+  static ActiveCalls& Shared() {
+    static auto* calls = new ActiveCalls;
     return *calls;
   }
 
@@ -82,50 +80,49 @@ struct ThreadCall {
     uint64_t address = reinterpret_cast<uintptr_t>(base);
     Relocate(base, address);
     LibraryCall inside;
-    if (!OpenCalls::Shared().Begin(function, reply)) return;
+    if (!ActiveCalls::Shared().Begin(function, reply)) return;
     if (context) set_context(context);
     if (!RunWithinStack([&] { shape->call(function, reinterpret_cast<uint64_t*>(base + kResultBytes), base); })) {
-      OpenCalls::Shared().FailAll(function);
+      ActiveCalls::Shared().FailAll(function);
       // The library's clean-up, for this thread or at exit, would meet what the call left half done.
       for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
     }
     Relocate(base, 0 - address);
     arena.erase(0, padding).resize(size);
-    OpenCalls::Shared().End(reply, std::move(arena));
+    ActiveCalls::Shared().End(reply, std::move(arena));
   }
 };
 
 // From info[first] on: (function, shape, arena, relocations, cuCtxGetCurrent or 0n, cuCtxSetCurrent, stackBytes)
-void Start(const Napi::CallbackInfo& info, size_t first, Reply reply) {
+void Start(Info info, size_t first, Reply reply) {
   ThreadCall call;
-  call.function = PointerFrom(info[first]);
+  call.function = PointerArgument(info[first]);
   call.shape = &FindShape(info[first + 1].As<Napi::String>());
   auto arena = info[first + 2].As<Napi::Uint8Array>();
   call.arena.reserve(arena.ByteLength() + kAlignment);
   call.arena.append(reinterpret_cast<char*>(arena.Data()), arena.ByteLength()).append(kAlignment, '\0');
   auto relocations = info[first + 3].As<Napi::Float64Array>();
   call.relocations.assign(relocations.Data(), relocations.Data() + relocations.ElementLength());
-  auto get_context = PointerFrom<int (*)(void**)>(info[first + 4]);
+  auto get_context = PointerArgument<int (*)(void**)>(info[first + 4]);
   if (get_context && get_context(&call.context) != 0) call.context = nullptr;
-  call.set_context = PointerFrom<int (*)(void*)>(info[first + 5]);
+  call.set_context = PointerArgument<int (*)(void*)>(info[first + 5]);
   // Calls block for any length of time, so a bounded pool could make one wait for another.
   StartDeepThread(info[first + 6].As<Napi::Number>().Uint32Value(),
-                  [call = std::move(call), reply = std::move(reply), delay = DelayTeardown(info.Env())]() mutable {
-                    call.Run(reply);
-                  });
+                  [call = std::move(call), reply = std::move(reply),
+                   delay = Environment::Of(info).releases->DelayTeardown()]() mutable { call.Run(reply); });
 }
 
 // (ticket, ...the call)
-void StartCall(const Napi::CallbackInfo& info, const std::shared_ptr<Inbox>& inbox) {
-  auto ticket = static_cast<uint64_t>(info[0].As<Napi::Number>().Int64Value());
-  Start(info, 1, [inbox, ticket](std::string arena) {
-    Parcel parcel;
-    parcel.push_back({Item::kBytes, 0, std::move(arena)});
-    inbox->Send(ticket, std::move(parcel));
+void StartCall(Info info) {
+  Start(info, 1, [completions = Environment::Of(info).completions, ticket = CountArgument(info[0])](std::string arena) {
+    // Not from an initializer list, which would copy the arena.
+    std::vector<CompletionValue> values(1);
+    values[0] = {CompletionValue::kBytes, 0, std::move(arena)};
+    completions->Post(ticket, std::move(values));
   });
 }
 
-Napi::Value AwaitCall(const Napi::CallbackInfo& info) {
+Napi::Value AwaitCall(Info info) {
   auto promise = std::make_shared<std::promise<std::string>>();
   std::future<std::string> future = promise->get_future();
   Start(info, 0, [promise](std::string arena) { promise->set_value(std::move(arena)); });
@@ -137,10 +134,9 @@ Napi::Value AwaitCall(const Napi::CallbackInfo& info) {
 
 }  // namespace
 
-void AddThreadCalls(Napi::Object methods, const std::shared_ptr<Inbox>& inbox) {
-  methods["startCall"] =
-      Napi::Function::New(methods.Env(), [inbox](const Napi::CallbackInfo& info) { StartCall(info, inbox); });
-  methods["awaitCall"] = Napi::Function::New(methods.Env(), AwaitCall);
+void InitThreadCalls(Napi::Object exports) {
+  Define(exports, "startCall", StartCall);
+  Define(exports, "awaitCall", AwaitCall);
 }
 
 }  // namespace cuda_sys

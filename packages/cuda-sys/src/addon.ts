@@ -1,28 +1,6 @@
+import type { CompletionValue, NativeHost } from "./host/native-host.js";
+
 export type NativeCall = (...views: unknown[]) => void;
-
-/** What C hands to JavaScript: raw words, and copies of strings and structs. */
-export type Parcel = (bigint | string | ArrayBuffer)[];
-
-export type ThreadCall = [
-  address: bigint,
-  shape: string,
-  arena: Uint8Array,
-  relocations: Float64Array,
-  getContext: bigint,
-  setContext: bigint,
-  stackBytes: number,
-];
-
-export interface NativeInbox {
-  take(serial: number): Parcel | undefined;
-  keepProcessAlive(keep: boolean): void;
-  armExitGuard(): void;
-  startCall(ticket: number, ...call: ThreadCall): void;
-  /** As `startCall`, but waits for the arena and returns it. */
-  awaitCall(...call: ThreadCall): ArrayBuffer;
-  addCallback(ticket: number, queued: boolean, copies: Int32Array): bigint;
-  removeCallback(address: bigint): void;
-}
 
 export interface Addon {
   /** The library's handle, or why it did not open. */
@@ -34,12 +12,12 @@ export interface Addon {
   addressOf(view: ArrayBufferView): bigint;
   readString(address: bigint): string;
   borrowBytes(address: bigint, size: number): ArrayBuffer;
-  openInbox(
-    receive: (ticket: number, serial: number) => void,
-    answer: (ticket: number, parcel: Parcel) => bigint,
-  ): NativeInbox;
-  /** See host/native-threads.ts. */
-  host: unknown;
+  /** Once for each thread. */
+  openHost(
+    deliver: (ticket: number, ...values: CompletionValue[]) => void,
+    answer: (ticket: number, ...values: CompletionValue[]) => bigint,
+    isWorker: boolean,
+  ): NativeHost;
 }
 
 interface Loaded {

@@ -1,6 +1,25 @@
 export { sharedInThread } from "./addon.js";
 export { addressOf, bytesOf, readString } from "./host/addresses.js";
 export { type Callback, type CallbackType, callback, type Notification, notification } from "./host/callbacks.js";
+export { adjustExternalMemory, forceCollection } from "./host/external-memory.js";
 export { PreparedLaunch } from "./host/launches.js";
-export * from "./host/native-threads.js";
+export {
+  drainReleases,
+  drainReleasesSync,
+  hasQueuedReleases,
+  PendingRelease,
+  pauseReleases,
+  type ReleaseOptions,
+  resumeReleases,
+} from "./host/releases.js";
 export { callOnThread } from "./host/thread-call.js";
+export {
+  FileReadError,
+  preferHugePages,
+  type SliceKind,
+  type SliceResult,
+  TransferEngine,
+  writeBytes,
+} from "./host/transfers.js";
+export { arrayBufferAt, ExternalView } from "./host/views.js";
+export { type EventWait, waitForEvent } from "./host/waits.js";

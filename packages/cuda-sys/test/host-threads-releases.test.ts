@@ -27,7 +27,7 @@ import {
   resumeReleases,
   waitForEvent,
 } from "cuda-sys/host";
-import { needsSimulator } from "cuda-testing";
+import { needsSimulator, runScript } from "cuda-testing";
 import { isAllocated } from "cuda-testing/is-allocated";
 import { describe, expect, vi } from "vitest";
 import { pause, test } from "./host-threads-fixture.js";
@@ -223,6 +223,21 @@ describe("waitForEvent", () => {
     using _ = failCall("cuEventQuery", { code: CUresult.CUDA_ERROR_ILLEGAL_ADDRESS });
     const status = await new Promise((resolve) => waitForEvent(context, event, resolve));
     expect(status).toBe(CUresult.CUDA_ERROR_ILLEGAL_ADDRESS);
+  });
+
+  test("makes an error in `done` an uncaught exception", async () => {
+    const outcome = await runScript(`
+      import { Context } from "cuda-safe";
+      import { cuCtxSetCurrent, cuEventCreate } from "cuda-sys/driver";
+      import { waitForEvent } from "cuda-sys/host";
+      const [{ handle }, event] = [Context.default(), new BigUint64Array(1)];
+      cuCtxSetCurrent(handle);
+      cuEventCreate(event, 0);
+      process.on("uncaughtException", ({ message }) => console.log(message));
+      waitForEvent(handle, event[0], (status) => {
+        throw new Error("status " + status);
+      });`);
+    expect(outcome).toMatchObject({ code: 0, stdout: "status 0\n", stderr: "" });
   });
 
   test("refuses bad input", ({ context }) => {

@@ -1,26 +1,24 @@
 // What the host functions keep for each main thread or Worker.
 #pragma once
 
-#include <napi.h>
-
 #include <memory>
 
+#include "../addon.h"
+#include "../completion_queue.h"
 #include "event_waiter.h"
-#include "mailbox.h"
 #include "release_list.h"
 
 namespace cuda_sys {
 
 struct Environment {
-  std::shared_ptr<Mailbox> mailbox = std::make_shared<Mailbox>();
-  std::shared_ptr<ReleaseList> releases = std::make_shared<ReleaseList>(mailbox);
-  std::shared_ptr<EventWaiter> waiter = std::make_shared<EventWaiter>(mailbox);
+  std::shared_ptr<CompletionQueue> completions = std::make_shared<CompletionQueue>();
+  std::shared_ptr<ReleaseList> releases = std::make_shared<ReleaseList>(completions);
+  std::shared_ptr<EventWaiter> waiter = std::make_shared<EventWaiter>(completions);
 
-  static Environment& Of(Napi::Env env) { return *env.GetInstanceData<Environment>(); }
+  static Environment& Of(Info info) { return *info.Env().GetInstanceData<Environment>(); }
 };
 
-void InitLaunches(Napi::Env env, Napi::Object exports);
-void InitViews(Napi::Env env, Napi::Object exports);
-void InitTransfers(Napi::Env env, Napi::Object exports);
+// Frees the function pointers (callbacks.cc) that lead to this queue.
+void RemoveCallbacks(const CompletionQueue& completions);
 
 }  // namespace cuda_sys

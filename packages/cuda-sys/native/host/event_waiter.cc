@@ -30,7 +30,7 @@ bool EventWaiter::Settle(const WaitCalls& calls, const Wait& wait) {
   int status = calls.cuCtxSetCurrent(wait.context);
   if (status == kSuccess) status = calls.cuEventQuery(wait.event);
   if (status == kNotReady) return false;
-  mailbox_->Post(wait.ticket, status);
+  completions_->Post(wait.ticket, status);
   return true;
 }
 

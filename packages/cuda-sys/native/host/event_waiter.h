@@ -8,14 +8,14 @@
 #include <mutex>
 #include <vector>
 
+#include "../completion_queue.h"
 #include "driver_calls.h"
-#include "mailbox.h"
 
 namespace cuda_sys {
 
 class EventWaiter : public std::enable_shared_from_this<EventWaiter> {
  public:
-  explicit EventWaiter(std::shared_ptr<Mailbox> mailbox) : mailbox_(std::move(mailbox)) {}
+  explicit EventWaiter(std::shared_ptr<CompletionQueue> completions) : completions_(std::move(completions)) {}
 
   // Starts the thread, which holds `teardown_delay` for as long as it may touch an event.
   void Start(const WaitCalls& calls, std::shared_ptr<void> teardown_delay);
@@ -35,7 +35,7 @@ class EventWaiter : public std::enable_shared_from_this<EventWaiter> {
   void Run(const WaitCalls& calls);
   bool Settle(const WaitCalls& calls, const Wait& wait);
 
-  std::shared_ptr<Mailbox> mailbox_;
+  std::shared_ptr<CompletionQueue> completions_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<Wait> incoming_;

@@ -220,7 +220,7 @@ void ReleaseList::Drain(uint64_t ticket) {
 
 void ReleaseList::CompleteDrains() {
   for (; !drains_.empty() && (jobs_.empty() || jobs_.begin()->first > drains_.front().last_job); drains_.pop_front()) {
-    mailbox_->Post(drains_.front().ticket, 0);
+    completions_->Post(drains_.front().ticket, 0);
   }
   changed_.notify_all();
 }

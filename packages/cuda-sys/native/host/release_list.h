@@ -11,8 +11,8 @@
 #include <set>
 #include <vector>
 
+#include "../completion_queue.h"
 #include "driver_calls.h"
-#include "mailbox.h"
 
 namespace cuda_sys {
 
@@ -44,7 +44,7 @@ struct Release {
 
 class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
  public:
-  explicit ReleaseList(std::shared_ptr<Mailbox> mailbox) : mailbox_(std::move(mailbox)) {}
+  explicit ReleaseList(std::shared_ptr<CompletionQueue> completions) : completions_(std::move(completions)) {}
 
   int Run(Release release);
 
@@ -75,6 +75,8 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   void Pause(Handle context);
   void Resume();
   void TearDown();
+  // While the token lives, on any thread, the remaining entries are not released. A thread that may use or produce
+  // one of their handles holds a token.
   std::shared_ptr<void> DelayTeardown();
 
  private:
@@ -107,7 +109,7 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   void AwaitWork(const Release& release);
   void ReleaseRemaining();
 
-  std::shared_ptr<Mailbox> mailbox_;
+  std::shared_ptr<CompletionQueue> completions_;
   ReleaseCalls calls_{};
   // By id, which is the order of creation. The environment's thread owns it until TearDown.
   std::map<uint64_t, Release> entries_;

@@ -4,18 +4,14 @@
 #include <map>
 #include <system_error>
 
-#include "../addon.h"
 #include "../exit_guard.h"
-#include "arguments.h"
 #include "environment.h"
-#include "host.h"
 #include "host_memory.h"
 #include "transfer_engine.h"
 
 namespace cuda_sys {
 namespace {
 
-using Info = const Napi::CallbackInfo&;
 using SharedEngine = std::shared_ptr<TransferEngine>;
 
 SharedEngine EngineFor(const TransferCalls& calls, Handle context, size_t lanes) {
@@ -35,18 +31,18 @@ int CloseEngine(uint64_t handle, uint64_t) {
 }
 
 // (calls, context, lanes) -> the id of an entry in the release list
-Napi::Value OpenEngine(Info info) {
+uint64_t OpenEngine(Info info) {
   Release release;
   release.context = AddressArgument(info[1]);
   release.function = reinterpret_cast<uint64_t>(CloseEngine);
   release.style = ReleaseStyle::kEngine;
   release.handle = reinterpret_cast<uint64_t>(
       new SharedEngine(EngineFor(CallsArgument<TransferCalls>(info[0]), release.context, CountArgument(info[2]))));
-  return Napi::Number::New(info.Env(), static_cast<double>(Environment::Of(info.Env()).releases->Add(release)));
+  return Environment::Of(info).releases->Add(release);
 }
 
 SharedEngine& EngineArgument(Info info) {
-  Release* release = Environment::Of(info.Env()).releases->Find(CountArgument(info[0]));
+  Release* release = Environment::Of(info).releases->Find(CountArgument(info[0]));
   if (!release) throw Napi::Error::New(info.Env(), "the transfer engine is closed");
   return *reinterpret_cast<SharedEngine*>(release->handle);
 }
@@ -68,10 +64,6 @@ int64_t Encode(const SliceResult& result) {
   return static_cast<int64_t>(result.bytes) * 2 + (result.settled ? 1 : 0);
 }
 
-Napi::Value Answer(Info info, const SliceResult& result) {
-  return Napi::Number::New(info.Env(), static_cast<double>(Encode(result)));
-}
-
 // Kept far from what would overflow a time.
 std::chrono::microseconds BudgetArgument(const Napi::Value& value) {
   return std::min<std::chrono::microseconds>(std::chrono::microseconds(CountArgument(value)), std::chrono::hours(24));
@@ -80,54 +72,52 @@ std::chrono::microseconds BudgetArgument(const Napi::Value& value) {
 // (engine, kind, address, array, bytes, budgetMicroseconds). JavaScript cannot run until this returns, so it cannot
 // move, shrink or free the array under our threads.
 template <SliceResult (TransferEngine::*run)(const Slice&)>
-Napi::Value MoveSlice(Info info) {
+int64_t MoveSlice(Info info) {
   Slice slice = SliceArgument(info);
   slice.host = static_cast<uint8_t*>(DataOf(info.Env(), info[3]));
   slice.bytes = CountArgument(info[4]);
   slice.budget = BudgetArgument(info[5]);
-  return Answer(info, (*EngineArgument(info).*run)(slice));
+  return Encode((*EngineArgument(info).*run)(slice));
 }
 
 // (engine, kind, address, file, position, bytes, ticket). With a ticket, it runs on a thread and posts its result.
-Napi::Value ReadFileSlice(Info info) {
+int64_t ReadFileSlice(Info info) {
   Slice slice = SliceArgument(info);
   slice.file = static_cast<int>(CountArgument(info[3]));
   slice.file_position = CountArgument(info[4]);
   slice.bytes = CountArgument(info[5]);
   uint64_t ticket = CountArgument(info[6]);
-  if (ticket == 0) return Answer(info, EngineArgument(info)->Run(slice));
+  if (ticket == 0) return Encode(EngineArgument(info)->Run(slice));
   try {
-    StartLibraryThread([engine = EngineArgument(info), slice, ticket, mailbox = Environment::Of(info.Env()).mailbox,
-                        delay = DelayTeardown(info.Env())]() mutable {
+    StartLibraryThread([engine = EngineArgument(info), slice, ticket, completions = Environment::Of(info).completions,
+                        delay = Environment::Of(info).releases->DelayTeardown()]() mutable {
       LibraryCall call;
       SliceResult result = engine->Run(slice);
       // Before the answer, so that an engine closed after it is destroyed on the release thread.
       engine.reset();
-      mailbox->Post(ticket, Encode(result));
+      completions->Post(ticket, Encode(result));
     });
   } catch (const std::system_error& error) {
     throw Napi::Error::New(info.Env(), std::string("cannot start a thread to read the file: ") + error.what());
   }
-  return info.Env().Undefined();
+  return 0;
 }
 
 }  // namespace
 
-void InitTransfers(Napi::Env env, Napi::Object exports) {
-  auto define = [&](const char* name, auto function) { exports[name] = Napi::Function::New(env, function, name); };
-  define("openEngine", OpenEngine);
-  define("moveSlice", MoveSlice<&TransferEngine::Run>);
-  define("moveSmallSlice", MoveSlice<&TransferEngine::RunSmall>);
-  define("readFileSlice", ReadFileSlice);
-  define("settleEngine", [](Info info) {
-    return Napi::Number::New(info.Env(), EngineArgument(info)->Settle(BudgetArgument(info[1])));
-  });
-  define("engineStream", [](Info info) { return Napi::BigInt::New(info.Env(), EngineArgument(info)->stream()); });
-  define("writeBytes", [](Info info) {
+void InitTransfers(Napi::Object exports) {
+  Define(exports, "openEngine", OpenEngine);
+  Define(exports, "moveSlice", MoveSlice<&TransferEngine::Run>);
+  Define(exports, "moveSmallSlice", MoveSlice<&TransferEngine::RunSmall>);
+  Define(exports, "readFileSlice", ReadFileSlice);
+  Define(exports, "settleEngine", [](Info info) { return EngineArgument(info)->Settle(BudgetArgument(info[1])); });
+  Define(exports, "engineStream",
+         [](Info info) { return Napi::BigInt::New(info.Env(), EngineArgument(info)->stream()); });
+  Define(exports, "writeBytes", [](Info info) {
     auto bytes = info[1].As<Napi::Uint8Array>();
-    std::memmove(reinterpret_cast<uint8_t*>(AddressArgument(info[0])), bytes.Data(), bytes.ByteLength());
+    std::memmove(PointerArgument(info[0]), bytes.Data(), bytes.ByteLength());
   });
-  define("preferHugePages", [](Info info) {
+  Define(exports, "preferHugePages", [](Info info) {
     auto array = info[0].As<Napi::ArrayBuffer>();
     PreferHugePages(static_cast<uint8_t*>(array.Data()), array.ByteLength());
   });

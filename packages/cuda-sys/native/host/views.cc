@@ -16,8 +16,8 @@
 #include <set>
 #include <thread>
 
-#include "arguments.h"
 #include "environment.h"
+#include "external_memory.h"
 #include "teardown_watch.h"
 
 namespace cuda_sys {
@@ -28,6 +28,7 @@ struct Lease;
 thread_local std::set<Lease*> worker_leases;
 // Those whose buffer was collected, and whose memory V8 may have yet to sweep.
 thread_local std::set<Lease*> unswept;
+thread_local uint64_t worker_heap_limit = 0;
 
 void ForgetUnswept(Lease* lease) {
   if (unswept.erase(lease) > 0 && unswept.empty()) ReleaseLoop();
@@ -81,15 +82,11 @@ void SettleAtTeardown(napi_env env, Lease& lease) {
   if (IsAttached(env, buffer)) lease.SetOpen(false);
 }
 
-// A collection begins by finishing the last one's sweeping, and this much external memory sets one off, for heap
-// limits of up to 32 GiB. It is done here because JavaScript may have stopped.
+// A collection begins by finishing the last one's sweeping.
 void FinishSweeping(napi_env env) {
-  constexpr int64_t kBytes = int64_t{16} << 30;
-  int64_t total;
   unswept.clear();
   ReleaseLoop();
-  napi_adjust_external_memory(env, kBytes, &total);
-  napi_adjust_external_memory(env, -kBytes, &total);
+  ForceCollection(env, worker_heap_limit);
 }
 
 // Not left to the guards: Node's teardown may finish a collection before it comes to them.
@@ -117,7 +114,7 @@ void FinalizeView(napi_env, void*, void* hint) {
   if (lease->tearing_down || !lease->open) return;
   if (lease->on_own_thread()) lease->SetOpen(false);
   ForgetUnswept(lease.get());
-  lease->environment.mailbox->Post(lease->ticket, 0);
+  lease->environment.completions->Post(lease->ticket, 0);
 }
 
 // For the view's object rather than its memory. At teardown, Node runs this just before the sweeper's last reports.
@@ -143,12 +140,13 @@ bool CreateGuard(napi_env env, const SharedLease& lease, int index) {
   return guard && napi_create_reference(env, guard, 1, &lease->guards[index]) == napi_ok;
 }
 
-// (address, byteLength, releaseId, ticket, isNodeWorker) -> [buffer, lease], or undefined where the runtime refuses
-Napi::Value CreateView(const Napi::CallbackInfo& info) {
+// (address, byteLength, releaseId, ticket, workerHeapLimit) -> [buffer, lease], or undefined where the runtime refuses.
+// The heap limit is 0 unless this thread is a Worker of Node's.
+Napi::Value CreateView(Info info) {
   Napi::Env env = info.Env();
-  void* address = reinterpret_cast<void*>(AddressArgument(info[0]));
+  void* address = PointerArgument(info[0]);
   size_t length = CountArgument(info[1]);
-  SharedLease lease(new Lease{Environment::Of(env), CountArgument(info[2]), CountArgument(info[3])});
+  SharedLease lease(new Lease{Environment::Of(info), CountArgument(info[2]), CountArgument(info[3])});
   auto result = Napi::Array::New(env, 2);
   if (lease->ticket == 0) {
     napi_value unwatched = CreateBuffer(env, address, length, FinalizeView, lease);
@@ -161,7 +159,8 @@ Napi::Value CreateView(const Napi::CallbackInfo& info) {
     lease->Close(env);
     return env.Undefined();
   }
-  if (info[4].As<Napi::Boolean>()) {
+  worker_heap_limit = CountArgument(info[4]);
+  if (worker_heap_limit != 0) {
     WatchForTeardown(env, SettleWorkerLeases);
     worker_leases.insert(lease.get());
     auto data = std::make_unique<SharedLease>(lease);
@@ -177,18 +176,18 @@ Napi::Value CreateView(const Napi::CallbackInfo& info) {
 Lease& LeaseArgument(const Napi::Value& value) { return **value.As<Napi::External<SharedLease>>().Data(); }
 
 // (buffer, lease) -> whether the memory is now out of reach
-Napi::Value RevokeView(const Napi::CallbackInfo& info) {
-  if (!IsAttached(info.Env(), info[0])) return Napi::Boolean::New(info.Env(), false);
+bool RevokeView(Info info) {
+  if (!IsAttached(info.Env(), info[0])) return false;
   Lease& lease = LeaseArgument(info[1]);
   // First, since some runtimes finalize inside the detach call.
   lease.SetOpen(false);
   bool detached = napi_detach_arraybuffer(info.Env(), info[0]) == napi_ok;
   if (!detached) lease.SetOpen(true);
-  return Napi::Boolean::New(info.Env(), detached);
+  return detached;
 }
 
 // (lease), once the memory is out of reach
-void CloseView(const Napi::CallbackInfo& info) {
+void CloseView(Info info) {
   Lease& lease = LeaseArgument(info[0]);
   lease.SetOpen(false);
   lease.Close(info.Env());
@@ -196,10 +195,10 @@ void CloseView(const Napi::CallbackInfo& info) {
 
 }  // namespace
 
-void InitViews(Napi::Env env, Napi::Object exports) {
-  exports["createView"] = Napi::Function::New(env, CreateView, "createView");
-  exports["closeView"] = Napi::Function::New(env, CloseView, "closeView");
-  exports["revokeView"] = Napi::Function::New(env, RevokeView, "revokeView");
+void InitViews(Napi::Object exports) {
+  Define(exports, "createView", CreateView);
+  Define(exports, "closeView", CloseView);
+  Define(exports, "revokeView", RevokeView);
 }
 
 }  // namespace cuda_sys

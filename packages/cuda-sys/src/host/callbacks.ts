@@ -1,10 +1,11 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 // JavaScript functions as C function pointers.
-import type { Parcel } from "../addon.js";
+import { frame } from "../call/frame.js";
 import { type Codec, codecs, referenceCodec } from "../memory/codecs.js";
 import { Memory } from "../memory/pointer.js";
 import { checkHandle, expected } from "../memory/scalars.js";
-import { awaitTicket, closeTicket, inbox, openTicket } from "./inbox.js";
+import { closeTicket, keepAlive, nativeHost, openTicket } from "./completion-queue.js";
+import type { CompletionValue } from "./native-host.js";
 
 type AnyFunction = (...args: never[]) => unknown;
 type IntegerCode = Exclude<keyof typeof codecs, "f32" | "f64" | "handle">;
@@ -48,7 +49,7 @@ export function callbackType<F extends AnyFunction>(
   return Object.freeze({ name, returns, parameters });
 }
 
-function decode(code: ParameterCode, item: Parcel[number]): unknown {
+function decode(code: ParameterCode, item: CompletionValue): unknown {
   if (code === "text") return item === 0n ? null : item;
   if (typeof code !== "string") return item === 0n ? null : code.view(item as ArrayBuffer);
   const bits = Number(code.slice(1));
@@ -92,7 +93,7 @@ class FunctionPointer implements Notification {
 
   /** C may call it from now on. One that a failed call never took must not keep the process alive. */
   static handOver(self: FunctionPointer): void {
-    if (self.#bound && !self.#disposed) awaitTicket(self.#bound.ticket, self.#keepAlive !== false);
+    if (self.#bound && !self.#disposed) keepAlive(self.#bound.ticket, self.#keepAlive !== false);
   }
 
   #bind(type: CallbackType, owner: string): { type: CallbackType; ticket: number; address: bigint } {
@@ -100,9 +101,11 @@ class FunctionPointer implements Notification {
       if (typeof code !== "string") return code.sizeof;
       return code === "text" ? -1 : 0;
     });
-    const native = inbox();
-    const ticket = openTicket({ receive: (parcel) => this.#receive(type, parcel), answer: (p) => this.#call(type, p) });
-    const address = native.addCallback(ticket, this.#queue !== undefined, copies);
+    const ticket = openTicket({
+      deliver: (...values) => this.#deliver(type, values),
+      answer: (...values) => this.#answer(type, values),
+    });
+    const address = nativeHost().addCallback(ticket, this.#queue !== undefined, copies);
     if (address === 0n) {
       closeTicket(ticket);
       throw new RangeError(`${owner}: too many callbacks are live. Dispose those that C has finished with.`);
@@ -110,17 +113,28 @@ class FunctionPointer implements Notification {
     return { type, ticket, address };
   }
 
-  #call({ name, returns, parameters }: CallbackType, parcel: Parcel): bigint {
+  #call({ name, returns, parameters }: CallbackType, values: CompletionValue[]): bigint {
     const fn = this.#fn;
-    const result = fn(...parameters.map((code, index) => decode(code, parcel[index])));
+    const result = fn(...parameters.map((code, index) => decode(code, values[index])));
     if (returns === "void") return 0n;
     const word = new Memory(new Uint8Array(8), name);
     codecs[returns].write(word, 0, result, name, "the callback's result");
     return codecs.u64.read(word, 0) as bigint;
   }
 
-  #receive(type: CallbackType, parcel: Parcel | undefined): void {
-    if (!parcel) {
+  #answer(type: CallbackType, values: CompletionValue[]): bigint {
+    // The call in progress may point into the frame, and the callback may make calls of its own.
+    const bytes = new Uint8Array(frame);
+    const saved = bytes.slice();
+    try {
+      return this.#call(type, values);
+    } finally {
+      bytes.set(saved);
+    }
+  }
+
+  #deliver(type: CallbackType, values: CompletionValue[]): void {
+    if (!this.#queue) {
       process.emitWarning(
         `A ${type.name} made by callback() was skipped: C called it on another thread. Use notification().`,
       );
@@ -128,7 +142,7 @@ class FunctionPointer implements Notification {
     }
     if (this.#queue?.once) this.dispose();
     else if (this.#keepAlive === "untilDelivered") this.unref();
-    this.#call(type, parcel);
+    this.#call(type, values);
   }
 
   #setKeepAlive(keep: boolean): this {
@@ -159,7 +173,7 @@ class FunctionPointer implements Notification {
 
   dispose(): void {
     if (this.#bound && !this.#disposed) {
-      inbox().removeCallback(this.#bound.address);
+      nativeHost().removeCallback(this.#bound.address);
       closeTicket(this.#bound.ticket);
     }
     this.#disposed = true;

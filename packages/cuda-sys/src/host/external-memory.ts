@@ -1,7 +1,4 @@
-import { nativeHost } from "./mailbox.js";
-
-/** Newer versions of V8 abort on a change of 32 GiB or more. */
-const LARGEST_CHANGE = 2 ** 34;
+import { nativeHost } from "./completion-queue.js";
 
 /**
  * Tells the garbage collector that JavaScript objects hold `bytes` more of native memory, or fewer if it is negative.
@@ -10,6 +7,17 @@ const LARGEST_CHANGE = 2 ** 34;
 export function adjustExternalMemory(bytes: number): void {
   if (!Number.isSafeInteger(bytes))
     throw new TypeError(`adjustExternalMemory: bytes must be a whole number, but got ${String(bytes)}.`);
-  for (let rest = Math.abs(bytes); rest > 0; rest -= LARGEST_CHANGE)
-    nativeHost().adjustExternalMemory(Math.sign(bytes) * Math.min(rest, LARGEST_CHANGE));
+  nativeHost().adjustExternalMemory(bytes);
+}
+
+let heapBytes: number | undefined;
+
+export function heapLimit(): number {
+  heapBytes ??= process.getBuiltinModule("node:v8").getHeapStatistics().heap_size_limit;
+  return heapBytes;
+}
+
+/** Has V8 run a full garbage collection now, or finish the one in progress. Finalizers follow from the event loop. */
+export function forceCollection(): void {
+  nativeHost().forceCollection(heapLimit());
 }

@@ -2,7 +2,9 @@
 import { addon } from "../addon.js";
 import { cuCtxGetCurrent, cuCtxSetCurrent, cuLaunchKernel } from "../driver.js";
 import { checkInteger } from "../memory/scalars.js";
-import { callTable, checkAddress, nativeHost, optionalCall } from "./mailbox.js";
+import { checkAddress } from "./argument-checks.js";
+import { callTable, optionalCall } from "./call-tables.js";
+import { nativeHost } from "./completion-queue.js";
 
 const request = new ArrayBuffer(24);
 const requestWords = new BigUint64Array(request, 0, 2);

@@ -10,8 +10,10 @@ import {
   cuStreamQuery,
   cuStreamSynchronize,
 } from "../driver.js";
-import { symbolAddress } from "../symbols.js";
-import { awaitResult, type Binding, callTable, checkAddress, nativeHost } from "./mailbox.js";
+import { type BindingFunction, symbolAddress } from "../symbols.js";
+import { checkAddress } from "./argument-checks.js";
+import { callTable } from "./call-tables.js";
+import { awaitWork, nativeHost } from "./completion-queue.js";
 
 const STYLES = ["value", "pointer", "stream", "primaryContext", "event", "capture"] as const;
 
@@ -34,9 +36,9 @@ export interface ReleaseOptions {
 let bound = false;
 /** Whether a release may be waiting. From its first use on, this is shared with the package's other copies. */
 let backlog = { maybe: false };
-const addresses = new Map<Binding, bigint>();
+const addresses = new Map<BindingFunction, bigint>();
 
-function functionAddress(release: Binding): bigint {
+function functionAddress(release: BindingFunction): bigint {
   let address = addresses.get(release);
   if (address === undefined) {
     address = symbolAddress(release);
@@ -86,7 +88,7 @@ export class PendingRelease {
   #job = 0;
 
   /** `release` is a binding that takes at most two integers or handles, such as `cuMemFree`. */
-  constructor(release: Binding, options: ReleaseOptions = {}) {
+  constructor(release: BindingFunction, options: ReleaseOptions = {}) {
     const { context = 0n, handle = 0n, extra = 0n, style = "value" } = options;
     checkAddress("PendingRelease: context", context);
     checkAddress("PendingRelease: handle", handle);
@@ -115,7 +117,7 @@ export class PendingRelease {
   }
 
   /** As `run`, but calls `release(handle, extra)` in place of the entry's own function. On failure the entry stays. */
-  runAs(release: Binding, extra: bigint): number {
+  runAs(release: BindingFunction, extra: bigint): number {
     checkAddress("runAs: extra", extra);
     return nativeHost().runReleaseAs(this.id, functionAddress(release), extra);
   }
@@ -172,10 +174,10 @@ export function hasQueuedReleases(): boolean {
 
 /** Resolves when the releases queued so far have run. They no longer wait for an idle moment. */
 export async function drainReleases(): Promise<void> {
-  if (backlog.maybe) await awaitResult((ticket) => nativeHost().drainReleases(ticket));
+  if (backlog.maybe) await awaitWork((ticket) => nativeHost().drainReleases(ticket));
 }
 
-/** The blocking twin of `drainReleases`. It also gives other threads' releases, and ended Workers', up to a second. */
+/** The blocking form of `drainReleases`. It also gives other threads' releases, and ended Workers', up to a second. */
 export function drainReleasesSync(): void {
   if (bound || backlog.maybe) nativeHost().drainReleasesSync();
   backlog.maybe = false;

@@ -1,4 +1,4 @@
-import { addon, type Parcel, type ThreadCall } from "../addon.js";
+import { addon } from "../addon.js";
 import { afterFunctionPointer } from "../call/arguments.js";
 import { frame, resultBytes, valueAt } from "../call/frame.js";
 import type { LibraryName } from "../generated/libraries.js";
@@ -8,7 +8,8 @@ import type { TypedArray } from "../memory/typed-arrays.js";
 import { type BindingFunction, type Bindings, findBinding, isDisabled } from "../symbols.js";
 import { Arena } from "./arena.js";
 import { isCallback } from "./callbacks.js";
-import { awaitTicket, closeTicket, inbox, openTicket } from "./inbox.js";
+import { awaitWork, nativeHost } from "./completion-queue.js";
+import type { ThreadCall } from "./native-host.js";
 
 /** Lets the function check its arguments and fill the frame, and takes the place of the C call. */
 function capture(bindings: Bindings, index: number, args: unknown[]): [DataView, (TypedArray | undefined)[]] {
@@ -84,22 +85,11 @@ function prepare<F extends BindingFunction>(fn: F, args: Parameters<F>) {
  */
 export async function callOnThread<F extends BindingFunction>(fn: F, ...args: Parameters<F>): Promise<ReturnType<F>> {
   const { call, finish } = prepare(fn, args);
-  const native = inbox();
-  let ticket = 0;
-  const arrival = new Promise<Parcel | undefined>((receive) => {
-    ticket = openTicket({ receive });
-  });
-  try {
-    native.startCall(ticket, ...call);
-    awaitTicket(ticket, true);
-    return finish((await arrival)?.[0] as ArrayBuffer);
-  } finally {
-    closeTicket(ticket);
-  }
+  return finish(await awaitWork<ArrayBuffer>((ticket) => nativeHost().startCall(ticket, ...call)));
 }
 
 /** As `callOnThread`, but blocks until the call returns. It is for a call that needs more stack than the caller has. */
 callOnThread.sync = <F extends BindingFunction>(fn: F, ...args: Parameters<F>): ReturnType<F> => {
   const { call, finish } = prepare(fn, args);
-  return finish(inbox().awaitCall(...call));
+  return finish(nativeHost().awaitCall(...call));
 };

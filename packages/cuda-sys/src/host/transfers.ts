@@ -17,7 +17,9 @@ import {
   cuStreamWriteValue32,
 } from "../driver.js";
 import { byteLengthOf, bytesOfView, type TypedArray, typedArrayKind } from "../memory/typed-arrays.js";
-import { awaitResult, callTable, checkAddress, checkCount, nativeHost, optionalCall } from "./mailbox.js";
+import { checkAddress, checkCount } from "./argument-checks.js";
+import { callTable, optionalCall } from "./call-tables.js";
+import { awaitWork, nativeHost } from "./completion-queue.js";
 import { bindReleaseCalls, queueRelease } from "./releases.js";
 import { usableCores } from "./usable-cores.js";
 
@@ -139,10 +141,10 @@ export class TransferEngine {
     position: number,
     bytes: number,
   ): Promise<SliceResult> {
-    return decode(await awaitResult((ticket) => this.#readFile(kind, address, fd, position, bytes, ticket)));
+    return decode(await awaitWork<number>((ticket) => this.#readFile(kind, address, fd, position, bytes, ticket)));
   }
 
-  /** The blocking twin of `readFile`. */
+  /** The blocking form of `readFile`. */
   readFileSync(
     kind: "upload" | "writePinned",
     address: bigint,

@@ -1,9 +1,10 @@
 import { constants } from "node:buffer";
-import { isMainThread } from "node:worker_threads";
-import { checkAddress, checkCount, discard, expect, nativeHost } from "./mailbox.js";
+import { checkAddress, checkCount } from "./argument-checks.js";
+import { closeTicket, isWorker, nativeHost, openTicket } from "./completion-queue.js";
+import { heapLimit } from "./external-memory.js";
 import type { PendingRelease } from "./releases.js";
 
-const isNodeWorker = !isMainThread && !process.versions.bun && !process.versions.deno;
+const isNodeWorker = () => isWorker() && !process.versions.bun && !process.versions.deno;
 
 function create(address: bigint, byteLength: number, releaseId: number, ticket: number): [ArrayBuffer, object] {
   checkAddress("A view's address", address);
@@ -14,7 +15,13 @@ function create(address: bigint, byteLength: number, releaseId: number, ticket: 
       `Cannot view ${byteLength} bytes at once: this runtime allows ${constants.MAX_LENGTH}. View a smaller range.`,
     );
   }
-  const created = nativeHost().createView(address, byteLength, releaseId, ticket, isNodeWorker);
+  const created = nativeHost().createView(
+    address,
+    byteLength,
+    releaseId,
+    ticket,
+    ticket && isNodeWorker() ? heapLimit() : 0,
+  );
   if (created) return created;
   throw new Error("This runtime refuses ArrayBuffers over native memory, as Electron does. Copy the data instead.");
 }
@@ -27,7 +34,7 @@ export function arrayBufferAt(address: bigint, byteLength: number): ArrayBuffer 
 /** An `ArrayBuffer` over host memory, watched so that the memory's owner learns when JavaScript has lost it. */
 export class ExternalView {
   readonly #buffer: WeakRef<ArrayBuffer>;
-  readonly #lease: object;
+  readonly #state: object;
   readonly #ticket: number;
   readonly #unreachable: () => void;
 
@@ -37,16 +44,17 @@ export class ExternalView {
    */
   constructor(address: bigint, byteLength: number, release: PendingRelease | undefined, unreachable: () => void) {
     this.#unreachable = () => {
-      nativeHost().closeView(this.#lease);
+      closeTicket(this.#ticket);
+      nativeHost().closeView(this.#state);
       unreachable();
     };
-    this.#ticket = expect(this.#unreachable);
+    this.#ticket = openTicket({ deliver: this.#unreachable });
     try {
-      const [buffer, lease] = create(address, byteLength, release?.id ?? 0, this.#ticket);
+      const [buffer, state] = create(address, byteLength, release?.id ?? 0, this.#ticket);
       this.#buffer = new WeakRef(buffer);
-      this.#lease = lease;
+      this.#state = state;
     } catch (error) {
-      discard(this.#ticket);
+      closeTicket(this.#ticket);
       throw error;
     }
   }
@@ -60,8 +68,6 @@ export class ExternalView {
   /** Detaches the buffer and calls `unreachable`. If its memory was moved elsewhere, that waits for collection. */
   revoke(): void {
     const buffer = this.#buffer.deref();
-    if (!buffer || !nativeHost().revokeView(buffer, this.#lease)) return;
-    discard(this.#ticket);
-    this.#unreachable();
+    if (buffer && nativeHost().revokeView(buffer, this.#state)) this.#unreachable();
   }
 }

@@ -1,6 +1,8 @@
 import { sharedInThread } from "../addon.js";
 import { cuCtxSetCurrent, cuEventQuery } from "../driver.js";
-import { callTable, checkAddress, expect, keepAlive, nativeHost } from "./mailbox.js";
+import { checkAddress } from "./argument-checks.js";
+import { callTable } from "./call-tables.js";
+import { keepAlive, nativeHost, startWork } from "./completion-queue.js";
 
 export interface EventWait {
   /** Sets whether this wait keeps the process alive. At first it does. */
@@ -18,8 +20,6 @@ export function waitForEvent(context: bigint, event: bigint, done: (status: numb
   checkAddress("waitForEvent: event", event);
   if (typeof done !== "function") throw new TypeError(`waitForEvent: done must be a function, but got ${typeof done}.`);
   sharedInThread("cuda-sys waiter", startWaiter);
-  const ticket = expect(done);
-  nativeHost().waitForEvent(context, event, ticket);
-  keepAlive(ticket, true);
+  const ticket = startWork((ticket) => nativeHost().waitForEvent(context, event, ticket), done);
   return { keepAlive: (keep) => keepAlive(ticket, keep) };
 }

@@ -1,0 +1,82 @@
+// The addon's functions that need an open completion queue (native/host/environment.cc).
+
+/** A status or count, a raw word, or a copy of a string or of bytes. */
+export type CompletionValue = number | bigint | string | ArrayBuffer;
+
+export type ThreadCall = [
+  address: bigint,
+  signature: string,
+  arena: Uint8Array,
+  relocations: Float64Array,
+  getContext: bigint,
+  setContext: bigint,
+  stackBytes: number,
+];
+
+type MoveSlice = (
+  engine: number,
+  kind: number,
+  address: bigint,
+  array: ArrayBufferView,
+  bytes: number,
+  microseconds: number,
+) => number;
+
+export interface NativeHost {
+  armExitGuard(): void;
+  keepProcessAlive(keep: boolean): void;
+  adjustExternalMemory(bytes: number): void;
+  forceCollection(heapLimit: number): void;
+  addCallback(ticket: number, queued: boolean, copies: Int32Array): bigint;
+  removeCallback(address: bigint): void;
+  startCall(ticket: number, ...call: ThreadCall): void;
+  /** As `startCall`, but waits for the arena and returns it. */
+  awaitCall(...call: ThreadCall): ArrayBuffer;
+  startWaiter(calls: BigUint64Array): void;
+  waitForEvent(context: bigint, event: bigint, ticket: number): void;
+  bindReleases(calls: BigUint64Array): void;
+  addRelease(context: bigint, release: bigint, style: number, extra: bigint, handle: bigint): number;
+  releaseSlot(id: number): bigint;
+  releaseHandle(id: number): bigint;
+  forgetRelease(id: number): void;
+  runRelease(id: number): number;
+  runReleaseAs(id: number, release: bigint, extra: bigint): number;
+  beginWork(id: number, stream: bigint): void;
+  endWork(id: number): number;
+  queueRelease(id: number): number;
+  isReleaseQueued(job: number): boolean;
+  reclaimRelease(job: number): number;
+  prioritizeRelease(job: number): void;
+  hasQueuedReleases(): boolean;
+  /** `0n` stands for all contexts. */
+  pauseReleases(context: bigint): void;
+  resumeReleases(): void;
+  drainReleases(ticket: number): void;
+  drainReleasesSync(): void;
+  bindLaunches(request: ArrayBuffer): () => void;
+  createView(
+    address: bigint,
+    bytes: number,
+    releaseId: number,
+    ticket: number,
+    workerHeapLimit: number,
+  ): [ArrayBuffer, object] | undefined;
+  revokeView(buffer: ArrayBuffer, state: object): boolean;
+  closeView(state: object): void;
+  openEngine(calls: BigUint64Array, context: bigint, threads: number): number;
+  moveSlice: MoveSlice;
+  moveSmallSlice: MoveSlice;
+  readFileSlice(
+    engine: number,
+    kind: number,
+    address: bigint,
+    file: number,
+    position: number,
+    bytes: number,
+    ticket: number,
+  ): number;
+  settleEngine(engine: number, microseconds: number): number;
+  engineStream(engine: number): bigint;
+  writeBytes(address: bigint, bytes: Uint8Array): void;
+  preferHugePages(buffer: ArrayBuffer): void;
+}
