@@ -2,7 +2,7 @@
 #include <stdexcept>
 
 #include "addon.h"
-#include "shape.h"
+#include "signature.h"
 
 namespace cuda_sys {
 namespace {
@@ -22,7 +22,7 @@ struct Frame {
 
 struct Binding {
   void* function;
-  Shape shape;
+  Signature signature;
   Frame* frame;
   Napi::Reference<Napi::ArrayBuffer> frame_owner;
 };
@@ -35,33 +35,32 @@ napi_value Call(napi_env env, napi_callback_info info) {
   uint64_t words[kMaxArguments];
   napi_value views[kMaxArguments];
   size_t fetched = 0;
-  for (uint32_t index = 0, pointer = 0; index < binding.shape.count; index++) {
+  for (uint32_t index = 0, pointer = 0; index < binding.signature.count; index++) {
     Slot& slot = binding.frame->slots[index];
     words[index] = slot.word;
-    if (!(binding.shape.pointers >> index & 1)) continue;
+    if (!(binding.signature.pointers >> index & 1)) continue;
     if (slot.mode == Mode::kSlot) {
       words[index] = reinterpret_cast<uintptr_t>(&slot.word);
     } else if (slot.mode == Mode::kView) {
       if (fetched == 0) {
-        fetched = binding.shape.count;
+        fetched = binding.signature.count;
         napi_get_cb_info(env, info, &fetched, views, nullptr, nullptr);
       }
       words[index] = reinterpret_cast<uintptr_t>(DataOf(env, views[pointer]));
     }
     pointer++;
   }
-  binding.shape.call(binding.function, words, binding.frame->result);
+  binding.signature.call(binding.function, words, binding.frame->result);
   return nullptr;
 }
 
-// (address, shape, frame)
+// (address, signature, frame)
 Napi::Value Bind(Info info) {
-  const std::string name = info[1].As<Napi::String>();
-  const Shape& shape = FindShape(name);
+  const Signature& signature = FindSignature(info[1].As<Napi::String>());
   auto frame = info[2].As<Napi::ArrayBuffer>();
   if (frame.ByteLength() != sizeof(Frame)) throw Napi::Error::New(info.Env(), "the frame has the wrong size");
   auto* binding =
-      new Binding{PointerArgument(info[0]), shape, static_cast<Frame*>(frame.Data()), Napi::Persistent(frame)};
+      new Binding{PointerArgument(info[0]), signature, static_cast<Frame*>(frame.Data()), Napi::Persistent(frame)};
   napi_value function;
   napi_finalize finalize = [](napi_env, void* data, void*) { delete static_cast<Binding*>(data); };
   if (napi_create_function(info.Env(), nullptr, 0, Call, binding, &function) != napi_ok ||
@@ -74,9 +73,9 @@ Napi::Value Bind(Info info) {
 
 }  // namespace
 
-const Shape& FindShape(const std::string& name) {
-  for (size_t index = 0; index < kShapeCount; index++) {
-    if (name == kShapes[index].name) return kShapes[index];
+const Signature& FindSignature(const std::string& name) {
+  for (size_t index = 0; index < kSignatureCount; index++) {
+    if (name == kSignatures[index].name) return kSignatures[index];
   }
   throw std::runtime_error("The cuda-sys addon cannot call " + name + ": it is from another version. Build it again.");
 }

@@ -55,7 +55,8 @@ struct FirstAtExit {
 
 pthread_key_t thread_end;
 
-// Keys are destroyed after thread-locals and in no fixed order, but one that is set again gets a later round.
+// Must run after the libraries' own key destructors. Their order is not fixed, so this sets its key again the first
+// time, which makes glibc call it once more after all of them.
 void LeaveAtThreadEnd(void* round) {
   if (round == &thread_end && pthread_setspecific(thread_end, &calls_in_progress) == 0) return;
   calls_in_progress--;

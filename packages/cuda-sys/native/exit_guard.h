@@ -1,4 +1,4 @@
-// Keeps our threads out of the CUDA libraries while the process's exit handlers take those libraries apart.
+// Keeps our threads out of the CUDA libraries while the process's exit handlers shut those libraries down.
 #pragma once
 
 #include <thread>
@@ -16,8 +16,8 @@ class LibraryCall {
   LibraryCall& operator=(const LibraryCall&) = delete;
 };
 
-// Libraries run destructors for each thread that called them, as it ends. This makes the rest of the calling
-// thread's life one more call.
+// Libraries run destructors for each thread that called them, as it ends. This counts the rest of the calling
+// thread's life as a LibraryCall.
 void GuardThreadEnd();
 
 // Starts a detached thread that may call the libraries.

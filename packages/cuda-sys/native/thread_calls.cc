@@ -6,7 +6,7 @@
 #include "deep_stack.h"
 #include "exit_guard.h"
 #include "host/environment.h"
-#include "shape.h"
+#include "signature.h"
 
 namespace cuda_sys {
 namespace {
@@ -16,8 +16,8 @@ constexpr size_t kAlignment = 128;
 // Takes the arena as the call left it, or an empty one if the function ran out of stack.
 using Reply = std::function<void(std::string)>;
 
-// A call that runs out of stack keeps its library's locks for good, so no call of that function can be counted on
-// to return any more. Those in progress and all later ones fail with it, in every Worker.
+// A call that runs out of stack keeps its library's locks for good, so other calls of that function may never
+// return. Those in progress and all later ones fail with it, in every Worker.
 class ActiveCalls {
  public:
   static ActiveCalls& Shared() {
@@ -58,7 +58,7 @@ class ActiveCalls {
 
 struct ThreadCall {
   void* function;
-  const Shape* shape;
+  const Signature* signature;
   // The result, the argument words, then the copied memory (src/host/thread-call.ts), with room to align it.
   std::string arena;
   // Where the arena holds offsets into itself, which become addresses for the call.
@@ -82,7 +82,7 @@ struct ThreadCall {
     LibraryCall inside;
     if (!ActiveCalls::Shared().Begin(function, reply)) return;
     if (context) set_context(context);
-    if (!RunWithinStack([&] { shape->call(function, reinterpret_cast<uint64_t*>(base + kResultBytes), base); })) {
+    if (!RunWithinStack([&] { signature->call(function, reinterpret_cast<uint64_t*>(base + kResultBytes), base); })) {
       ActiveCalls::Shared().FailAll(function);
       // The library's clean-up, for this thread or at exit, would meet what the call left half done.
       for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
@@ -93,11 +93,11 @@ struct ThreadCall {
   }
 };
 
-// From info[first] on: (function, shape, arena, relocations, cuCtxGetCurrent or 0n, cuCtxSetCurrent, stackBytes)
+// From info[first] on: (function, signature, arena, relocations, cuCtxGetCurrent or 0n, cuCtxSetCurrent, stackBytes)
 void Start(Info info, size_t first, Reply reply) {
   ThreadCall call;
   call.function = PointerArgument(info[first]);
-  call.shape = &FindShape(info[first + 1].As<Napi::String>());
+  call.signature = &FindSignature(info[first + 1].As<Napi::String>());
   auto arena = info[first + 2].As<Napi::Uint8Array>();
   call.arena.reserve(arena.ByteLength() + kAlignment);
   call.arena.append(reinterpret_cast<char*>(arena.Data()), arena.ByteLength()).append(kAlignment, '\0');

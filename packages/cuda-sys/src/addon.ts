@@ -7,7 +7,7 @@ export interface Addon {
   openLibrary(file: string): bigint | string;
   findSymbol(library: bigint, symbol: string): bigint;
   fileOf(address: bigint): string;
-  bind(address: bigint, shape: string, frame: ArrayBuffer): NativeCall;
+  bind(address: bigint, signature: string, frame: ArrayBuffer): NativeCall;
   /** Of a typed array; `0n` if it is empty. */
   addressOf(view: ArrayBufferView): bigint;
   readString(address: bigint): string;
@@ -64,7 +64,7 @@ export function addon(): Addon {
 
 /**
  * One value for `key` in this thread, made by the first caller. It is the same for every copy of the package that a
- * test runner or a development server evaluates. So keep in it what can never be released.
+ * test runner or a development server evaluates. Use it for state that must exist only once.
  */
 export function sharedInThread<T>(key: string, make: () => T): T {
   loaded ??= load();

@@ -13,7 +13,7 @@ export type BindingFunction = (...args: never[]) => unknown;
 type Row = [
   fn: BindingFunction,
   symbol: string,
-  shape: string,
+  signature: string,
   since: number,
   read: () => unknown,
   ...aliases: string[],

@@ -1,7 +1,7 @@
 import type { Description } from "./description.js";
 import { banner } from "./emit/banner.js";
 import { emitFunctions } from "./emit/functions.js";
-import { Shapes } from "./emit/shapes.js";
+import { SignatureTable } from "./emit/signatures.js";
 import { simulatorHeader } from "./emit/simulator-header.js";
 import { emitTypes } from "./emit/types.js";
 import { Targets } from "./emit/values.js";
@@ -11,9 +11,9 @@ import { Model } from "./model.js";
 const imports = `import type { Callback, CallbackType, EnumValue, FieldsOf, Handle, Pointer, Struct, StructClass } from "../bindings.js";
 import * as $ from "../bindings.js";`;
 
-function entryPoint(model: Model, shapes: Shapes): string {
+function entryPoint(model: Model, signatures: SignatureTable): string {
   const targets = new Targets(model);
-  const declarations = [...emitTypes(model, targets), ...emitFunctions(model, targets, shapes)];
+  const declarations = [...emitTypes(model, targets), ...emitFunctions(model, targets, signatures)];
   return `${banner}${[imports, targets.source(), ...declarations].join("\n\n")}\n`;
 }
 
@@ -30,12 +30,12 @@ export const loadings: Record<LibraryName, Loading> = ${JSON.stringify(table, nu
 /** Every generated file, by its path from the repository's root. `descriptions` is in the order of `libraries`. */
 export function generate(libraries: Library[], descriptions: Description[]): Map<string, string> {
   const files = new Map<string, string>();
-  const shapes = new Shapes();
+  const signatures = new SignatureTable();
   for (const [index, library] of libraries.entries()) {
     const { name, simulatedStatus } = library;
     files.set(
       `packages/cuda-sys/src/generated/${name}.ts`,
-      entryPoint(new Model(library, descriptions[index]), shapes),
+      entryPoint(new Model(library, descriptions[index]), signatures),
     );
     if (!simulatedStatus) continue;
     const others = descriptions.filter((_, other) => other !== index && libraries[other].simulatedStatus);
@@ -43,6 +43,6 @@ export function generate(libraries: Library[], descriptions: Description[]): Map
     files.set(`packages/cuda-sim/native/generated/${name}.h`, header);
   }
   files.set("packages/cuda-sys/src/generated/libraries.ts", libraryTable(libraries));
-  files.set("packages/cuda-sys/native/generated/shapes.cc", shapes.source());
+  files.set("packages/cuda-sys/native/generated/signatures.cc", signatures.source());
   return files;
 }

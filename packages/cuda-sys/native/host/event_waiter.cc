@@ -25,7 +25,7 @@ void EventWaiter::Stop() {
   changed_.notify_one();
 }
 
-bool EventWaiter::Settle(const WaitCalls& calls, const Wait& wait) {
+bool EventWaiter::PostIfDone(const WaitCalls& calls, const Wait& wait) {
   LibraryCall call;
   int status = calls.cuCtxSetCurrent(wait.context);
   if (status == kSuccess) status = calls.cuEventQuery(wait.event);
@@ -35,7 +35,7 @@ bool EventWaiter::Settle(const WaitCalls& calls, const Wait& wait) {
 }
 
 void EventWaiter::Run(const WaitCalls& calls) {
-  // By the time of their next query, so that a young wait does not make the old ones be asked as often.
+  // Keyed by the time of the next query, so that each wait is polled at its own rate.
   std::multimap<Clock::time_point, Wait> waits;
   auto woken = [this] { return stopped_ || !incoming_.empty(); };
   for (;;) {
@@ -52,7 +52,7 @@ void EventWaiter::Run(const WaitCalls& calls) {
     }
     for (const auto now = Clock::now(); !waits.empty() && waits.begin()->first <= now;) {
       auto entry = waits.extract(waits.begin());
-      if (Settle(calls, entry.mapped())) continue;
+      if (PostIfDone(calls, entry.mapped())) continue;
       // Sleeping a fraction of a wait's age bounds both the added latency and the CPU used.
       const auto longest = std::max<Clock::duration>(2ms, static_cast<int64_t>(waits.size()) * 20us);
       entry.key() = now + std::clamp<Clock::duration>((now - entry.mapped().since) / 64, 10us, longest);

@@ -1,4 +1,4 @@
-// Waits for CUDA events on one thread. It asks and sleeps in turn rather than block in the driver, so one
+// Waits for CUDA events on one thread. It polls instead of blocking in the driver, so one
 // thread serves any number of events of any kind, and can stop at any moment.
 #pragma once
 
@@ -33,7 +33,7 @@ class EventWaiter : public std::enable_shared_from_this<EventWaiter> {
   };
 
   void Run(const WaitCalls& calls);
-  bool Settle(const WaitCalls& calls, const Wait& wait);
+  bool PostIfDone(const WaitCalls& calls, const Wait& wait);
 
   std::shared_ptr<CompletionQueue> completions_;
   std::mutex mutex_;

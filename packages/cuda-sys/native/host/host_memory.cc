@@ -51,7 +51,7 @@ bool StallsStringMove([[maybe_unused]] const uint8_t* target, [[maybe_unused]] c
 }  // namespace
 
 void CopyBytes(uint8_t* target, const uint8_t* source, size_t bytes) {
-  // From the size of their L2 cache up, which is at most this, memcpy takes another way by itself.
+  // memcpy stops using `rep movsb` at the size of the L2 cache, which on AMD's cores is at most this.
   constexpr size_t kBeyondStringMove = 1 << 20;
   const size_t step = bytes < kBeyondStringMove && StallsStringMove(target, source) ? 2048 : bytes;
   for (size_t done = 0; done < bytes; done += step) {

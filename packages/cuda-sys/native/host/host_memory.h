@@ -8,10 +8,10 @@ namespace cuda_sys {
 
 constexpr size_t kHugePage = 2 << 20;
 
-// memcpy, without its slow case.
+// memcpy, but avoiding an alignment at which it is slow on AMD's processors.
 void CopyBytes(uint8_t* target, const uint8_t* source, size_t bytes);
 
-// As CopyBytes, but past the cache where the processor can, which saves fetching the target first.
+// As CopyBytes, but bypassing the cache where the processor can, which saves fetching the target first.
 void StreamBytes(uint8_t* target, const uint8_t* source, size_t bytes);
 
 // Asks for huge pages under memory that is about to be written for the first time.

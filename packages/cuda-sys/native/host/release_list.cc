@@ -14,9 +14,10 @@ namespace cuda_sys {
 
 namespace {
 
-// Over all environments: the releases that are due, an ended Worker counting as one, and the callers of DrainSync.
-std::atomic<int> due_anywhere{0};
-std::atomic<int> draining_anywhere{0};
+// The queued jobs of all environments, plus one for each ended Worker whose entries are not yet released.
+std::atomic<int> pending_in_process{0};
+// The threads that are in DrainSync.
+std::atomic<int> drains_in_process{0};
 
 constexpr std::chrono::milliseconds kRetry{2};
 
@@ -45,7 +46,7 @@ Release* ReleaseList::Find(uint64_t id) {
   return entry == entries_.end() ? nullptr : &entry->second;
 }
 
-Handle ReleaseList::Confirm(const Release& release) {
+Handle ReleaseList::ReadHandle(const Release& release) {
   if (Query query = QueryOf(release)) idle_gate::Watch(release.context, release.handle, query);
   return release.handle;
 }
@@ -72,7 +73,7 @@ void ReleaseList::Resume() {
 
 // An ended Worker cannot drain its releases, so they stop waiting by themselves in case the GPU is never idle.
 bool ReleaseList::IsUrgent(uint64_t job) const {
-  return draining_anywhere > 0 || (!drains_.empty() && job <= drains_.back().last_job) ||
+  return drains_in_process > 0 || (!drains_.empty() && job <= drains_.back().last_job) ||
          (ended_ && std::chrono::steady_clock::now() > ended_at_ + std::chrono::seconds(2));
 }
 
@@ -160,7 +161,7 @@ uint64_t ReleaseList::Queue(uint64_t id) {
   if (!entry) return 0;
   std::lock_guard lock(mutex_);
   jobs_.emplace_hint(jobs_.end(), ++last_job_, Job{entry.mapped()});
-  due_anywhere++;
+  pending_in_process++;
   auto [queue, is_new] = queues_.try_emplace(QueueKey(entry.mapped()));
   queue->second.all.insert(last_job_);
   if (is_new) queues_without_thread_.push_back(queue->first);
@@ -198,7 +199,7 @@ void ReleaseList::Remove(uint64_t job) {
   ContextQueue& queue = queues_.at(QueueKey(removed.mapped().release));
   queue.all.erase(job);
   queue.prioritized.erase(job);
-  due_anywhere--;
+  pending_in_process--;
   CompleteDrains();
 }
 
@@ -226,7 +227,7 @@ void ReleaseList::CompleteDrains() {
 }
 
 void ReleaseList::DrainSync() {
-  draining_anywhere++;
+  drains_in_process++;
   {
     std::unique_lock lock(mutex_);
     changed_.notify_all();
@@ -234,10 +235,10 @@ void ReleaseList::DrainSync() {
   }
   // Bounded, since other threads may go on adding to theirs.
   auto until = std::chrono::steady_clock::now() + std::chrono::seconds(1);
-  while (due_anywhere > 0 && std::chrono::steady_clock::now() < until) {
+  while (pending_in_process > 0 && std::chrono::steady_clock::now() < until) {
     std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
-  draining_anywhere--;
+  drains_in_process--;
 }
 
 std::shared_ptr<void> ReleaseList::DelayTeardown() {
@@ -269,7 +270,7 @@ void ReleaseList::Work() {
   if (--threads_ > 0) return;
   lock.unlock();
   ReleaseRemaining();
-  due_anywhere--;
+  pending_in_process--;
 }
 
 bool ReleaseList::IsCapturing(Handle stream) const {
@@ -286,7 +287,7 @@ void ReleaseList::AbandonCapture(const Release& stream) {
 }
 
 void ReleaseList::TearDown() {
-  // Origins first: ending a capture on a stream that only joined it is an error.
+  // The streams that began captures go first: ending a capture on a stream that only joined it is an error.
   for (ReleaseStyle style : {ReleaseStyle::kCapture, ReleaseStyle::kStream}) {
     for (const auto& [id, release] : entries_) {
       if (release.style == style && release.handle != 0) AbandonCapture(release);
@@ -302,7 +303,7 @@ void ReleaseList::TearDown() {
   ended_at_ = std::chrono::steady_clock::now();
   try {
     if (threads_ == 0 && !entries_.empty()) StartThread();
-    if (threads_ > 0) due_anywhere++;
+    if (threads_ > 0) pending_in_process++;
   } catch (const std::system_error&) {
     // At the process's thread limit the entries are leaked, since an exception here would abort it.
   }
@@ -316,8 +317,8 @@ void ReleaseList::AwaitWork(const Release& release) {
     return QueryOf(release)(release.handle) == kNotReady;
   };
   while (busy()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  // This returns at once, and hands the stream's freed blocks back to their pools. If another thread's call did so
-  // while this one destroys such a pool, the driver would crash.
+  // The work is done, but only a synchronizing call returns the stream's freed blocks to their pools. The driver
+  // crashes if another thread's call does that while this thread destroys such a pool.
   LibraryCall call;
   (release.style == ReleaseStyle::kEvent ? calls_.cuEventSynchronize : calls_.cuStreamSynchronize)(release.handle);
 }

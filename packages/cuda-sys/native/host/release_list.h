@@ -22,14 +22,14 @@ enum class ReleaseStyle {
   kPointer,         // function(&handle)
   kStream,          // as kValue; at teardown its work is awaited before anything is released
   kPrimaryContext,  // function(extra); kept at teardown while memory of the context is leaked
-  kEvent,           // as kStream, for an event that follows the work on a stream of someone else's
+  kEvent,           // as kStream, for an event that follows the work on a borrowed stream
   kCapture,         // a stream whose capture is abandoned at teardown; nothing is released
   kEngine,          // as kValue; at teardown it goes before the memory that it may be copying to
 };
 
 struct Release {
-  // The creating call writes straight to this field, so there is no moment at which a terminated Worker
-  // holds a handle that the list does not know. Zero means that there is nothing to release.
+  // The creating call writes straight to this field, so terminating a Worker can never lose the handle.
+  // Zero means that there is nothing to release.
   Handle handle = 0;
   Handle context = 0;
   uint64_t function = 0;
@@ -52,8 +52,8 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   void Bind(const ReleaseCalls& calls);
   uint64_t Add(const Release& release);
   Release* Find(uint64_t id);
-  // Reads the handle that the creating call wrote.
-  Handle Confirm(const Release& release);
+  // Returns the handle that the creating call wrote. From now on, the idle gate watches a stream or an event.
+  Handle ReadHandle(const Release& release);
   void Forget(uint64_t id);
   void CountViews(uint64_t id, int change);
   int RunNow(uint64_t id);
@@ -104,7 +104,7 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
   void Work();
   bool IsCapturing(Handle stream) const;
   void AbandonCapture(const Release& stream);
-  // Null unless the entry stands for work.
+  // The function that asks whether the entry is idle, or null unless it is a stream or an event.
   Query QueryOf(const Release& release) const;
   void AwaitWork(const Release& release);
   void ReleaseRemaining();

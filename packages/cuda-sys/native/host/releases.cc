@@ -30,7 +30,7 @@ void InitReleases(Napi::Object exports) {
   Define(exports, "addRelease", AddRelease);
   Define(exports, "releaseSlot", [](Info info) { return AddressFrom(info.Env(), &Entry(info).handle); });
   Define(exports, "releaseHandle",
-         [](Info info) { return Napi::BigInt::New(info.Env(), Releases(info).Confirm(Entry(info))); });
+         [](Info info) { return Napi::BigInt::New(info.Env(), Releases(info).ReadHandle(Entry(info))); });
   Define(exports, "forgetRelease", [](Info info) { Releases(info).Forget(CountArgument(info[0])); });
   Define(exports, "runRelease", [](Info info) { return Releases(info).RunNow(CountArgument(info[0])); });
   Define(exports, "runReleaseAs", [](Info info) {

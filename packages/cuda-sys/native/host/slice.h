@@ -1,4 +1,4 @@
-// One bounded part of a transfer, and how threads share it out.
+// One bounded part of a transfer, and how threads divide it.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@
 namespace cuda_sys {
 
 constexpr size_t kChunkBytes = 1 << 20;
-// Queueing a piece takes some 5 us of the driver's time, during which no other lane can.
+// Queueing a piece takes some 5 us of the driver's time, during which no other thread can.
 constexpr size_t kSmallestPiece = 256 << 10;
 
 struct Slice {
@@ -36,7 +36,7 @@ struct SliceResult {
   size_t bytes = 0;
   int status = kSuccess;
   int file_error = 0;
-  // Whether the whole slice was moved and nothing of it is still on the bus.
+  // Whether the whole slice was moved and none of its copies is still in flight.
   bool settled = false;
 };
 
@@ -53,10 +53,10 @@ class Progress {
     return budget.count() ? Clock::now() + budget : Clock::time_point::max();
   }
 
-  Progress(const Slice& slice, size_t lanes)
+  Progress(const Slice& slice, size_t threads)
       : by_pages_(slice.kind == Slice::kDownloadFresh && slice.bytes >= 2 * kHugePage),
         total_(slice.bytes),
-        piece_(by_pages_ ? kHugePage : PieceBytes(slice.bytes, lanes)),
+        piece_(by_pages_ ? kHugePage : PieceBytes(slice.bytes, threads)),
         lead_(by_pages_ ? reinterpret_cast<uintptr_t>(slice.host) % kHugePage : 0),
         stop_claiming_(After(slice.budget)),
         stop_waiting_(stop_claiming_ + slice.budget),
@@ -92,8 +92,8 @@ class Progress {
   SliceResult result() const { return {std::min<size_t>(StartOf(claimed_), end_), status_, file_error_}; }
 
  private:
-  static size_t PieceBytes(size_t bytes, size_t lanes) {
-    return std::clamp(bytes / (2 * lanes) / kSmallestPiece * kSmallestPiece, kSmallestPiece, kChunkBytes);
+  static size_t PieceBytes(size_t bytes, size_t threads) {
+    return std::clamp(bytes / (2 * threads) / kSmallestPiece * kSmallestPiece, kSmallestPiece, kChunkBytes);
   }
 
   size_t StartOf(size_t index) const { return index == 0 ? 0 : index * piece_ - lead_; }

@@ -25,7 +25,7 @@ Result CallUv(const char* name, Arguments... arguments) {
 }
 
 constexpr int kUvCheck = 2, kUvPrepare = 9, kUvTimer = 13;
-constexpr uint64_t kHoldMilliseconds = 1000;
+constexpr uint64_t kKeepAliveMilliseconds = 1000;
 
 struct Watch {
   napi_env env = nullptr;
@@ -79,7 +79,7 @@ void WatchPhase(void* handle, const char* start) {
 void WatchForTeardown(napi_env env, EnvironmentCallback stopped) {
   if (watch.env) return;
   watch = {env, stopped, nullptr, OpenHandle(env, kUvTimer, "uv_timer_init")};
-  // Before polling, which may finish a collection, and after it, since a termination stops the loop there.
+  // Check before the poll phase, which may finish a collection, and after it, where a termination stops the loop.
   WatchPhase(OpenHandle(env, kUvPrepare, "uv_prepare_init"), "uv_prepare_start");
   WatchPhase(OpenHandle(env, kUvCheck, "uv_check_init"), "uv_check_start");
 }
@@ -92,12 +92,12 @@ bool CheckForTeardown() {
   return !watch.stopped;
 }
 
-void HoldLoop(EnvironmentCallback expired) {
+void KeepLoopAlive(EnvironmentCallback expired) {
   watch.expired = expired;
-  if (watch.timer) CallUv<int>("uv_timer_start", watch.timer, &OnExpiry, kHoldMilliseconds, uint64_t{0});
+  if (watch.timer) CallUv<int>("uv_timer_start", watch.timer, &OnExpiry, kKeepAliveMilliseconds, uint64_t{0});
 }
 
-void ReleaseLoop() {
+void LetLoopEnd() {
   if (watch.timer) CallUv<int>("uv_timer_stop", watch.timer);
 }
 

@@ -1,4 +1,4 @@
-// The earliest news that a Worker of Node's is ending, which comes before any cleanup hook.
+// Detects that a Node Worker is ending, earlier than any cleanup hook can.
 #pragma once
 
 #include <napi.h>
@@ -14,9 +14,9 @@ void WatchForTeardown(napi_env env, EnvironmentCallback stopped);
 // Whether JavaScript has stopped, in which case `stopped` has been called by the time that this returns.
 bool CheckForTeardown();
 
-// A loop with nothing to wait for ends without another turn, so that `stopped` comes only once Node is tearing down.
-// This keeps it alive until ReleaseLoop, or until it calls `expired` after a second.
-void HoldLoop(EnvironmentCallback expired);
-void ReleaseLoop();
+// An idle event loop ends without another turn, and `stopped` would then come too late, during Node's teardown.
+// This keeps the loop alive until LetLoopEnd, or for a second, after which it calls `expired`.
+void KeepLoopAlive(EnvironmentCallback expired);
+void LetLoopEnd();
 
 }  // namespace cuda_sys

@@ -13,13 +13,13 @@ using Piece = Progress::Piece;
 constexpr unsigned kNonBlockingStream = 1;
 constexpr unsigned kEventWithoutTiming = 2;
 
-// Streaming nearly doubles the speed of a single lane, and slows 15 by a fifth. A small target is left in the cache
-// for its reader, and a page that was just cleared is there already.
-bool StreamsToTarget(const Slice& slice, size_t lanes) {
-  return slice.kind == Slice::kDownload && slice.bytes >= 2 << 20 && lanes <= 6;
+// Bypassing the cache nearly doubles the speed of one thread, but slows 15 threads by a fifth. It does not pay for a
+// small target, whose reader wants it cached, or for a fresh page, which the system has just cleared in the cache.
+bool StreamsToTarget(const Slice& slice, size_t threads) {
+  return slice.kind == Slice::kDownload && slice.bytes >= 2 << 20 && threads <= 6;
 }
 
-// The driver reads a smaller chunk on the CPU, to put it into the command stream, so that is better off in the cache.
+// Below 32 KiB the driver reads the chunk on the CPU to inline it in the command stream, so it should stay cached.
 void StageBytes(uint8_t* chunk, const uint8_t* source, size_t bytes) {
   (bytes >= 32 << 10 ? StreamBytes : CopyBytes)(chunk, source, bytes);
 }
@@ -45,13 +45,13 @@ void CopyPinned(const Slice& slice, Progress& progress) {
 
 }  // namespace
 
-TransferEngine::TransferEngine(const TransferCalls& calls, Handle context, size_t lanes)
-    : calls_(calls), context_(context), lanes_(lanes), can_signal_(calls.cuStreamWriteValue32 != nullptr) {}
+TransferEngine::TransferEngine(const TransferCalls& calls, Handle context, size_t threads)
+    : calls_(calls), context_(context), buffers_(threads), can_signal_(calls.cuStreamWriteValue32 != nullptr) {}
 
 TransferEngine::~TransferEngine() {
   calls_.cuCtxSetCurrent(context_);
-  for (Lane& lane : lanes_) {
-    for (Chunk& chunk : lane.chunks) {
+  for (DoubleBuffer& buffer : buffers_) {
+    for (Chunk& chunk : buffer.chunks) {
       if (chunk.event) calls_.cuEventDestroy(chunk.event);
     }
   }
@@ -59,22 +59,22 @@ TransferEngine::~TransferEngine() {
   for (void* staging : staging_) calls_.cuMemFreeHost(staging);
 }
 
-// Pinning is slow, so it is done in two steps: one lane for a program with small copies only, then the rest.
+// Pinning is slow, so a program with only small copies pins one thread's chunks, and a large copy pins the rest.
 // A failed attempt is continued by the next.
-int TransferEngine::Prepare(size_t lanes) {
-  if (lanes <= prepared_lanes_) return kSuccess;
-  if (lanes > 1) lanes = lanes_.size();
+int TransferEngine::Prepare(size_t threads) {
+  if (threads <= prepared_buffers_) return kSuccess;
+  if (threads > 1) threads = buffers_.size();
   if (int status = stream_ ? kSuccess : calls_.cuStreamCreate(&stream_, kNonBlockingStream)) return status;
-  for (size_t i = prepared_lanes_; i < lanes; i++) {
-    for (Chunk& chunk : lanes_[i].chunks) {
+  for (size_t i = prepared_buffers_; i < threads; i++) {
+    for (Chunk& chunk : buffers_[i].chunks) {
       if (int status = chunk.event ? kSuccess : calls_.cuEventCreate(&chunk.event, kEventWithoutTiming)) return status;
     }
   }
   void* staging;
-  if (int status = calls_.cuMemHostAlloc(&staging, 2 * (lanes - prepared_lanes_) * kChunkBytes, 0)) return status;
+  if (int status = calls_.cuMemHostAlloc(&staging, 2 * (threads - prepared_buffers_) * kChunkBytes, 0)) return status;
   staging_.push_back(staging);
-  for (auto* next = static_cast<uint8_t*>(staging); prepared_lanes_ < lanes; prepared_lanes_++) {
-    for (Chunk& chunk : lanes_[prepared_lanes_].chunks) {
+  for (auto* next = static_cast<uint8_t*>(staging); prepared_buffers_ < threads; prepared_buffers_++) {
+    for (Chunk& chunk : buffers_[prepared_buffers_].chunks) {
       chunk.memory = next;
       next += kChunkBytes;
     }
@@ -83,7 +83,7 @@ int TransferEngine::Prepare(size_t lanes) {
 }
 
 // Polls rather than blocks: a copy engine can be held up by another stream's copy that waits for a kernel, and
-// the JavaScript thread must get away from that.
+// the JavaScript thread must not wait that long.
 int TransferEngine::Await(Chunk& chunk, Clock::time_point until) {
   if (!chunk.in_flight) return kSuccess;
   for (auto start = Clock::now();;) {
@@ -101,8 +101,8 @@ int TransferEngine::Await(Chunk& chunk, Clock::time_point until) {
 }
 
 int TransferEngine::AwaitAll(Clock::time_point until) {
-  for (size_t i = 0; i < prepared_lanes_; i++) {
-    for (Chunk& chunk : lanes_[i].chunks) {
+  for (size_t i = 0; i < prepared_buffers_; i++) {
+    for (Chunk& chunk : buffers_[i].chunks) {
       if (int status = Await(chunk, until)) return status;
     }
   }
@@ -118,7 +118,7 @@ int TransferEngine::Track(Chunk& chunk, int copy_status) {
   return status;
 }
 
-// Lanes take turns by spinning. On the driver's own lock they would sleep, which costs more than a piece takes.
+// A spin lock serializes the calls. On the driver's own lock the threads would sleep for longer than a piece takes.
 template <class Copy>
 int TransferEngine::Queue(Chunk& chunk, Copy copy) {
   for (int spins = 0; queueing_.load(std::memory_order_relaxed) || queueing_.exchange(true); spins++) {
@@ -129,10 +129,10 @@ int TransferEngine::Queue(Chunk& chunk, Copy copy) {
   return status;
 }
 
-// Leaves its last chunks on the bus, which keeps that busy between slices.
-void TransferEngine::Upload(Lane& lane, const Slice& slice, Progress& progress) {
+// Returns with its last copies in flight, which keeps the GPU copying between slices.
+void TransferEngine::Upload(DoubleBuffer& buffer, const Slice& slice, Progress& progress) {
   while (progress.wants_more()) {
-    Chunk& chunk = lane.chunks[lane.turn];
+    Chunk& chunk = buffer.chunks[buffer.next];
     if (!progress.Check(Await(chunk, progress.stop_waiting()))) return;
     auto piece = progress.Claim();
     if (!piece || !Fill(chunk.memory, slice, *piece, progress)) return;
@@ -140,7 +140,7 @@ void TransferEngine::Upload(Lane& lane, const Slice& slice, Progress& progress) 
       return calls_.cuMemcpyHtoDAsync(slice.address + piece->offset, chunk.memory, piece->bytes, stream_);
     };
     if (!progress.Check(Queue(chunk, copy))) return;
-    lane.turn ^= 1;
+    buffer.next ^= 1;
   }
 }
 
@@ -156,36 +156,36 @@ bool TransferEngine::Deliver(Chunk& chunk, const Slice& slice, const Piece& piec
     progress.GiveUp(piece);
     return false;
   }
-  (StreamsToTarget(slice, lanes_.size()) ? StreamBytes : CopyBytes)(slice.host + piece.offset, chunk.memory,
-                                                                    piece.bytes);
+  (StreamsToTarget(slice, buffers_.size()) ? StreamBytes : CopyBytes)(slice.host + piece.offset, chunk.memory,
+                                                                      piece.bytes);
   return true;
 }
 
-void TransferEngine::Download(Lane& lane, const Slice& slice, Progress& progress) {
+void TransferEngine::Download(DoubleBuffer& buffer, const Slice& slice, Progress& progress) {
   auto fetch = [&](Chunk& chunk) -> std::optional<Piece> {
     auto piece = progress.Claim();
     return piece && progress.Check(Fetch(chunk, slice, *piece)) ? piece : std::nullopt;
   };
   int turn = 0;
-  for (auto piece = fetch(lane.chunks[turn]); piece; turn ^= 1) {
-    auto next = fetch(lane.chunks[turn ^ 1]);
-    if (!Deliver(lane.chunks[turn], slice, *piece, progress)) return;
+  for (auto piece = fetch(buffer.chunks[turn]); piece; turn ^= 1) {
+    auto next = fetch(buffer.chunks[turn ^ 1]);
+    if (!Deliver(buffer.chunks[turn], slice, *piece, progress)) return;
     piece = next;
   }
 }
 
-// Each piece is one huge page of the target, since two lanes that first touched a page together would both clear it.
-// The system clears it while its two halves are on the bus.
-void TransferEngine::DownloadPages(Lane& lane, const Slice& slice, Progress& progress) {
+// Each piece is one huge page of the target, since two threads that first touched a page together would both clear it.
+// Writing its first byte has the system clear the page while the copies of its two halves are in flight.
+void TransferEngine::DownloadPages(DoubleBuffer& buffer, const Slice& slice, Progress& progress) {
   static_assert(kHugePage == 2 * kChunkBytes);
   while (auto page = progress.Claim()) {
     const Piece first{page->offset, std::min(page->bytes, kChunkBytes)};
     const Piece second{first.offset + first.bytes, page->bytes - first.bytes};
-    if (!progress.Check(Fetch(lane.chunks[0], slice, first))) return;
-    if (second.bytes > 0 && !progress.Check(Fetch(lane.chunks[1], slice, second))) return;
+    if (!progress.Check(Fetch(buffer.chunks[0], slice, first))) return;
+    if (second.bytes > 0 && !progress.Check(Fetch(buffer.chunks[1], slice, second))) return;
     slice.host[page->offset] = 0;
-    if (!Deliver(lane.chunks[0], slice, first, progress)) return;
-    if (second.bytes > 0 && !Deliver(lane.chunks[1], slice, second, progress)) return;
+    if (!Deliver(buffer.chunks[0], slice, first, progress)) return;
+    if (second.bytes > 0 && !Deliver(buffer.chunks[1], slice, second, progress)) return;
   }
 }
 
@@ -198,27 +198,24 @@ bool TransferEngine::Lock(std::unique_lock<std::timed_mutex>& lock, std::chrono:
 
 SliceResult TransferEngine::Run(const Slice& slice) {
   std::unique_lock lock(mutex_, std::defer_lock);
-  return Lock(lock, slice.budget) ? RunOnLanes(slice) : SliceResult{};
+  return Lock(lock, slice.budget) ? RunOnThreads(slice) : SliceResult{};
 }
 
-SliceResult TransferEngine::RunOnLanes(const Slice& slice) {
+SliceResult TransferEngine::RunOnThreads(const Slice& slice) {
   bool staged = slice.kind != Slice::kWritePinned && slice.kind != Slice::kReadPinned;
-  Progress progress(slice, lanes_.size());
-  size_t lanes = std::min(lanes_.size(), std::max<size_t>(1, progress.pieces()));
-  if (staged && !(progress.Check(calls_.cuCtxSetCurrent(context_)) && progress.Check(Prepare(lanes)))) {
+  Progress progress(slice, buffers_.size());
+  size_t threads = std::min(buffers_.size(), std::max<size_t>(1, progress.pieces()));
+  if (staged && !(progress.Check(calls_.cuCtxSetCurrent(context_)) && progress.Check(Prepare(threads)))) {
     return progress.result();
   }
-  auto work = [&](size_t member) {
+  auto work = [&](size_t index) {
     if (!staged) return CopyPinned(slice, progress);
-    if (member != 0 && !progress.Check(calls_.cuCtxSetCurrent(context_))) return;
-    if (slice.kind == Slice::kUpload) return Upload(lanes_[member], slice, progress);
-    if (progress.by_pages()) return DownloadPages(lanes_[member], slice, progress);
-    Download(lanes_[member], slice, progress);
+    if (index != 0 && !progress.Check(calls_.cuCtxSetCurrent(context_))) return;
+    if (slice.kind == Slice::kUpload) return Upload(buffers_[index], slice, progress);
+    if (progress.by_pages()) return DownloadPages(buffers_[index], slice, progress);
+    Download(buffers_[index], slice, progress);
   };
-  if (lanes == 1)
-    work(0);
-  else
-    crew_.Run(lanes, std::ref(work));
+  pool_.Run(threads, std::ref(work));
   bool settled = !progress.failed() && progress.result().bytes == slice.bytes &&
                  (slice.kind != Slice::kUpload || progress.Check(AwaitAll(progress.stop_waiting())));
   SliceResult result = progress.result();
@@ -227,7 +224,7 @@ SliceResult TransferEngine::RunOnLanes(const Slice& slice) {
 }
 
 // Has the GPU set `signal` after the work so far, which shows about 0.6 us sooner than an event does. Returns false
-// if that fails or takes long, as after a fault: an event must then tell.
+// if that fails or takes long, as after a fault. The caller then waits for an event instead.
 bool TransferEngine::AwaitSignal(std::atomic<uint32_t>& signal) {
   signal.store(0, std::memory_order_relaxed);
   can_signal_ = calls_.cuStreamWriteValue32(stream_, reinterpret_cast<uintptr_t>(&signal), 1, 0) == kSuccess;
@@ -244,9 +241,9 @@ bool TransferEngine::AwaitSignal(std::atomic<uint32_t>& signal) {
 SliceResult TransferEngine::RunSmall(const Slice& slice) {
   std::unique_lock lock(mutex_, std::defer_lock);
   if (!Lock(lock, slice.budget)) return {};
-  Chunk& chunk = lanes_[0].chunks[0];
+  Chunk& chunk = buffers_[0].chunks[0];
   if (!can_signal_ || !chunk.memory || chunk.in_flight || slice.bytes == 0 || slice.bytes > kSmallestPiece) {
-    return RunOnLanes(slice);
+    return RunOnThreads(slice);
   }
   const bool upload = slice.kind == Slice::kUpload;
   if (int status = calls_.cuCtxSetCurrent(context_)) return {0, status};

@@ -14,13 +14,13 @@ namespace {
 
 using SharedEngine = std::shared_ptr<TransferEngine>;
 
-SharedEngine EngineFor(const TransferCalls& calls, Handle context, size_t lanes) {
+SharedEngine EngineFor(const TransferCalls& calls, Handle context, size_t threads) {
   // Never destroyed: other threads may come here while the process exits.
   static auto& mutex = *new std::mutex;
   static auto& engines = *new std::map<Handle, std::weak_ptr<TransferEngine>>;
   std::lock_guard lock(mutex);
   SharedEngine engine = engines[context].lock();
-  if (!engine) engines[context] = engine = std::make_shared<TransferEngine>(calls, context, lanes);
+  if (!engine) engines[context] = engine = std::make_shared<TransferEngine>(calls, context, threads);
   return engine;
 }
 
@@ -30,7 +30,7 @@ int CloseEngine(uint64_t handle, uint64_t) {
   return (*engine)->Settle(std::chrono::microseconds(0));
 }
 
-// (calls, context, lanes) -> the id of an entry in the release list
+// (calls, context, threads) -> the id of an entry in the release list
 uint64_t OpenEngine(Info info) {
   Release release;
   release.context = AddressArgument(info[1]);
@@ -64,7 +64,7 @@ int64_t Encode(const SliceResult& result) {
   return static_cast<int64_t>(result.bytes) * 2 + (result.settled ? 1 : 0);
 }
 
-// Kept far from what would overflow a time.
+// Capped, so that adding it to a time cannot overflow.
 std::chrono::microseconds BudgetArgument(const Napi::Value& value) {
   return std::min<std::chrono::microseconds>(std::chrono::microseconds(CountArgument(value)), std::chrono::hours(24));
 }
@@ -93,7 +93,7 @@ int64_t ReadFileSlice(Info info) {
                         delay = Environment::Of(info).releases->DelayTeardown()]() mutable {
       LibraryCall call;
       SliceResult result = engine->Run(slice);
-      // Before the answer, so that an engine closed after it is destroyed on the release thread.
+      // Before posting: if JavaScript then closes the engine, a release thread must be the one that destroys it.
       engine.reset();
       completions->Post(ticket, Encode(result));
     });

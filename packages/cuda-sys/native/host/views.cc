@@ -1,17 +1,17 @@
-// ArrayBuffers over native memory, and the knowledge of when none can reach that memory any more.
+// ArrayBuffers over native memory, and finding out when none can reach that memory any more.
 //
-// JavaScript can move a buffer's memory to a new object, even in another thread, leaving the original
-// detached. So the memory is out of reach only if the original is still attached when it is taken away, or if
-// its finalizer runs during ordinary collection.
+// JavaScript can move a buffer's memory to a new object, even in another thread, leaving the original detached. So the
+// memory is unreachable only if we find the original still attached, or if its finalizer runs in an ordinary
+// collection.
 //
-// At teardown Node detaches and finalizes every external buffer, whether or not an alias lives on, and does so
-// before any cleanup hook. So each view lies between two guards, external buffers that are never collected.
-// In whichever direction the runtime goes through them, a guard's finalizer comes first and tells of the teardown.
+// At teardown Node finalizes every external buffer before any cleanup hook, even if an alias lives on. To tell that
+// from a collection, each view is created between two guards, external buffers that are never collected. Whether the
+// runtime finalizes oldest or newest first, a guard comes before the view and marks it as tearing down.
 //
-// V8 frees a collected buffer's memory later, on another thread, and until that sweeping it looks like one that was
-// moved. So a Worker's end first has the sweeping finished, and its event loop is kept alive to give the time for that.
+// V8 frees a collected buffer's memory later, on a sweeper thread. Until then the buffer looks as if it was moved, and
+// would be leaked. So a Worker's event loop stays alive while views are unswept, and its end finishes the sweeping.
 //
-// Other runtimes run these finalizers inside the collector or on its threads, where Node-API must not be called.
+// Bun and Deno run these finalizers inside the collector or on its threads, where Node-API must not be called.
 #include <atomic>
 #include <set>
 #include <thread>
@@ -23,18 +23,18 @@
 namespace cuda_sys {
 namespace {
 
-struct Lease;
-// This thread's leases that are not closed, if it is a Worker of Node's.
-thread_local std::set<Lease*> worker_leases;
+struct View;
+// This thread's views that are not closed, if it is a Worker of Node's.
+thread_local std::set<View*> worker_views;
 // Those whose buffer was collected, and whose memory V8 may have yet to sweep.
-thread_local std::set<Lease*> unswept;
+thread_local std::set<View*> unswept;
 thread_local uint64_t worker_heap_limit = 0;
 
-void ForgetUnswept(Lease* lease) {
-  if (unswept.erase(lease) > 0 && unswept.empty()) ReleaseLoop();
+void ForgetUnswept(View* view) {
+  if (unswept.erase(view) > 0 && unswept.empty()) LetLoopEnd();
 }
 
-struct Lease {
+struct View {
   Environment environment;
   uint64_t release_id;
   uint64_t ticket;
@@ -42,22 +42,22 @@ struct Lease {
   napi_ref buffer = nullptr;
   napi_ref guards[2] = {};
   char guard_bytes[2] = {};
-  // Whether the release list counts this view.
-  std::atomic<bool> open{false};
-  // Whether JavaScript is done with the lease, after which its guards are collected like anything else.
+  // Whether a buffer may reach the memory. The release list counts such views.
+  std::atomic<bool> reachable{false};
+  // Whether JavaScript is done with the view, after which its guards are collected like anything else.
   std::atomic<bool> closed{false};
   std::atomic<bool> tearing_down{false};
   const std::thread::id thread = std::this_thread::get_id();
 
   bool on_own_thread() const { return std::this_thread::get_id() == thread; }
 
-  void SetOpen(bool now) {
-    if (open.exchange(now) != now) environment.releases->CountViews(release_id, now ? 1 : -1);
+  void SetReachable(bool now) {
+    if (reachable.exchange(now) != now) environment.releases->CountViews(release_id, now ? 1 : -1);
   }
 
   void Close(napi_env env) {
     closed = true;
-    worker_leases.erase(this);
+    worker_views.erase(this);
     ForgetUnswept(this);
     for (napi_ref* reference : {&buffer, &guards[0], &guards[1]}) {
       if (*reference) napi_delete_reference(env, *reference);
@@ -66,9 +66,9 @@ struct Lease {
   }
 };
 
-using SharedLease = std::shared_ptr<Lease>;
+using SharedView = std::shared_ptr<View>;
 
-SharedLease TakeLease(void* hint) { return *std::unique_ptr<SharedLease>(static_cast<SharedLease*>(hint)); }
+SharedView TakeView(void* hint) { return *std::unique_ptr<SharedView>(static_cast<SharedView*>(hint)); }
 
 bool IsAttached(napi_env env, napi_value buffer) {
   bool detached = true;
@@ -76,58 +76,58 @@ bool IsAttached(napi_env env, napi_value buffer) {
 }
 
 // Once JavaScript has stopped, a buffer that is still attached can never be moved.
-void SettleAtTeardown(napi_env env, Lease& lease) {
+void MarkUnreachableIfAttached(napi_env env, View& view) {
   napi_value buffer = nullptr;
-  napi_get_reference_value(env, lease.buffer, &buffer);
-  if (IsAttached(env, buffer)) lease.SetOpen(false);
+  napi_get_reference_value(env, view.buffer, &buffer);
+  if (IsAttached(env, buffer)) view.SetReachable(false);
 }
 
 // A collection begins by finishing the last one's sweeping.
 void FinishSweeping(napi_env env) {
   unswept.clear();
-  ReleaseLoop();
+  LetLoopEnd();
   ForceCollection(env, worker_heap_limit);
 }
 
-// Not left to the guards: Node's teardown may finish a collection before it comes to them.
-void SettleWorkerLeases(napi_env env) {
-  bool any_open = false;
-  for (Lease* lease : worker_leases) {
-    SettleAtTeardown(env, *lease);
-    any_open |= lease->open;
+// The guards would do this too late: Node's teardown may finish a collection before it finalizes them.
+void CheckWorkerViews(napi_env env) {
+  bool any_reachable = false;
+  for (View* view : worker_views) {
+    MarkUnreachableIfAttached(env, *view);
+    any_reachable |= view->reachable;
   }
-  if (any_open) FinishSweeping(env);
+  if (any_reachable) FinishSweeping(env);
 }
 
 void FinalizeGuard(napi_env env, void*, void* hint) {
-  SharedLease lease = TakeLease(hint);
-  lease->tearing_down = true;
+  SharedView view = TakeView(hint);
+  view->tearing_down = true;
   napi_handle_scope scope;
-  if (lease->closed || !lease->on_own_thread() || napi_open_handle_scope(env, &scope) != napi_ok) return;
-  SettleAtTeardown(env, *lease);
+  if (view->closed || !view->on_own_thread() || napi_open_handle_scope(env, &scope) != napi_ok) return;
+  MarkUnreachableIfAttached(env, *view);
   napi_close_handle_scope(env, scope);
-  lease->Close(env);
+  view->Close(env);
 }
 
 void FinalizeView(napi_env, void*, void* hint) {
-  SharedLease lease = TakeLease(hint);
-  if (lease->tearing_down || !lease->open) return;
-  if (lease->on_own_thread()) lease->SetOpen(false);
-  ForgetUnswept(lease.get());
-  lease->environment.completions->Post(lease->ticket, 0);
+  SharedView view = TakeView(hint);
+  if (view->tearing_down || !view->reachable) return;
+  if (view->on_own_thread()) view->SetReachable(false);
+  ForgetUnswept(view.get());
+  view->environment.completions->Post(view->ticket, 0);
 }
 
-// For the view's object rather than its memory. At teardown, Node runs this just before the sweeper's last reports.
+// Runs when the ArrayBuffer object is collected, which is before the sweeper frees its memory and FinalizeView runs.
 void FinalizeObject(napi_env, void* data, void*) {
-  SharedLease lease = TakeLease(data);
-  if (lease->tearing_down || !lease->open || CheckForTeardown()) return;
-  if (unswept.empty()) HoldLoop(FinishSweeping);
-  unswept.insert(lease.get());
+  SharedView view = TakeView(data);
+  if (view->tearing_down || !view->reachable || CheckForTeardown()) return;
+  if (unswept.empty()) KeepLoopAlive(FinishSweeping);
+  unswept.insert(view.get());
 }
 
 // Null where the runtime refuses.
-napi_value CreateBuffer(napi_env env, void* address, size_t length, napi_finalize finalize, const SharedLease& lease) {
-  auto* hint = new SharedLease(lease);
+napi_value CreateBuffer(napi_env env, void* address, size_t length, napi_finalize finalize, const SharedView& view) {
+  auto* hint = new SharedView(view);
   napi_value buffer;
   napi_status status = napi_create_external_arraybuffer(env, address, length, finalize, hint, &buffer);
   // After any other failure the runtime may have run the finalizer already.
@@ -135,62 +135,62 @@ napi_value CreateBuffer(napi_env env, void* address, size_t length, napi_finaliz
   return status == napi_ok ? buffer : nullptr;
 }
 
-bool CreateGuard(napi_env env, const SharedLease& lease, int index) {
-  napi_value guard = CreateBuffer(env, &lease->guard_bytes[index], 1, FinalizeGuard, lease);
-  return guard && napi_create_reference(env, guard, 1, &lease->guards[index]) == napi_ok;
+bool CreateGuard(napi_env env, const SharedView& view, int index) {
+  napi_value guard = CreateBuffer(env, &view->guard_bytes[index], 1, FinalizeGuard, view);
+  return guard && napi_create_reference(env, guard, 1, &view->guards[index]) == napi_ok;
 }
 
-// (address, byteLength, releaseId, ticket, workerHeapLimit) -> [buffer, lease], or undefined where the runtime refuses.
+// (address, byteLength, releaseId, ticket, workerHeapLimit) -> [buffer, view], or undefined where the runtime refuses.
 // The heap limit is 0 unless this thread is a Worker of Node's.
 Napi::Value CreateView(Info info) {
   Napi::Env env = info.Env();
   void* address = PointerArgument(info[0]);
   size_t length = CountArgument(info[1]);
-  SharedLease lease(new Lease{Environment::Of(info), CountArgument(info[2]), CountArgument(info[3])});
+  SharedView view(new View{Environment::Of(info), CountArgument(info[2]), CountArgument(info[3])});
   auto result = Napi::Array::New(env, 2);
-  if (lease->ticket == 0) {
-    napi_value unwatched = CreateBuffer(env, address, length, FinalizeView, lease);
+  if (view->ticket == 0) {
+    napi_value unwatched = CreateBuffer(env, address, length, FinalizeView, view);
     if (!unwatched) return env.Undefined();
     result[0u] = Napi::Value(env, unwatched);
     return result;
   }
-  napi_value buffer = CreateGuard(env, lease, 0) ? CreateBuffer(env, address, length, FinalizeView, lease) : nullptr;
-  if (!buffer || !CreateGuard(env, lease, 1) || napi_create_reference(env, buffer, 0, &lease->buffer) != napi_ok) {
-    lease->Close(env);
+  napi_value buffer = CreateGuard(env, view, 0) ? CreateBuffer(env, address, length, FinalizeView, view) : nullptr;
+  if (!buffer || !CreateGuard(env, view, 1) || napi_create_reference(env, buffer, 0, &view->buffer) != napi_ok) {
+    view->Close(env);
     return env.Undefined();
   }
   worker_heap_limit = CountArgument(info[4]);
   if (worker_heap_limit != 0) {
-    WatchForTeardown(env, SettleWorkerLeases);
-    worker_leases.insert(lease.get());
-    auto data = std::make_unique<SharedLease>(lease);
+    WatchForTeardown(env, CheckWorkerViews);
+    worker_views.insert(view.get());
+    auto data = std::make_unique<SharedView>(view);
     if (napi_add_finalizer(env, buffer, data.get(), FinalizeObject, nullptr, nullptr) == napi_ok) data.release();
   }
-  lease->SetOpen(true);
+  view->SetReachable(true);
   result[0u] = Napi::Value(env, buffer);
   result[1u] =
-      Napi::External<SharedLease>::New(env, new SharedLease(lease), [](Napi::Env, SharedLease* held) { delete held; });
+      Napi::External<SharedView>::New(env, new SharedView(view), [](Napi::Env, SharedView* held) { delete held; });
   return result;
 }
 
-Lease& LeaseArgument(const Napi::Value& value) { return **value.As<Napi::External<SharedLease>>().Data(); }
+View& ViewArgument(const Napi::Value& value) { return **value.As<Napi::External<SharedView>>().Data(); }
 
-// (buffer, lease) -> whether the memory is now out of reach
+// (buffer, view) -> whether the memory is now unreachable
 bool RevokeView(Info info) {
   if (!IsAttached(info.Env(), info[0])) return false;
-  Lease& lease = LeaseArgument(info[1]);
+  View& view = ViewArgument(info[1]);
   // First, since some runtimes finalize inside the detach call.
-  lease.SetOpen(false);
+  view.SetReachable(false);
   bool detached = napi_detach_arraybuffer(info.Env(), info[0]) == napi_ok;
-  if (!detached) lease.SetOpen(true);
+  if (!detached) view.SetReachable(true);
   return detached;
 }
 
-// (lease), once the memory is out of reach
+// (view), once the memory is unreachable
 void CloseView(Info info) {
-  Lease& lease = LeaseArgument(info[0]);
-  lease.SetOpen(false);
-  lease.Close(info.Env());
+  View& view = ViewArgument(info[0]);
+  view.SetReachable(false);
+  view.Close(info.Env());
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // Each function checks one argument and writes it to its slot in the frame. They are kept small so that V8 inlines
 // them, and index typed arrays of this module so that it treats those as constants.
-import { type CallbackType, callbackAddress, handOver } from "../host/callbacks.js";
+import { type CallbackType, callbackAddress, markPassedToC } from "../host/callbacks.js";
 import { checkPointer, checkStruct, type Target } from "../memory/pointer.js";
 import { checkFloat, checkHandle, checkInteger, checkWide, rejectInteger } from "../memory/scalars.js";
 import { lengthOf, type TypedArray, typedArrayKind } from "../memory/typed-arrays.js";
@@ -71,7 +71,7 @@ export function functionPointer(slot: number, value: unknown, type: CallbackType
 
 /** After a call that took a function pointer. Every such function returns a status. */
 export function afterFunctionPointer(value: unknown): void {
-  if (i32Result() === 0) handOver(value);
+  if (i32Result() === 0) markPassedToC(value);
 }
 
 export const pointer: PutPointer = (slot, value, target, owner, name) => {

@@ -92,7 +92,7 @@ class FunctionPointer implements Notification {
   }
 
   /** C may call it from now on. One that a failed call never took must not keep the process alive. */
-  static handOver(self: FunctionPointer): void {
+  static markPassedToC(self: FunctionPointer): void {
     if (self.#bound && !self.#disposed) keepAlive(self.#bound.ticket, self.#keepAlive !== false);
   }
 
@@ -147,7 +147,7 @@ class FunctionPointer implements Notification {
 
   #setKeepAlive(keep: boolean): this {
     this.#keepAlive = keep;
-    FunctionPointer.handOver(this);
+    FunctionPointer.markPassedToC(this);
     return this;
   }
 
@@ -155,7 +155,7 @@ class FunctionPointer implements Notification {
     if (!this.#bound)
       throw new TypeError("This callback has no C type yet, so no address. Give it one, as in callback(CUhostFn, fn).");
     const address = FunctionPointer.addressAs(this, this.#bound.type, "address", "this");
-    FunctionPointer.handOver(this);
+    FunctionPointer.markPassedToC(this);
     return address;
   }
 
@@ -221,14 +221,14 @@ export function callbackAddress(value: unknown, type: CallbackType, owner: strin
 
 export const isCallback = (value: unknown): boolean => FunctionPointer.is(value);
 
-export function handOver(value: unknown): void {
-  if (FunctionPointer.is(value)) FunctionPointer.handOver(value);
+export function markPassedToC(value: unknown): void {
+  if (FunctionPointer.is(value)) FunctionPointer.markPassedToC(value);
 }
 
 export function callbackCodec(type: CallbackType): Codec {
   return referenceCodec((value, owner, name) => {
     const address = callbackAddress(value, type, owner, name);
-    handOver(value);
+    markPassedToC(value);
     return { address, label: `${owner}'s \`${name}\``, callback: FunctionPointer.is(value) ? value : undefined };
   });
 }

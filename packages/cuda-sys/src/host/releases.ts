@@ -155,7 +155,7 @@ export class PendingRelease {
     return true;
   }
 
-  /** Has a queued release run next, without waiting for an idle moment. It is for one that holds up no other thread. */
+  /** Has a queued release run next, without waiting for an idle moment. Use it only if the release blocks no other thread. */
   hurry(): void {
     nativeHost().prioritizeRelease(this.#job);
   }

@@ -44,11 +44,11 @@ const stackBytes = (library: LibraryName) => (library === "nvrtc" ? 512 << 20 : 
 /** Copies a call's arguments for native code. `finish` takes the arena that comes back, and gives the result. */
 function prepare<F extends BindingFunction>(fn: F, args: Parameters<F>) {
   const [bindings, index] = findBinding(fn, "callOnThread");
-  const [, , shape, , readResult] = bindings.rows[index];
+  const [, , signature, , readResult] = bindings.rows[index];
   const address = bindings.address(index);
   const [slots, views] = capture(bindings, index, args);
 
-  const parameters = shape.slice(shape.indexOf(":") + 1).match(/\{\w+\}|\w/g) ?? [];
+  const parameters = signature.slice(signature.indexOf(":") + 1).match(/\{\w+\}|\w/g) ?? [];
   const header = new DataView(new ArrayBuffer(resultBytes + 8 * parameters.length));
   const arena = new Arena(header.byteLength);
   for (const [slot, code] of parameters.entries()) {
@@ -58,7 +58,13 @@ function prepare<F extends BindingFunction>(fn: F, args: Parameters<F>) {
     else header.setBigUint64(offset, slots.getBigUint64(valueAt(slot), true), true);
   }
   const packed = arena.pack(new Uint8Array(header.buffer));
-  const call: ThreadCall = [address, shape, ...packed, ...contextCalls(bindings.library), stackBytes(bindings.library)];
+  const call: ThreadCall = [
+    address,
+    signature,
+    ...packed,
+    ...contextCalls(bindings.library),
+    stackBytes(bindings.library),
+  ];
 
   function finish(buffer: ArrayBuffer): ReturnType<F> {
     if (buffer.byteLength === 0) {

@@ -26,7 +26,7 @@ import { usableCores } from "./usable-cores.js";
 const KINDS = { upload: 0, download: 1, downloadFresh: 2, writePinned: 3, readPinned: 4 } as const;
 const FILE_ERRORS = 2 ** 20;
 /** Each has 2 MiB of staging memory. */
-const MOST_LANES = 15;
+const MAX_THREADS = 15;
 
 /** `downloadFresh` has a target whose pages were never touched. The pinned kinds are plain parallel copies. */
 export type SliceKind = keyof typeof KINDS;
@@ -55,14 +55,14 @@ function decode(result: number): SliceResult {
   throw new FileReadError(result === -FILE_ERRORS ? "EOF" : getSystemErrorName(result + FILE_ERRORS));
 }
 
-function laneCount(): number {
+function threadCount(): number {
   const wanted = process.env.CUDA_SYS_TRANSFER_THREADS;
   if (wanted) {
-    if (/^\d+$/.test(wanted) && Number(wanted) >= 1 && Number(wanted) <= MOST_LANES) return Number(wanted);
-    throw new RangeError(`CUDA_SYS_TRANSFER_THREADS must be from 1 to ${MOST_LANES}, but is "${wanted}".`);
+    if (/^\d+$/.test(wanted) && Number(wanted) >= 1 && Number(wanted) <= MAX_THREADS) return Number(wanted);
+    throw new RangeError(`CUDA_SYS_TRANSFER_THREADS must be from 1 to ${MAX_THREADS}, but is "${wanted}".`);
   }
   const cores = usableCores();
-  return Math.min(cores > 4 ? cores - 1 : cores, MOST_LANES);
+  return Math.min(cores > 4 ? cores - 1 : cores, MAX_THREADS);
 }
 
 /**
@@ -94,7 +94,7 @@ export class TransferEngine {
     this.#id = nativeHost().openEngine(
       BigUint64Array.of(...calls, optionalCall(cuStreamWriteValue32)),
       context,
-      laneCount(),
+      threadCount(),
     );
   }
 
@@ -155,13 +155,13 @@ export class TransferEngine {
     return decode(this.#readFile(kind, address, fd, position, bytes, 0));
   }
 
-  /** Waits for what is still on the bus, for at most `microseconds` unless that is 0. Returns a `CUresult`. */
+  /** Waits for the copies in flight, for at most `microseconds` unless that is 0. Returns a `CUresult`. */
   settle(microseconds: number): number {
     checkCount("settle: microseconds", microseconds);
     return nativeHost().settleEngine(this.#id, microseconds);
   }
 
-  /** The stream of its copies, once a move has taken bytes. Work that waits for it follows what is still on the bus. */
+  /** The stream of its copies, once a move has taken bytes. Work that waits for it follows the copies in flight. */
   get stream(): bigint {
     return nativeHost().engineStream(this.#id);
   }

@@ -55,7 +55,7 @@ export function referencesIn(holder: Uint8Array & { [fixed]?: Placed[] }): Place
     if (data.getBigUint64(at, true) === reference.address) found.push([at - start, reference]);
     else references.delete(at);
   };
-  // For one element of a long array, trying its own offsets is the shorter way.
+  // For one element of a long array, looking up its own offsets is faster.
   if (8 * references.size <= holder.length) references.forEach(visit);
   else for (let at = start; at <= last; at += 8) visit(references.get(at), at);
   return found;

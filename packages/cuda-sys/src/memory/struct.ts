@@ -46,7 +46,7 @@ type Inspect = (value: unknown, options: object) => string;
 const inspect = Symbol.for("nodejs.util.inspect.custom");
 
 /** Given to a constructor in place of fields, to make it use the bytes that follow. */
-const over = Symbol();
+const useBytes = Symbol();
 type Constructor = new (fields?: unknown, bytes?: Uint8Array) => Memory;
 
 // An ArrayBuffer is aligned to 8 bytes. Beyond that, only its address tells.
@@ -56,9 +56,9 @@ function misalignment(bytes: Uint8Array, alignment: number): number {
 
 function allocate(size: number, alignment: number): Uint8Array {
   if (alignment <= 8) return new Uint8Array(new ArrayBuffer(size));
-  const room = new Uint8Array(size + alignment);
-  const start = (alignment - misalignment(room, alignment)) % alignment;
-  return room.subarray(start, start + size);
+  const padded = new Uint8Array(size + alignment);
+  const start = (alignment - misalignment(padded, alignment)) % alignment;
+  return padded.subarray(start, start + size);
 }
 
 function printed(name: string, memory: Memory, depth: number, contents: () => string): string {
@@ -93,7 +93,7 @@ class ArrayOfStructs extends Memory {
   at(index: number): Memory {
     checkInteger(index, -this.length, this.length - 1, `${this.#type.name}[${this.length}].at`, "index");
     const start = (index < 0 ? index + this.length : index) * this.#size;
-    return new this.#type(over, Memory.bytesOf(this).subarray(start, start + this.#size));
+    return new this.#type(useBytes, Memory.bytesOf(this).subarray(start, start + this.#size));
   }
 
   *[Symbol.iterator](): Iterator<Memory> {
@@ -184,11 +184,11 @@ export function struct<T extends Struct>(
     static readonly alignof = alignment;
 
     constructor(fields?: unknown, bytes?: Uint8Array) {
-      super(fields === over && bytes ? bytes : allocate(size, alignment), name);
+      super(fields === useBytes && bytes ? bytes : allocate(size, alignment), name);
       layout();
       // So that a misspelled field is an error.
       Object.preventExtensions(this);
-      if (fields !== over && fields !== undefined) initialize(this, fields);
+      if (fields !== useBytes && fields !== undefined) initialize(this, fields);
     }
 
     static offsetof(field: string): number {
@@ -206,7 +206,7 @@ export function struct<T extends Struct>(
     }
 
     static view(source: unknown, byteOffset: unknown = 0): Instance {
-      return new Instance(over, viewBytes(source, byteOffset, size, alignment, `${name}.view`));
+      return new Instance(useBytes, viewBytes(source, byteOffset, size, alignment, `${name}.view`));
     }
 
     toJSON(): Record<string, unknown> {
@@ -226,7 +226,7 @@ export function structCodec<T extends Struct>(type: StructClass<T>): Codec {
   const Nested = type as unknown as Constructor;
   const part = (memory: Memory, offset: number) => Memory.bytesOf(memory).subarray(offset, offset + type.sizeof);
   return {
-    read: (memory, offset) => new Nested(over, part(memory, offset)),
+    read: (memory, offset) => new Nested(useBytes, part(memory, offset)),
     write(memory, offset, value, owner, name) {
       if (typeof value !== "object" || value === null) {
         throw new TypeError(expected(`a ${Nested.name} or an object of its fields`, value, owner, name));

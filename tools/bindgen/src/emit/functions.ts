@@ -1,7 +1,7 @@
 import { declare } from "../c-type.js";
 import type { CFunction } from "../description.js";
 import { cannotMap, isText, type Model, type Resolved } from "../model.js";
-import type { Shapes } from "./shapes.js";
+import type { SignatureTable } from "./signatures.js";
 import { inputType, outputType, type Targets } from "./values.js";
 
 const reservedWords = /^(function|in|var|let|new|delete|default|class|export|import|interface|package|this|with)$/;
@@ -79,13 +79,13 @@ function wrapper(model: Model, targets: Targets, entry: CFunction, index: number
 }
 
 /** The library's functions, and the table by which they bind. */
-export function emitFunctions(model: Model, targets: Targets, shapes: Shapes): string[] {
+export function emitFunctions(model: Model, targets: Targets, signatures: SignatureTable): string[] {
   const { functions, library } = model.description;
   const rows = functions.map((entry) => {
     const { name, symbol, since = 0, aliases = [] } = entry;
     const reader = result(model.resolve(entry.returns), name)[1];
     const others = aliases.filter((alias) => alias !== symbol).map((alias) => `, "${alias}"`);
-    return `  [${name}, "${symbol}", "${shapes.add(model, entry, name)}", ${since}, ${reader}${others.join("")}],\n`;
+    return `  [${name}, "${symbol}", "${signatures.add(model, entry, name)}", ${since}, ${reader}${others.join("")}],\n`;
   });
   return [
     `const $bindings = new $.Bindings("${library}", ${rows.length}, () => [\n${rows.join("")}]);`,

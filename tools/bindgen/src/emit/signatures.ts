@@ -30,18 +30,18 @@ const letters: Record<string, string> = {
 const maxArguments = 32;
 
 /** Gathers the distinct machine-level signatures, and writes the C++ that calls each. */
-export class Shapes {
+export class SignatureTable {
   readonly #structs = new Map<string, string>();
-  readonly #shapes = new Map<string, { returns: string; parameters: string[] }>();
+  readonly #signatures = new Map<string, { returns: string; parameters: string[] }>();
 
-  /** Returns the shape's name, by which the addon finds it. */
+  /** Returns the signature's name, by which the addon finds it. */
   add(model: Model, signature: Signature, where: string): string {
     if (signature.parameters.length > maxArguments) throw new Error(`Cannot map ${where}: too many parameters.`);
     const returns = this.#type(model, model.resolve(signature.returns), where);
     const parameters = signature.parameters.map(({ type }) => this.#type(model, model.resolve(type), where));
     const letter = (type: string) => letters[type] ?? `{${type}}`;
     const name = `${letter(returns)}:${parameters.map(letter).join("")}`;
-    this.#shapes.set(name, { returns, parameters });
+    this.#signatures.set(name, { returns, parameters });
     return name;
   }
 
@@ -67,8 +67,8 @@ export class Shapes {
   }
 
   source(): string {
-    const shapes = [...this.#shapes].sort(([a], [b]) => (a < b ? -1 : 1));
-    const callers = shapes.map(([, { returns, parameters }], index) => {
+    const signatures = [...this.#signatures].sort(([a], [b]) => (a < b ? -1 : 1));
+    const callers = signatures.map(([, { returns, parameters }], index) => {
       const values = parameters.map((type, at) =>
         this.#structs.has(type) ? `Load<${type}>(Load<void*>(w + ${at}))` : `Load<${type}>(w + ${at})`,
       );
@@ -76,17 +76,17 @@ export class Shapes {
       const head = `void Call${index}(void* f, const uint64_t*${values.length ? " w" : ""}, void*`;
       return returns === "void" ? `${head}) {\n  ${call};\n}` : `${head} result) {\n  Store(result, ${call});\n}`;
     });
-    const rows = shapes.map(([name, { parameters }], index) => {
+    const rows = signatures.map(([name, { parameters }], index) => {
       const bits = parameters.map((type, at) => (type === "void*" || this.#structs.has(type) ? 2 ** at : 0));
       return `    {"${name}", Call${index}, ${parameters.length}, 0x${bits.reduce((a, b) => a + b, 0).toString(16)}},`;
     });
     return [
-      `${banner}#include "../shape.h"\n\nnamespace cuda_sys {\nnamespace {\n`,
+      `${banner}#include "../signature.h"\n\nnamespace cuda_sys {\nnamespace {\n`,
       ...this.#structs.values(),
       ...callers,
-      "\n}  // namespace\n\nconst Shape kShapes[] = {",
+      "\n}  // namespace\n\nconst Signature kSignatures[] = {",
       ...rows,
-      `};\nconst size_t kShapeCount = ${rows.length};\n\n}  // namespace cuda_sys\n`,
+      `};\nconst size_t kSignatureCount = ${rows.length};\n\n}  // namespace cuda_sys\n`,
     ].join("\n");
   }
 }

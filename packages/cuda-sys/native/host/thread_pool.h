@@ -11,26 +11,26 @@
 
 namespace cuda_sys {
 
-class Crew {
+class ThreadPool {
  public:
-  ~Crew();
+  ~ThreadPool();
 
-  // Runs task(0) here and task(1) to task(members - 1) on those threads that wake before task(0) returns,
-  // so the task must share its work out dynamically. Returns when all that joined have finished.
-  void Run(size_t members, const std::function<void(size_t)>& task);
+  // Runs task(0) here, and task(1) to task(thread_count - 1) on the pool. A thread that wakes after task(0) has
+  // returned is skipped, so the task must divide its work dynamically. Returns when all have finished.
+  void Run(size_t thread_count, const std::function<void(size_t)>& task);
 
  private:
-  void Work(size_t member);
+  void Work(size_t index);
 
   std::vector<std::thread> threads_;
   std::mutex mutex_;
   std::condition_variable started_;
-  // A thread that is awake takes no lock: one that slept on a contended lock would miss a short task.
+  // Atomics, so that a spinning thread takes no lock: sleeping on a contended one would make it miss a short task.
   std::atomic<const std::function<void(size_t)>*> task_{nullptr};
-  std::atomic<size_t> members_{0};
+  std::atomic<size_t> thread_count_{0};
   std::atomic<size_t> sleepers_{0};
   std::atomic<bool> stopped_{false};
-  std::atomic<uint64_t> round_{0};
+  std::atomic<uint64_t> generation_{0};
   std::atomic<size_t> working_{0};
 };
 

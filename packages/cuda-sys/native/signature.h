@@ -1,4 +1,4 @@
-// A shape is what the machine sees of a C signature. Functions of one shape share the code that calls them.
+// A C function's signature, reduced to machine types. Functions with the same one share the code that calls them.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,7 @@ namespace cuda_sys {
 constexpr size_t kMaxArguments = 32;
 constexpr size_t kResultBytes = 64;
 
-struct Shape {
+struct Signature {
   const char* name;
   // Each argument is in the low bytes of one word. For a struct the word is its address.
   void (*call)(void* function, const uint64_t* words, void* result);
@@ -20,8 +20,8 @@ struct Shape {
   uint32_t pointers;
 };
 
-// Throws if there is no such shape.
-const Shape& FindShape(const std::string& name);
+// Throws if there is no such signature.
+const Signature& FindSignature(const std::string& name);
 
 template <class T>
 T Load(const void* from) {
@@ -36,7 +36,7 @@ void Store(void* to, const T& value) {
   std::memcpy(to, &value, sizeof value);
 }
 
-extern const Shape kShapes[];
-extern const size_t kShapeCount;
+extern const Signature kSignatures[];
+extern const size_t kSignatureCount;
 
 }  // namespace cuda_sys

@@ -1,4 +1,4 @@
-#include "crew.h"
+#include "thread_pool.h"
 
 #include <chrono>
 #include <system_error>
@@ -7,11 +7,11 @@ namespace cuda_sys {
 namespace {
 
 // Long enough to bridge one turn of the event loop between two slices of a transfer.
-constexpr std::chrono::microseconds kStayAwake{200};
+constexpr std::chrono::microseconds kSpinTime{200};
 
 }  // namespace
 
-Crew::~Crew() {
+ThreadPool::~ThreadPool() {
   {
     std::lock_guard lock(mutex_);
     stopped_ = true;
@@ -20,16 +20,16 @@ Crew::~Crew() {
   for (auto& thread : threads_) thread.join();
 }
 
-void Crew::Run(size_t members, const std::function<void(size_t)>& task) {
+void ThreadPool::Run(size_t thread_count, const std::function<void(size_t)>& task) {
+  if (thread_count <= 1) return task(0);
   try {
-    while (threads_.size() + 1 < members) threads_.emplace_back(&Crew::Work, this, threads_.size() + 1);
+    while (threads_.size() + 1 < thread_count) threads_.emplace_back(&ThreadPool::Work, this, threads_.size() + 1);
   } catch (const std::system_error&) {
     // At the process's thread limit, the threads that exist do the work.
   }
-  if (members <= 1) return task(0);
-  members_ = members;
+  thread_count_ = thread_count;
   task_ = &task;
-  round_++;
+  generation_++;
   if (sleepers_ > 0) {
     {
       std::lock_guard lock(mutex_);
@@ -41,23 +41,23 @@ void Crew::Run(size_t members, const std::function<void(size_t)>& task) {
   while (working_ > 0) std::this_thread::yield();
 }
 
-void Crew::Work(size_t member) {
+void ThreadPool::Work(size_t index) {
   using Clock = std::chrono::steady_clock;
   uint64_t seen = 0;
-  auto called = [&] { return stopped_ || round_ != seen; };
+  auto has_work = [&] { return stopped_ || generation_ != seen; };
   for (;;) {
-    for (auto until = Clock::now() + kStayAwake; !called() && Clock::now() < until;) std::this_thread::yield();
-    if (!called()) {
+    for (auto until = Clock::now() + kSpinTime; !has_work() && Clock::now() < until;) std::this_thread::yield();
+    if (!has_work()) {
       std::unique_lock lock(mutex_);
       sleepers_++;
-      started_.wait(lock, called);
+      started_.wait(lock, has_work);
       sleepers_--;
     }
     if (stopped_) return;
-    seen = round_;
+    seen = generation_;
     working_++;
     const auto* task = task_.load();
-    if (task && member < members_) (*task)(member);
+    if (task && index < thread_count_) (*task)(index);
     working_--;
   }
 }
