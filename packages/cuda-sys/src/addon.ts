@@ -29,7 +29,7 @@ interface Loaded {
 const ADDONS = Symbol.for("cuda-sys.addons");
 let loaded: Loaded | undefined;
 
-// Built-in modules are fetched on demand here and in load/, since importing them costs milliseconds at start-up.
+// Built-in modules are fetched on demand throughout this package, since importing them costs milliseconds at start-up.
 function load(): Loaded {
   const { existsSync } = process.getBuiltinModule("node:fs");
   const { resolve } = process.getBuiltinModule("node:path");

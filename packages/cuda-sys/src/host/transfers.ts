@@ -1,5 +1,3 @@
-import { getSystemErrorName } from "node:util";
-import { isArrayBuffer, isUint8Array } from "node:util/types";
 import {
   cuCtxSetCurrent,
   cuEventCreate,
@@ -22,6 +20,9 @@ import { callTable, optionalCall } from "./call-tables.js";
 import { awaitWork, nativeHost } from "./completion-queue.js";
 import { bindReleaseCalls, queueRelease } from "./releases.js";
 import { usableCores } from "./usable-cores.js";
+
+const util = process.getBuiltinModule("node:util");
+const { isArrayBuffer, isUint8Array } = util.types;
 
 const KINDS = { upload: 0, download: 1, downloadFresh: 2, writePinned: 3, readPinned: 4 } as const;
 const FILE_ERRORS = 2 ** 20;
@@ -52,7 +53,7 @@ export class FileReadError extends Error {
 function decode(result: number): SliceResult {
   if (result >= 0) return { status: 0, bytes: Math.floor(result / 2), settled: result % 2 === 1 };
   if (result > -FILE_ERRORS) return { status: -result, bytes: 0, settled: false };
-  throw new FileReadError(result === -FILE_ERRORS ? "EOF" : getSystemErrorName(result + FILE_ERRORS));
+  throw new FileReadError(result === -FILE_ERRORS ? "EOF" : util.getSystemErrorName(result + FILE_ERRORS));
 }
 
 function threadCount(): number {

@@ -1,10 +1,6 @@
-import { readFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
-import { posix } from "node:path";
-
 function readOrEmpty(path: string): string {
   try {
-    return readFileSync(path, "utf8");
+    return process.getBuiltinModule("node:fs").readFileSync(path, "utf8");
   } catch {
     return "";
   }
@@ -12,6 +8,7 @@ function readOrEmpty(path: string): string {
 
 /** The smallest CPU quota, in cores, of this process's control group and those above it. */
 export function quotaCores(read: (path: string) => string = readOrEmpty): number {
+  const { posix } = process.getBuiltinModule("node:path");
   const limits = [`${read("/sys/fs/cgroup/cpu/cpu.cfs_quota_us")} ${read("/sys/fs/cgroup/cpu/cpu.cfs_period_us")}`];
   for (let group = /^0::(\/.*)$/m.exec(read("/proc/self/cgroup"))?.[1] ?? "/"; ; group = posix.dirname(group)) {
     limits.push(read(posix.join("/sys/fs/cgroup", group, "cpu.max")));
@@ -26,5 +23,5 @@ export function quotaCores(read: (path: string) => string = readOrEmpty): number
 
 /** The cores this process may keep busy. Before Node 22, `availableParallelism` ignores a container's quota. */
 export function usableCores(): number {
-  return Math.min(availableParallelism(), quotaCores());
+  return Math.min(process.getBuiltinModule("node:os").availableParallelism(), quotaCores());
 }

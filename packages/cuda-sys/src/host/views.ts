@@ -1,9 +1,9 @@
-import { constants } from "node:buffer";
 import { checkAddress, checkCount } from "./argument-checks.js";
 import { closeTicket, isWorker, nativeHost, openTicket } from "./completion-queue.js";
 import { heapLimit } from "./external-memory.js";
 import type { PendingRelease } from "./releases.js";
 
+const { constants } = process.getBuiltinModule("node:buffer");
 const isNodeWorker = () => isWorker() && !process.versions.bun && !process.versions.deno;
 
 function create(address: bigint, byteLength: number, releaseId: number, ticket: number): [ArrayBuffer, object] {

@@ -1,0 +1,30 @@
+// What an import loads, which is most of what it costs.
+import { runScript } from "cuda-testing";
+import { expect, test } from "vitest";
+
+const HOOKS = `
+  import { writeSync } from "node:fs";
+  export function load(url, context, next) {
+    writeSync(1, url + "\\n");
+    return next(url, context);
+  }`;
+
+async function modulesLoadedBy(entry: string): Promise<string[]> {
+  const { code, stdout } = await runScript(`
+    process.getBuiltinModule("node:module").register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(HOOKS)}`)});
+    await import("${entry}");`);
+  expect(code).toBe(0);
+  return stdout.trim().split("\n");
+}
+
+test("cuda-memory loads the bindings of the driver and NVRTC only", async () => {
+  const loaded = await modulesLoadedBy("cuda-memory");
+  const bindings = loaded.flatMap((url) => /cuda-sys\/dist\/generated\/(\w+)\.js$/.exec(url)?.[1] ?? []);
+  expect(bindings.sort()).toEqual(["driver", "nvrtc"]);
+});
+
+test("cuda-sys/host loads three files, and imports no built-in module", async () => {
+  const loaded = await modulesLoadedBy("cuda-sys/host");
+  const names = loaded.map((url) => url.replace(/.*cuda-sys\/dist\//, ""));
+  expect(names.sort()).toEqual(["generated/driver.js", "host.js", "shared-core.js"]);
+});
