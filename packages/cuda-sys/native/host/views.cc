@@ -1,15 +1,15 @@
 // ArrayBuffers over native memory, and finding out when none can reach that memory any more.
 //
 // JavaScript can move a buffer's memory to a new object, even in another thread, leaving the original detached. So the
-// memory is unreachable only if we find the original still attached, or if its finalizer runs in an ordinary
-// collection.
+// memory is unreachable only if the original is still attached at the end, or is finalized by a normal collection.
 //
 // At teardown Node finalizes every external buffer before any cleanup hook, even if an alias lives on. To tell that
 // from a collection, each view is created between two guards, external buffers that are never collected. Whether the
 // runtime finalizes oldest or newest first, a guard comes before the view and marks it as tearing down.
 //
-// V8 frees a collected buffer's memory later, on a sweeper thread. Until then the buffer looks as if it was moved, and
-// would be leaked. So a Worker's event loop stays alive while views are unswept, and its end finishes the sweeping.
+// V8 frees a collected buffer's memory later, on a sweeper thread. Until then the buffer looks as if it was moved, so a
+// Worker's end would leak it. The event loop therefore stays alive while views are unswept, and a Worker that ends
+// anyway finishes the sweeping first.
 //
 // Bun and Deno run these finalizers inside the collector or on its threads, where Node-API must not be called.
 #include <atomic>
