@@ -1,5 +1,5 @@
-// Makes the repository itself a package, for `npm install git+...`: builds the four packages, puts them where they
-// resolve each other, and gives each of their entry points a module that the root's `exports` leads to.
+// Makes the repository itself a package, for `npm install git+...`: builds the four packages, puts them and their
+// dependencies where they resolve each other, and gives each entry point a module that the root's `exports` leads to.
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
@@ -25,6 +25,12 @@ for (const name of readdirSync("packages")) {
   for (const part of ["package.json", "build/Release", ...manifest.files]) {
     if (!existsSync(join(source, part))) continue;
     cpSync(join(source, part), join("dist/node_modules", name, part), { recursive: true });
+  }
+  // The locked versions. None has dependencies of its own, which would have to be copied too.
+  for (const [dependency, range] of Object.entries(manifest.dependencies ?? {})) {
+    if (range.startsWith("workspace:")) continue;
+    const installed = realpathSync(join(source, "node_modules", dependency));
+    cpSync(installed, join("dist/node_modules", dependency), { recursive: true });
   }
   for (const path of Object.keys(manifest.exports).filter((path) => !path.endsWith(".json"))) {
     const specifier = name + path.slice(1);

@@ -15,8 +15,9 @@ test("the last commit installs from a git URL and runs saxpy", async () => {
   const commit = (await project.run(["git", "-C", repositoryRoot, "rev-parse", "HEAD"])).trim();
   await project.run(["npm", "install", `git+${pathToFileURL(repositoryRoot).href.replace(/\/$/, "")}#${commit}`]);
 
-  const saxpy = readFileSync(project.path("saxpy.ts"), "utf8");
-  project.write("saxpy.ts", saxpy.replace('"cuda-memory"', '"cuda-typescript"'));
+  for (const file of ["saxpy.ts", "utf16-file.js"]) {
+    project.write(file, readFileSync(project.path(file), "utf8").replace('"cuda-memory"', '"cuda-typescript"'));
+  }
   project.write(
     "layers.ts",
     `import { Context } from "cuda-typescript";
@@ -28,6 +29,7 @@ test("the last commit installs from a git URL and runs saxpy", async () => {
 
   const simulated = { NODE_OPTIONS: "--import cuda-typescript/cuda-sim/register" };
   expect(await project.run(["node", "saxpy.js"], simulated)).toBe(SAXPY_OUTPUT);
+  expect(await project.run(["node", "utf16-file.js"], simulated)).toBe("Größe\n");
   expect(await project.run(["node", "layers.js"], simulated)).toBe("true 0\n");
   expect(await project.run(["node_modules/.bin/cuda-doctor"], simulated)).toMatch(/simulator/i);
 });

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { entryPoints, packageFolder, packageNames, readManifest, repositoryRoot } from "../src/repository.js";
@@ -38,9 +38,11 @@ describe.for(LAYERS)("%s, with the layers below it and no compiler", (layer) => 
   beforeAll(() => project.install(layers, bare).then(() => {}));
   afterAll(() => project[Symbol.dispose]());
 
-  test("brings nothing else with it", () => {
-    const installed = readdirSync(project.path("node_modules")).filter((name) => !name.startsWith("."));
-    expect(installed).toEqual(layers.toSorted());
+  test("brings nothing else with it but cuda-safe's decoder", () => {
+    const { packages } = JSON.parse(readFileSync(project.path("package-lock.json"), "utf8"));
+    const installed = Object.keys(packages).flatMap((path) => path.split("node_modules/").slice(1));
+    const decoder = layers.includes("cuda-safe") ? ["@exodus/bytes"] : [];
+    expect(installed.toSorted()).toEqual([...layers, ...decoder].toSorted());
   });
 
   test.for([
@@ -69,6 +71,10 @@ describe("all four packages", () => {
 
   test("run saxpy", async () => {
     expect(await project.run(["node", ...runSaxpy])).toBe(SAXPY_OUTPUT);
+  });
+
+  test("compile a file saved as UTF-16", async () => {
+    expect(await project.run(["node", "--import", "cuda-sim/register", "utf16-file.js"])).toBe("Größe\n");
   });
 
   test("run saxpy on glibc 2.28", async () => {

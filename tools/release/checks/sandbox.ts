@@ -1,8 +1,8 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { repositoryRoot } from "../src/repository.js";
+import { basename, dirname, join } from "node:path";
+import { packageFolder, packageNames, readManifest, repositoryRoot } from "../src/repository.js";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -65,15 +65,27 @@ export class Sandbox implements Disposable {
     return this.run([...tsc, ...options.split(" "), "--typeRoots", join(tools, "@types"), ...files]);
   }
 
-  /** Installs packed packages with an empty cache and no network. */
+  /** Installs packed packages with an empty cache and no network. Their dependencies are copied from the workspace. */
   install(names: string[], environment?: Environment): Promise<string> {
     const offline = ["--offline", "--cache", this.path(".cache/npm")];
-    return this.run(["npm", "install", ...offline, ...names.map(tarball)], environment);
+    const dependencies = names.flatMap((name) =>
+      thirdPartyDependencies(name).map((dependency) => {
+        const installed = realpathSync(join(packageFolder(name), "node_modules", dependency));
+        const packed = this.path(`${dependency.replace("/", "-")}.tgz`);
+        execFileSync("tar", ["-czf", packed, "-C", dirname(installed), basename(installed)]);
+        return packed;
+      }),
+    );
+    return this.run(["npm", "install", ...offline, ...names.map(tarball), ...dependencies], environment);
   }
 
   [Symbol.dispose](): void {
     rmSync(this.folder, { recursive: true, force: true });
   }
+}
+
+function thirdPartyDependencies(name: string): string[] {
+  return Object.keys(readManifest(packageFolder(name)).dependencies ?? {}).filter((key) => !packageNames.includes(key));
 }
 
 export function tarball(name: string): string {

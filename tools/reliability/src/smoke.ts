@@ -1,6 +1,9 @@
 // A short pass through all three layers, for runtimes that cannot run the suite.
 import assert from "node:assert/strict";
-import { compile, DeviceBuffer, DisposedError, PinnedBuffer, trim } from "cuda-memory";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { compile, compileFileSync, DeviceBuffer, DisposedError, PinnedBuffer, trim } from "cuda-memory";
 import { cuDeviceGetCount, cuInit } from "cuda-sys/driver";
 import { compare, pattern } from "./kernels.js";
 import { largeFile } from "./large-file.js";
@@ -29,6 +32,16 @@ assert.deepEqual([cuInit(0), cuDeviceGetCount(count), count[0] > 0], [0, 0, true
   for (const a of [1, -3]) module.kernel("saxpy").launch({ threads: 3 }, 3, a, x, y);
   y.readSync(inner);
   assert.deepEqual([...new Float32Array(inner.buffer)], [0, -10, -8, -6, 0]);
+}
+
+const folder = mkdtempSync(join(tmpdir(), "cuda-smoke-"));
+try {
+  const file = join(folder, "empty.cu");
+  writeFileSync(file, "\uFEFF__global__ void empty() {}", "utf16le");
+  using module = compileFileSync(file, { cache: false });
+  module.kernel("empty").launch({ threads: 1 });
+} finally {
+  rmSync(folder, { recursive: true });
 }
 
 const values = pattern(3 << 20, 1);

@@ -2,15 +2,16 @@ import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "n
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import type { Request } from "./options.js";
 import { quietly } from "./quietly.js";
-import { checkRegularFile, decodeText } from "./source-file.js";
+import { checkRegularFile } from "./source-file.js";
 import { withoutComments } from "./source-scan.js";
+import { decodeHeader } from "./source-text.js";
 
 /** What a compile may read from disk, apart from the toolkit's own headers. */
 export interface IncludedFiles {
   texts: string[];
   /** Each place searched that has a file, followed by that file's real path. */
   resolved: string[];
-  /** The same files as in-memory headers, if NVRTC could not read one itself: it refuses a byte order mark. */
+  /** The same files as in-memory headers, if NVRTC must not read one of them from disk. Otherwise empty. */
   converted: [name: string, text: string][];
   /** Stamps of the user's files and folders that the toolkit's headers could reach in place of their own. */
   shadows: string[];
@@ -117,7 +118,8 @@ export function findIncludedFiles(request: Request, toolkit: readonly string[]):
       complete = false;
       return undefined;
     }
-    const file = { text: decodeText(bytes), folder };
+    const file = { text: decodeHeader(bytes), folder };
+    // NVRTC itself reads only UTF-8 with no byte order mark, and LF or CRLF.
     readable &&= file.text === bytes.toString().replaceAll("\r\n", "\n");
     files.set(path, file);
     pending.push(file);

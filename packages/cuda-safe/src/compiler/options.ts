@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe } from "../values/describe.js";
-import { normalizeText } from "./source-file.js";
+import { normalizeText } from "./source-text.js";
 
 export interface CompileOptions {
   /** Template instances to compile, such as `"step<float>"`. Other kernels need no listing. */

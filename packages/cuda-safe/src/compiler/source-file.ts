@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe } from "../values/describe.js";
 import { Semaphore } from "../values/semaphore.js";
+import { decodeText } from "./source-text.js";
 
 export interface SourceFile {
   source: string;
@@ -12,25 +13,13 @@ export interface SourceFile {
   folder: string;
 }
 
-/** Drops a byte order mark and gives every line the same ending. */
-export function normalizeText(text: string): string {
-  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-}
-
-/** Reads UTF-8, or UTF-16 where a byte order mark says so. */
-export function decodeText(bytes: Uint8Array): string {
-  const mark = (bytes[0] << 8) | bytes[1];
-  const encoding = mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8";
-  return normalizeText(new TextDecoder(encoding).decode(bytes));
-}
-
 function absolutePath(path: unknown): string {
   if (path instanceof URL || (typeof path === "string" && path.startsWith("file://"))) return fileURLToPath(path);
   if (typeof path === "string" && path !== "" && !/[\0\n]/.test(path)) return resolve(path);
   throw new TypeError(`compileFile: expected a path or a file URL, but got ${describe(path)}.`);
 }
 
-function sourceFile(name: string, bytes: Uint8Array): SourceFile {
+function sourceFile(name: string, bytes: Buffer): SourceFile {
   const source = decodeText(bytes);
   if (source.includes("\0")) {
     throw new TypeError(
@@ -67,20 +56,15 @@ export async function readSource(path: string | URL): Promise<SourceFile> {
 
 export function readSourceSync(path: string | URL): SourceFile {
   const name = absolutePath(path);
-  const attempt = <T>(read: (name: string) => T): T => {
+  const read = <T>(operation: () => T): T => {
     try {
-      return read(name);
+      return operation();
     } catch (error) {
       return unreadable(name, error);
     }
   };
-  checkRegularFile(
-    "compileFile:",
-    name,
-    attempt((file) => statSync(file)),
-  );
-  return sourceFile(
-    name,
-    attempt((file) => readFileSync(file)),
-  );
+  const status = read(() => statSync(name));
+  checkRegularFile("compileFile:", name, status);
+  const bytes = read(() => readFileSync(name));
+  return sourceFile(name, bytes);
 }

@@ -16,14 +16,14 @@ export interface Scan {
   hasEnums: boolean;
 }
 
-const commentOrLiteral =
-  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\bR"(\w{0,16})\([\s\S]*?(?:\)\1"|$)|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|(?<!\d\w{0,32})'(?:[^'\\\n]|\\.){1,10}'/g;
+export const COMMENT_OR_LITERAL =
+  /\/\/(?:.*\\\n)*.*|\/\*[\s\S]*?(?:\*\/|$)|R(?<=\b(?:u8|[uUL])?R)"(\w{0,16})\([\s\S]*?(?:\)\1"|$)|"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"?|(?<!\d\w{0,32})'(?:[^'\\\n]|\\.){1,10}'/g;
 
 /** Joins continued lines and blanks out comments. */
 export function withoutComments(text: string): string {
   return text
     .replace(/\\\r?\n/g, "")
-    .replace(commentOrLiteral, (match) => (match[0] === "/" ? " " : match[0] === "R" ? '""' : match));
+    .replace(COMMENT_OR_LITERAL, (match) => (match[0] === "/" ? " " : match[0] === "R" ? '""' : match));
 }
 
 export const DIRECTIVE_LINE = /^[ \t]*#.*/gm;
