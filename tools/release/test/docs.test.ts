@@ -2,7 +2,6 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { findBrokenLinks } from "../dist/docs/links.js";
 import { needsTypeScript } from "./needs-typescript.js";
 
 function writePage(...lines: string[]): string {
@@ -13,18 +12,28 @@ function writePage(...lines: string[]): string {
   return join(folder, "page.md");
 }
 
-test("a link must lead to a file and a heading, unless it is code or a web address", () => {
+test("a link must lead to a file and a heading, unless it is code or a web address", async (context) => {
+  needsTypeScript(context);
+  const { findBrokenLinks } = await import("../dist/docs/links.js");
   const page = writePage(
     "# Top",
-    "[a](other.md#view-and-fences) [b](#top) [c](https://example.com/x) `calls[0](gone)`",
+    "[a](other.md#view-and-fences) [b](#top) [c](https://example.com/x) [line](other.md#L2) `calls[0](gone)`",
     "```js",
     "calls[0](gone);",
     "```",
-    "[d](gone.md) ![e](other.md#gone)",
+    "![d](gone.md) [e](other.md#gone)",
+    "",
+    "| Table |",
+    "| ----- |",
+    "| [f](#nowhere) [g][reference] |",
+    "",
+    "[reference]: lost.md",
   );
-  expect(findBrokenLinks(page)).toEqual([
-    `${page}:6: gone.md leads to no file`,
-    `${page}:6: other.md#gone leads to no heading`,
+  expect((await findBrokenLinks([page])).toSorted()).toEqual([
+    expect.stringMatching(/page.md:10: Cannot find heading for `#nowhere`/),
+    expect.stringMatching(/page.md:12: Cannot find file `lost.md`/),
+    expect.stringMatching(/page.md:6: Cannot find file `gone.md`/),
+    expect.stringMatching(/page.md:6: Cannot find heading for `#gone` in `other.md`/),
   ]);
 });
 
