@@ -1,15 +1,9 @@
 import { type MemcpyKind, memcpy, memcpyAsync, memcpyKind, type TransferOptions } from "cuda-safe";
 import { checkOptions, describe, rejectInsteadOfThrow } from "cuda-safe/extension";
-import type { HostArray, TypeOfArray } from "./host-array.js";
-import { type BufferOf, type CopyOperand, matchTypes, typed } from "./operand.js";
+import { type CopyOperand, matchTypes, type SameElements, type SameInGenericCode, typed } from "./operand.js";
 
 /** What can be copied to `Target`. */
-export type SourceFor<Target extends CopyOperand> =
-  Target extends BufferOf<infer T>
-    ? CopyOperand<T>
-    : Target extends HostArray
-      ? CopyOperand<TypeOfArray<Target>> | (Target extends Uint16Array ? BufferOf<"f16" | "bf16"> : never)
-      : never;
+export type SourceFor<Target extends CopyOperand> = SameElements<Target> | SameInGenericCode<Target>;
 
 const COPY_OPTIONS = ["stream", "context", "signal"];
 

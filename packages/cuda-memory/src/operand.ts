@@ -2,7 +2,7 @@
 import { isAnyArrayBuffer, isDataView } from "node:util/types";
 import { DisposedError, type ElementType, Memory, type MemoryLike, memoryOf } from "cuda-safe";
 import { describe, recordCopy, recordedHalfType } from "cuda-safe/extension";
-import { arrayName, type HostArray, holds, typeOfArray } from "./host-array.js";
+import { arrayName, type HostArray, holds, type TypeOfArray, typeOfArray } from "./host-array.js";
 
 /** A `DeviceBuffer`, `PinnedBuffer` or `ManagedBuffer`, as a copy sees it. */
 export interface BufferOf<T extends ElementType = ElementType> extends MemoryLike {
@@ -11,6 +11,17 @@ export interface BufferOf<T extends ElementType = ElementType> extends MemoryLik
 }
 
 export type CopyOperand<T extends ElementType = ElementType> = BufferOf<T> | HostArray<T>;
+
+/** The buffers and arrays with the element type of `Target`. */
+export type SameElements<Target> =
+  Target extends BufferOf<infer T>
+    ? CopyOperand<T>
+    : Target extends HostArray
+      ? CopyOperand<TypeOfArray<Target>> | (Target extends Uint16Array ? BufferOf<"f16" | "bf16"> : never)
+      : never;
+
+/** TypeScript cannot evaluate `SameElements` for an array whose element type is generic. This needs no evaluating. */
+export type SameInGenericCode<Target> = NoInfer<Target | (BufferOf & { toArraySync(): Target })>;
 
 export function isBuffer(value: unknown): value is BufferOf {
   return typeof value === "object" && value !== null && memoryOf in value && "type" in value;

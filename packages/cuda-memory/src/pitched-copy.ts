@@ -9,15 +9,22 @@ import {
   type TransferOptions,
 } from "cuda-safe";
 import { checkInteger, checkOptions, rejectInsteadOfThrow } from "cuda-safe/extension";
-import type { SourceFor } from "./copy.js";
 import { PitchedBuffer } from "./device-buffer.js";
-import { type CopyOperand, matchTypes, type Typed, typed } from "./operand.js";
+import {
+  type CopyOperand,
+  matchTypes,
+  type SameElements,
+  type SameInGenericCode,
+  type Typed,
+  typed,
+} from "./operand.js";
 
 /** What a pitched copy reads or writes. */
 export type SideData = CopyOperand | CudaArray;
 
 /** What can be copied to `Data`. A `CudaArray`'s format is checked only at run time. */
-export type SourceDataFor<Data extends SideData> = Data extends CopyOperand ? SourceFor<Data> | CudaArray : SideData;
+export type SourceDataFor<Data extends SideData> =
+  CudaArray | (Data extends CudaArray ? CopyOperand : SameElements<Data>) | SameInGenericCode<Data>;
 
 /** A place in linear data, counted in its elements, or in a `CudaArray`, counted in its texels. */
 export interface Placed2D<Data = SideData> {
@@ -54,17 +61,18 @@ const SIZE = {
   copy3D: ["width", "height", "depth", "stream", "context", "signal"],
 };
 
-type Doing = keyof typeof PLACE;
+type Operation = keyof typeof PLACE;
 
-function placeOf(doing: Doing, role: string, side: Side3D): Placed3D {
+function placeOf(doing: Operation, role: string, side: Side3D): Placed3D {
   const placed = typeof side === "object" && side !== null && !(Symbol.toStringTag in side) && "data" in side;
   return (placed ? { ...checkOptions(`${doing}: the ${role}`, side, PLACE[doing]) } : { data: side }) as Placed3D;
 }
 
 const START = { width: "x", height: "y", depth: "z" } as const;
+type Axis = keyof typeof START;
 
 /** What is left along one axis of the first of `places` that has a shape. Arrays come first, as they set the unit. */
-function rest(doing: Doing, axis: keyof typeof START, places: Placed3D[]): number {
+function remaining(doing: Operation, axis: Axis, places: Placed3D[]): number {
   const shaped =
     places.find(({ data }) => data instanceof CudaArray) ??
     places.find(({ data }) => doing === "copy2D" && data instanceof PitchedBuffer);
@@ -73,32 +81,49 @@ function rest(doing: Doing, axis: keyof typeof START, places: Placed3D[]): numbe
   return extent - checkInteger(`${doing}: ${START[axis]}`, shaped[START[axis]] ?? 0, 0, extent);
 }
 
-function resolve(doing: Doing, role: string, place: Placed3D): [Region, Typed] {
+function typeOf(doing: Operation, role: string, { data }: Placed3D): Typed {
+  return data instanceof CudaArray
+    ? { type: data.format as ElementType, ordinary: false, value: data }
+    : typed(doing, role, data);
+}
+
+/** A size in elements. */
+type Box = Record<Axis, number>;
+
+const MAX_PITCH_BYTES = 2 ** 31 - 1;
+
+/** Converts a place to bytes. The ranges are checked first, since cuda-safe's errors would count bytes. */
+function toRegion(what: string, place: Placed3D, box: Box, elementBytes: number): Region {
   const { data } = place;
-  if (data instanceof CudaArray) return [place, { type: data.format as ElementType, ordinary: false, value: data }];
-  const found = typed(doing, role, data);
-  const bytes = (name: string, count: number) =>
-    checkInteger(`${doing}: the ${role}'s ${name}`, count) * elementSize(found.type);
-  const pitch = place.pitch ?? (data instanceof PitchedBuffer ? data.pitch : undefined);
-  return [
-    { ...place, x: bytes("x", place.x ?? 0), pitch: pitch === undefined ? undefined : bytes("pitch", pitch) },
-    found,
-  ];
+  if (data instanceof CudaArray) return place;
+  const [x, y, z] = Object.values(START).map((axis) => checkInteger(`${what}'s ${axis}`, place[axis] ?? 0));
+  const pitched = data instanceof PitchedBuffer ? data : undefined;
+  // A pitched buffer's padding is copied only if the pitch is given.
+  if (pitched && place.pitch === undefined && x + box.width > pitched.width) {
+    throw new RangeError(`${what} is ${pitched.width} elements wide, too narrow for ${box.width} from x = ${x}.`);
+  }
+  const maxPitch = Math.floor(MAX_PITCH_BYTES / elementBytes);
+  const pitch = checkInteger(`${what}'s pitch`, place.pitch ?? pitched?.pitch ?? box.width, 0, maxPitch);
+  if (x + box.width > pitch) {
+    throw new RangeError(`${what}'s pitch is ${pitch} elements, too small for rows of ${box.width} from x = ${x}.`);
+  }
+  const rows = checkInteger(`${what}'s height`, place.height ?? y + box.height, y + box.height);
+  const needed = ((z + box.depth - 1) * rows + y + box.height - 1) * pitch + x + box.width;
+  if (box.width * box.height * box.depth > 0 && needed > data.length) {
+    throw new RangeError(`${what} has ${data.length} elements, but the copy needs ${needed}.`);
+  }
+  return { ...place, x: x * elementBytes, pitch: pitch * elementBytes };
 }
 
-/** A pitched buffer's padding is copied only by those who name the pitch. */
-function checkWidth(doing: Doing, role: string, { data, pitch, x = 0 }: Placed3D, widthBytes: number): void {
-  if (!(data instanceof PitchedBuffer) || pitch !== undefined) return;
-  const width = widthBytes / elementSize(data.type);
-  if (x + width <= data.width) return;
-  throw new RangeError(`${doing}: the ${role} is ${data.width} elements wide, too narrow for ${width} from x = ${x}.`);
-}
-
-function inBytes(doing: Doing, to: Side3D, from: Side3D, options?: Copy3DOptions): [Region, Region, Memcpy3DOptions] {
+function inBytes(
+  doing: Operation,
+  to: Side3D,
+  from: Side3D,
+  options?: Copy3DOptions,
+): [Region, Region, Memcpy3DOptions] {
   const { width, height, depth, ...transfer } = checkOptions(doing, options, SIZE[doing]);
-  const places = [placeOf(doing, "source", from), placeOf(doing, "target", to)];
-  const [source, sourceType] = resolve(doing, "source", places[0]);
-  const [target, targetType] = resolve(doing, "target", places[1]);
+  const [source, target] = [placeOf(doing, "source", from), placeOf(doing, "target", to)];
+  const [sourceType, targetType] = [typeOf(doing, "source", source), typeOf(doing, "target", target)];
   matchTypes(doing, targetType, sourceType);
   const arrays = [target.data, source.data].filter((data) => data instanceof CudaArray);
   if (arrays.length === 2 && arrays[0].channels !== arrays[1].channels) {
@@ -106,16 +131,19 @@ function inBytes(doing: Doing, to: Side3D, from: Side3D, options?: Copy3DOptions
       `${doing}: the target has ${arrays[0].channels} channels, but the source has ${arrays[1].channels}.`,
     );
   }
-  const size = (axis: keyof typeof START, given: number | undefined) =>
-    given === undefined ? rest(doing, axis, places) : checkInteger(`${doing}: ${axis}`, given);
+  const size = (axis: Axis, given: number | undefined) =>
+    given === undefined ? remaining(doing, axis, [source, target]) : checkInteger(`${doing}: ${axis}`, given);
   const box = {
-    widthBytes: size("width", width) * (arrays[0]?.texelBytes ?? elementSize(targetType.type)),
+    width: size("width", width) * (arrays[0]?.channels ?? 1),
     height: size("height", height),
     depth: doing === "copy3D" ? size("depth", depth) : 1,
   };
-  checkWidth(doing, "source", places[0], box.widthBytes);
-  checkWidth(doing, "target", places[1], box.widthBytes);
-  return [target, source, { ...box, ...transfer }];
+  const elementBytes = elementSize(targetType.type);
+  return [
+    toRegion(`${doing}: the target`, target, box, elementBytes),
+    toRegion(`${doing}: the source`, source, box, elementBytes),
+    { widthBytes: box.width * elementBytes, height: box.height, depth: box.depth, ...transfer },
+  ];
 }
 
 /** Copies a rectangle between any two of typed array, buffer and `CudaArray`, of equal element type. */

@@ -196,6 +196,25 @@ test("a bad box is refused before a byte moves", async () => {
   expect(await data.toArray()).toEqual(new Float32Array(12));
 });
 
+test("range errors count elements", async () => {
+  using data = DeviceBuffer.alloc("f64", 12);
+  using pairs = Context.default().createArray({ width: 4, height: 3, format: "f32", channels: 2 });
+  const [values, box] = [new Float64Array(12), { width: 4, height: 3 }];
+  await expect(copy2D({ data, pitch: 5, x: 2 }, values, box)).rejects.toThrow(
+    new RangeError("copy2D: the target's pitch is 5 elements, too small for rows of 4 from x = 2."),
+  );
+  expect(() => copy2DSync(data, { data: values, pitch: 5, x: 1 }, box)).toThrow(
+    new RangeError("copy2D: the source has 12 elements, but the copy needs 15."),
+  );
+  expect(() => copy2DSync({ data, pitch: 2 ** 28 }, values, box)).toThrow(
+    `pitch must be a whole number from 0 to ${2 ** 28 - 1}, but got ${2 ** 28}.`,
+  );
+  expect(() => copy2DSync(new Float32Array(23), pairs)).toThrow("the target has 23 elements, but the copy needs 24.");
+  expect(() => copy3DSync({ data, height: 2, z: 1 }, values, { width: 4, height: 1, depth: 2 })).toThrow(
+    "copy3D: the target has 12 elements, but the copy needs 20.",
+  );
+});
+
 test("a pitched buffer keeps its rows as another type", async () => {
   using image = DeviceBuffer.allocPitched("i16", 3, 2);
   await copy2D(image, Int16Array.of(1, 2, 3, 4, 5, 6));

@@ -4,7 +4,9 @@ import {
   compile,
   copy,
   copy2D,
+  copy2DSync,
   copy3D,
+  copy3DSync,
   copySync,
   Device,
   DeviceBuffer,
@@ -59,6 +61,36 @@ export async function duplicate<T extends ElementType>(source: DeviceBuffer<T>):
   await target.write(await source.toArray());
   return target;
 }
+export async function generic<T extends ElementType, U extends ElementType>(
+  b: DeviceBuffer<T>,
+  other: DeviceBuffer<U>,
+) {
+  const [values, pinned, size] = [await b.toArray(), PinnedBuffer.alloc(b.type, 1), { width: 1, height: 1 }];
+  await copy(await b.toArray(), b);
+  await copy(await pinned.view(), b);
+  await copy(values, await b.toArray());
+  copySync(b.toArraySync(), pinned);
+  await copy2D(b, b, size);
+  await copy2D(DeviceBuffer.allocPitched(b.type, 1, 1), values);
+  await copy2D({ data: pinned, pitch: 1 }, { data: b, x: 1 }, size);
+  await copy2D(values, b, size);
+  await copy2D({ data: values, pitch: 1 }, { data: b, x: 1 }, size);
+  await copy3D(array, b);
+  copy2DSync(values, array);
+  copy3DSync(b, { data: array });
+  // @ts-expect-error
+  copy(values, other);
+  // @ts-expect-error
+  copy(values, f32);
+  // @ts-expect-error
+  copy(new Float32Array(1), b);
+  // @ts-expect-error
+  copy2D(b, other, size);
+  // @ts-expect-error
+  copy2D(b, new Float32Array(1), size);
+  // @ts-expect-error
+  copy2D({ data: values }, other, size);
+}
 
 copy(f32, new Float32Array(1));
 copy(new Float32Array(1), f32);
@@ -86,6 +118,14 @@ copySync(f32, f64);
 copy(f16, bf16);
 // @ts-expect-error
 copy(bf16, new Float16Array(1));
+// @ts-expect-error
+copy(await f32.toArray(), f64);
+// @ts-expect-error
+copy(new Float16Array(1), bf16);
+// @ts-expect-error
+copy2D(await f32.toArray(), f64, { width: 1, height: 1 });
+// @ts-expect-error
+copy2D(f16, bf16, { width: 1, height: 1 });
 // @ts-expect-error
 copy(f32, [1]);
 // @ts-expect-error
