@@ -1,4 +1,4 @@
-// From a kind of memory to the class of its buffers. The classes register themselves, as they extend their user.
+// Maps each kind of memory to its buffer class. The classes register themselves, to avoid an import cycle.
 import type { ElementType, Memory, MemoryKind } from "cuda-safe";
 import type { DeviceBuffer } from "./device-buffer.js";
 import type { ManagedBuffer, PinnedBuffer } from "./host-buffer.js";

@@ -1,6 +1,6 @@
 import { type MemcpyKind, memcpy, memcpyAsync, memcpyKind, type TransferOptions } from "cuda-safe";
 import { checkOptions, describe, rejectInsteadOfThrow } from "cuda-safe/extension";
-import { type CopyOperand, matchTypes, type SameElements, type SameInGenericCode, typed } from "./operand.js";
+import { type CopyOperand, checkOperand, matchTypes, type SameElements, type SameInGenericCode } from "./operand.js";
 
 /** What can be copied to `Target`. */
 export type SourceFor<Target extends CopyOperand> = SameElements<Target> | SameInGenericCode<Target>;
@@ -9,7 +9,7 @@ const COPY_OPTIONS = ["stream", "context", "signal"];
 
 function checkCopy(target: CopyOperand, source: CopyOperand, options: TransferOptions | undefined): void {
   checkOptions("copy", options, COPY_OPTIONS);
-  matchTypes("copy", typed("copy", "target", target), typed("copy", "source", source));
+  matchTypes("copy", checkOperand("copy", "target", target), checkOperand("copy", "source", source));
   if (target.length === source.length) return;
   throw new RangeError(
     `copy: the target ${describe(target)} has ${target.length} elements, but the source ${describe(source)} has ` +
@@ -29,7 +29,7 @@ export function copy<Target extends CopyOperand>(
   });
 }
 
-/** The blocking twin of `copy`. */
+/** The blocking form of `copy`. */
 export function copySync<Target extends CopyOperand>(
   target: Target,
   source: SourceFor<Target>,
@@ -41,7 +41,7 @@ export function copySync<Target extends CopyOperand>(
 
 /** The direction of `copy(target, source)`. Pinned memory is on the host; with managed memory it is `"default"`. */
 export function copyKind(target: CopyOperand, source: CopyOperand): MemcpyKind {
-  typed("copyKind", "target", target);
-  typed("copyKind", "source", source);
+  checkOperand("copyKind", "target", target);
+  checkOperand("copyKind", "source", source);
   return memcpyKind(target, source);
 }

@@ -1,4 +1,4 @@
-// Between counts of elements and counts of bytes.
+// Conversions and checks between element counts and byte counts.
 import { type ElementType, elementSize, type Memory } from "cuda-safe";
 import { checkInteger, parseElementType } from "cuda-safe/extension";
 
@@ -7,7 +7,7 @@ export function byteCount(what: string, type: ElementType, length: number): numb
   return checkInteger(what, length, 0, Math.floor(Number.MAX_SAFE_INTEGER / size)) * size;
 }
 
-export function checkWhole(doing: string, memory: Memory, type: ElementType): void {
+export function checkElementAligned(doing: string, memory: Memory, type: ElementType): void {
   const size = elementSize(parseElementType(type));
   if (memory.byteLength % size !== 0)
     throw new RangeError(`${doing}: ${memory.byteLength} bytes are not a whole number of ${type} elements.`);

@@ -37,9 +37,9 @@ export function typeOfArray(value: unknown): ElementType | undefined {
   return ArrayBuffer.isView(value) ? TYPES[(value as HostArray)[Symbol.toStringTag]] : undefined;
 }
 
-/** Whether an array of `held` holds elements of `type` as they are. For the 16-bit floats, `u16` means their bits. */
-export function holds(held: ElementType, type: ElementType): boolean {
-  return held === type || (held === "u16" && (type === "f16" || type === "bf16"));
+/** Whether an array of `arrayType` can store `type` with no conversion. A `u16` array can store 16-bit floats' bits. */
+export function holds(arrayType: ElementType, type: ElementType): boolean {
+  return arrayType === type || (arrayType === "u16" && (type === "f16" || type === "bf16"));
 }
 
 /** The arrays that hold `type`, for a message. */
@@ -50,20 +50,20 @@ export function arrayName(type: ElementType): string {
   return `${name.startsWith("I") ? "an" : "a"} ${name}`;
 }
 
-/** `given` as an array of `type`, which is `given` itself where that needs no converting. */
+/** Converts `given` to an array of `type`. If it already is one, returns it without a copy. */
 export function toHostArray(type: ElementType, given: unknown): HostArray {
   if (recordedHalfType(given) === type) return given as HostArray;
   const values = valuesOf("from", given);
-  const held = typeOfArray(values);
-  if (held === type) return values as HostArray;
-  if (held && holds(held, type)) {
+  const arrayType = typeOfArray(values);
+  if (arrayType === type) return values as HostArray;
+  if (arrayType && holds(arrayType, type)) {
     throw new TypeError(
       `from: a Uint16Array is ambiguous for ${type}, since it may hold bits or integers. Use ` +
         `fromBytes("${type}", array) for bits, or from("${type}", Float32Array.from(array)) for integers.`,
     );
   }
-  const list = held || Array.isArray(values) ? (values as ArrayLike<unknown>) : listOf(values);
-  if (held && held !== "i64" && held !== "u64") {
+  const list = arrayType || Array.isArray(values) ? (values as ArrayLike<unknown>) : listOf(values);
+  if (arrayType && arrayType !== "i64" && arrayType !== "u64") {
     if (type === "f16" || type === "bf16") return encode(type, list as ArrayLike<number>);
     if (type === "f32" || type === "f64")
       return new (type === "f32" ? Float32Array : Float64Array)(list as ArrayLike<number>);
@@ -78,12 +78,9 @@ export function toHostArray(type: ElementType, given: unknown): HostArray {
 }
 
 function listOf(values: unknown): unknown[] {
-  if (
-    typeof values === "object" &&
-    values !== null &&
-    (Symbol.iterator in values || (!(Symbol.toStringTag in values) && "length" in values))
-  ) {
-    return Array.from(values as Iterable<unknown>);
+  if (typeof values === "object" && values !== null) {
+    const isArrayLike = "length" in values && !(Symbol.toStringTag in values);
+    if (isArrayLike || Symbol.iterator in values) return Array.from(values as Iterable<unknown>);
   }
   throw new TypeError(`from: expected an array or an iterable of values, but got ${describe(values)}.`);
 }

@@ -13,20 +13,20 @@ import { describe, rejectInsteadOfThrow } from "cuda-safe/extension";
 import { registerBufferClass } from "./buffer-kind.js";
 import { TypedBuffer } from "./typed-buffer.js";
 
-/** A buffer that the host can reach too. */
+/** A buffer that the host can access directly. */
 export abstract class HostBuffer<
   K extends "pinned" | "managed" = "pinned" | "managed",
   T extends ElementType = ElementType,
 > extends TypedBuffer<K, T> {
   /**
-   * Waits for the GPU's work on this buffer, then gives a typed array over the same memory. It is a fence, not a
-   * lock: call it again after more GPU work. A disposed buffer's memory stays until its views are collected.
+   * Waits for the GPU's work on this buffer, then gives a typed array over the same memory. Later GPU work is not
+   * waited for, so call it again after that. A disposed buffer's memory stays until its views are collected.
    */
   view(options?: WaitOptions): Promise<ArrayOf<T>> {
     return rejectInsteadOfThrow(() => (this.live("view") as HostMemory).view(this.type, options));
   }
 
-  /** The blocking twin of `view`. */
+  /** The blocking form of `view`. */
   viewSync(): ArrayOf<T>;
   viewSync(unexpected?: unknown): ArrayOf<T> {
     if (unexpected !== undefined)
@@ -38,14 +38,14 @@ export abstract class HostBuffer<
 
   /**
    * Empties every view of this buffer and its subarrays, so that disposing frees the memory without waiting for a
-   * collection. No call of Node's may still be using one.
+   * collection. No pending Node call, such as `fs.read`, may be using one.
    */
   detachViews(): void {
     (this.live("detachViews") as HostMemory).detachViews();
   }
 }
 
-/** Typed host memory that stays in place, so that the GPU can copy it at the bus's speed or use it directly. */
+/** Typed page-locked host memory, which the GPU can copy at full speed or use directly. */
 export class PinnedBuffer<T extends ElementType = ElementType> extends HostBuffer<"pinned", T> {
   static readonly kind = "pinned";
 }

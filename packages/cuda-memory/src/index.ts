@@ -8,18 +8,5 @@ export type { Float16ArrayLike, HostArray, TypeOfArray, Values } from "./host-ar
 export { HostBuffer, ManagedBuffer, PinnedBuffer } from "./host-buffer.js";
 export type { FromOptions } from "./initial-contents.js";
 export type { BufferOf, CopyOperand } from "./operand.js";
-export {
-  type Copy2DOptions,
-  type Copy3DOptions,
-  copy2D,
-  copy2DSync,
-  copy3D,
-  copy3DSync,
-  type Placed2D,
-  type Placed3D,
-  type Side2D,
-  type Side3D,
-  type SideData,
-  type SourceDataFor,
-} from "./pitched-copy.js";
+export * from "./pitched-copy.js";
 export { type OffsetOptions, TypedBuffer } from "./typed-buffer.js";

@@ -14,8 +14,9 @@ import {
   memset,
 } from "cuda-safe";
 import { checkOptions, describe, parseElementType, recordedHalfType } from "cuda-safe/extension";
+import { wrap } from "./buffer-kind.js";
 import { toHostArray, typeOfArray } from "./host-array.js";
-import { type CopyOperand, isBuffer, mistakenOperandFix, typed } from "./operand.js";
+import { type CopyOperand, checkOperand, isBuffer, mistakenOperandFix } from "./operand.js";
 
 export interface FromOptions extends AllocateOptions {
   signal?: AbortSignal | undefined;
@@ -27,7 +28,7 @@ const FROM_OPTIONS = {
   managed: ["context", "stream", "signal", "oversubscribe"],
 };
 
-function orDispose<T>(memory: Memory, fill: () => T): T {
+function disposeOnError<T>(memory: Memory, fill: () => T): T {
   try {
     return fill();
   } catch (error) {
@@ -38,7 +39,7 @@ function orDispose<T>(memory: Memory, fill: () => T): T {
 
 export function zeroed<K extends MemoryKind>(kind: K, bytes: number, options: unknown): MemoryOfKind<K> {
   const memory: Memory = allocate(kind, bytes, options as AllocateOptions);
-  orDispose(memory, () => memset(memory, 0));
+  disposeOnError(memory, () => memset(memory, 0));
   return memory as MemoryOfKind<K>;
 }
 
@@ -54,8 +55,8 @@ interface Upload {
 /** The type and the source that `from` was given, with values converted where a type was named. */
 function sourceOf(named: ElementType | undefined, values: unknown): [ElementType, CopyOperand] {
   if (isBuffer(values) || typeOfArray(values)) {
-    const { type, ordinary } = typed("from", "source", values);
-    if (ordinary) {
+    const { type, isArray } = checkOperand("from", "source", values);
+    if (isArray) {
       const recorded = recordedHalfType(values);
       const wanted = named ?? (recorded === "f16" || recorded === "bf16" ? recorded : type);
       return [wanted, toHostArray(wanted, values)];
@@ -101,12 +102,10 @@ function notBytesFix(type: ElementType, value: unknown): string {
   return mistakenOperandFix(value);
 }
 
-/** Memory with a copy of the upload's source, and its element type. */
-export function copied(kind: MemoryKind, upload: Upload): Promise<[Memory, ElementType]> {
-  const { type, source, bytes, signal, placement } = upload;
+export function upload(kind: MemoryKind, { type, source, bytes, signal, placement }: Upload): Promise<unknown> {
   const memory: Memory = allocate(kind, bytes, placement);
-  return orDispose(memory, () => memcpyAsync(memory, source, { signal })).then(
-    () => [memory, type],
+  return disposeOnError(memory, () => memcpyAsync(memory, source, { signal })).then(
+    () => wrap(kind, memory, type),
     (error) => {
       memory.dispose();
       throw error;
@@ -114,9 +113,8 @@ export function copied(kind: MemoryKind, upload: Upload): Promise<[Memory, Eleme
   );
 }
 
-export function copiedSync(kind: MemoryKind, upload: Upload): [Memory, ElementType] {
-  const { type, source, bytes, signal, placement } = upload;
+export function uploadSync(kind: MemoryKind, { type, source, bytes, signal, placement }: Upload): unknown {
   const memory: Memory = allocate(kind, bytes, placement);
-  orDispose(memory, () => memcpy(memory, source, { signal }));
-  return [memory, type];
+  disposeOnError(memory, () => memcpy(memory, source, { signal }));
+  return wrap(kind, memory, type);
 }

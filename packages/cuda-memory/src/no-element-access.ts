@@ -2,7 +2,7 @@
 import { inspect } from "node:util";
 import { describe } from "cuda-safe/extension";
 
-function refusal(doing: string, buffer: unknown): TypeError {
+function notAnArrayError(doing: string, buffer: unknown): TypeError {
   return new TypeError(
     `Cannot ${doing} a ${describe(buffer)}, which is not an array. Read it with \`await buffer.toArray()\`, ` +
       "and change it with write() or fill().",
@@ -13,17 +13,17 @@ interface Iteration {
   compared: boolean;
 }
 
-/** The latest iteration, until any takes a step or the current task ends. */
+/** The iterator that was opened last. It is cleared when any iterator advances, or in the next microtask. */
 let unstarted: Iteration | undefined;
 
 /**
- * Throws at the first step, except in a comparison. The matchers of Vitest and Jest, even `not.toBe`, compare two
- * iterables by opening both and stepping the later one first. They get a description of each buffer.
+ * Throws at the first step, except in a test's comparison. Vitest's and Jest's matchers, even `not.toBe`, open two
+ * iterators and advance the second one first. In that case each yields a description of its buffer.
  */
 function* steps(buffer: object, own: Iteration, earlier: Iteration | undefined): Iterator<string> {
   unstarted = undefined;
   if (earlier) earlier.compared = true;
-  else if (!own.compared) throw refusal("iterate over", buffer);
+  else if (!own.compared) throw notAnArrayError("iterate over", buffer);
   yield inspect(buffer);
 }
 
@@ -37,10 +37,10 @@ function iterate(this: object): Iterator<string> {
 }
 
 function refuseIndex(this: object): never {
-  throw refusal("index", this);
+  throw notAnArrayError("index", this);
 }
 
-/** Loops and `typedArray.set` start at 0. Only a proxy could trap every index, and it slows each `await` of a buffer. */
+/** Enough, as loops and `typedArray.set` start at 0. A proxy could trap every index, but would slow each `await`. */
 const TRAPPED_INDICES = 256;
 
 /** Done at run time, so that the types do not say that a buffer is iterable. */

@@ -20,17 +20,17 @@ export type SameElements<Target> =
       ? CopyOperand<TypeOfArray<Target>> | (Target extends Uint16Array ? BufferOf<"f16" | "bf16"> : never)
       : never;
 
-/** TypeScript cannot evaluate `SameElements` for an array whose element type is generic. This needs no evaluating. */
+/** TypeScript cannot evaluate `SameElements` for an array whose element type is generic. This covers that case. */
 export type SameInGenericCode<Target> = NoInfer<Target | (BufferOf & { toArraySync(): Target })>;
 
 export function isBuffer(value: unknown): value is BufferOf {
   return typeof value === "object" && value !== null && memoryOf in value && "type" in value;
 }
 
-export interface Typed {
+export interface CheckedOperand {
   type: ElementType;
-  /** An ordinary array, whose `u16` may stand for the bits of a 16-bit float. */
-  ordinary: boolean;
+  /** Whether it is a typed array, where `u16` may be the bits of a 16-bit float. */
+  isArray: boolean;
   value: unknown;
 }
 
@@ -38,7 +38,7 @@ export function disposedError(doing: string, buffer: BufferOf): DisposedError {
   return new DisposedError(`${doing}: cannot use this ${describe(buffer)}, because it or its owner was disposed.`);
 }
 
-/** An array that has lost its memory looks empty, which would give a misleading error or none. */
+/** A detached array has length 0, which would give a misleading error or none. */
 function checkAttached(doing: string, role: string, array: HostArray): void {
   try {
     Uint8Array.prototype.at.call(array, 0);
@@ -47,7 +47,7 @@ function checkAttached(doing: string, role: string, array: HostArray): void {
   }
 }
 
-/** What to do about a value that is often taken for a typed array or a buffer, as a sentence to append. */
+/** A hint to append to an error, for values that are often passed in place of a typed array or a buffer. */
 export function mistakenOperandFix(value: unknown): string {
   if (value instanceof Promise) return " Await it first.";
   if (Array.isArray(value)) return " Convert it first, as by Float32Array.from(values).";
@@ -56,37 +56,38 @@ export function mistakenOperandFix(value: unknown): string {
 }
 
 /** Checks that `value` is a typed array or a buffer that can still be used. */
-export function typed(doing: string, role: string, value: unknown): Typed {
-  const held = typeOfArray(value);
-  if (held) {
+export function checkOperand(doing: string, role: string, value: unknown): CheckedOperand {
+  const arrayType = typeOfArray(value);
+  if (arrayType) {
     if ((value as HostArray).length === 0) checkAttached(doing, role, value as HostArray);
-    return { type: held, ordinary: true, value };
+    return { type: arrayType, isArray: true, value };
   }
   if (isBuffer(value)) {
     if (value[memoryOf].disposed) throw disposedError(doing, value);
-    return { type: value.type, ordinary: false, value };
+    return { type: value.type, isArray: false, value };
   }
   throw new TypeError(
     `${doing}: the ${role} must be a typed array or a buffer, but got ${describe(value)}.${mistakenOperandFix(value)}`,
   );
 }
 
-/** Checks that the types of a copy agree, and notes which kind of 16-bit element a `Uint16Array` is about to get. */
-export function matchTypes(doing: string, target: Typed, source: Typed): void {
+/** Checks that the types of a copy agree, and records whether a `Uint16Array` target gets `f16` or `bf16` bits. */
+export function matchTypes(doing: string, target: CheckedOperand, source: CheckedOperand): void {
   checkSameType(doing, target, source);
-  if (!target.ordinary || target.type !== "u16") return;
-  const type = source.ordinary ? recordedHalfType(source.value) : source.type;
+  if (!target.isArray || target.type !== "u16") return;
+  const type = source.isArray ? recordedHalfType(source.value) : source.type;
   if (type) recordCopy(target.value, type);
 }
 
-function checkSameType(doing: string, target: Typed, source: Typed): void {
+function checkSameType(doing: string, target: CheckedOperand, source: CheckedOperand): void {
   if (target.type === source.type) return;
-  const [array, other] = source.ordinary ? [source, target] : [target, source];
-  if (array.ordinary && !other.ordinary && holds(array.type, other.type)) return;
+  const [array, other] = source.isArray ? [source, target] : [target, source];
+  if (array.isArray && !other.isArray && holds(array.type, other.type)) return;
   let fix = "";
-  if (array.ordinary) fix = ` Pass ${other.ordinary ? "two arrays of one type" : arrayName(other.type)}.`;
+  if (array.isArray) fix = ` Pass ${other.isArray ? "two arrays of one type" : arrayName(other.type)}.`;
   else if (isBuffer(source.value)) fix = ` To copy the bits, reinterpret("${target.type}") the source.`;
   else if (isBuffer(target.value)) fix = ` To copy the bits, reinterpret("${source.type}") the target.`;
-  const name = ({ value, type, ordinary }: Typed) => describe(value) + (ordinary || isBuffer(value) ? "" : `<${type}>`);
+  const name = ({ value, type, isArray }: CheckedOperand) =>
+    describe(value) + (isArray || isBuffer(value) ? "" : `<${type}>`);
   throw new TypeError(`${doing}: cannot copy ${name(source)} to ${name(target)}, as copies do not convert.${fix}`);
 }

@@ -11,12 +11,12 @@ import {
 import { checkInteger, checkOptions, rejectInsteadOfThrow } from "cuda-safe/extension";
 import { PitchedBuffer } from "./device-buffer.js";
 import {
+  type CheckedOperand,
   type CopyOperand,
+  checkOperand,
   matchTypes,
   type SameElements,
   type SameInGenericCode,
-  type Typed,
-  typed,
 } from "./operand.js";
 
 /** What a pitched copy reads or writes. */
@@ -44,7 +44,7 @@ export interface Placed3D<Data = SideData> extends Placed2D<Data> {
 export type Side2D<Data = SideData> = Placed2D<Data> | Data;
 export type Side3D<Data = SideData> = Placed3D<Data> | Data;
 
-/** A size that is left out is the rest of a side that has a shape: a `CudaArray`, or in 2D a pitched buffer. */
+/** An omitted size reaches to the edge of a `CudaArray`, or in 2D of a pitched buffer. */
 export interface Copy2DOptions extends TransferOptions {
   /** In texels if a side is a `CudaArray`, and otherwise in elements. */
   width?: number;
@@ -71,7 +71,7 @@ function placeOf(doing: Operation, role: string, side: Side3D): Placed3D {
 const START = { width: "x", height: "y", depth: "z" } as const;
 type Axis = keyof typeof START;
 
-/** What is left along one axis of the first of `places` that has a shape. Arrays come first, as they set the unit. */
+/** The default size along an axis. A `CudaArray` takes precedence, since sizes then count its texels. */
 function remaining(doing: Operation, axis: Axis, places: Placed3D[]): number {
   const shaped =
     places.find(({ data }) => data instanceof CudaArray) ??
@@ -81,10 +81,10 @@ function remaining(doing: Operation, axis: Axis, places: Placed3D[]): number {
   return extent - checkInteger(`${doing}: ${START[axis]}`, shaped[START[axis]] ?? 0, 0, extent);
 }
 
-function typeOf(doing: Operation, role: string, { data }: Placed3D): Typed {
+function typeOf(doing: Operation, role: string, { data }: Placed3D): CheckedOperand {
   return data instanceof CudaArray
-    ? { type: data.format as ElementType, ordinary: false, value: data }
-    : typed(doing, role, data);
+    ? { type: data.format as ElementType, isArray: false, value: data }
+    : checkOperand(doing, role, data);
 }
 
 /** A size in elements. */
@@ -155,7 +155,7 @@ export function copy2D<Data extends SideData>(
   return rejectInsteadOfThrow(() => memcpy3DAsync(...inBytes("copy2D", target, source, options)));
 }
 
-/** The blocking twin of `copy2D`. */
+/** The blocking form of `copy2D`. */
 export function copy2DSync<Data extends SideData>(
   target: Side2D<Data>,
   source: Side2D<NoInfer<SourceDataFor<Data>>>,
@@ -173,7 +173,7 @@ export function copy3D<Data extends SideData>(
   return rejectInsteadOfThrow(() => memcpy3DAsync(...inBytes("copy3D", target, source, options)));
 }
 
-/** The blocking twin of `copy3D`. */
+/** The blocking form of `copy3D`. */
 export function copy3DSync<Data extends SideData>(
   target: Side3D<Data>,
   source: Side3D<NoInfer<SourceDataFor<Data>>>,

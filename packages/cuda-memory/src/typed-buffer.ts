@@ -25,11 +25,11 @@ import {
 } from "cuda-safe";
 import { checkInteger, checkOptions, describe, recordedHalfType, rejectInsteadOfThrow } from "cuda-safe/extension";
 import { type BufferClass, type BufferOfKind, CLASS_NAMES, type OptionsFor, wrap } from "./buffer-kind.js";
-import { byteCount, checkWhole } from "./element-count.js";
+import { byteCount, checkElementAligned } from "./element-count.js";
 import { type HostArray, type TypeOfArray, typeOfArray, type Values } from "./host-array.js";
-import { copied, copiedSync, type FromOptions, parseFrom, parseFromBytes, zeroed } from "./initial-contents.js";
+import { type FromOptions, parseFrom, parseFromBytes, upload, uploadSync, zeroed } from "./initial-contents.js";
 import { refuseElementAccess } from "./no-element-access.js";
-import { type BufferOf, type CopyOperand, disposedError, matchTypes, typed } from "./operand.js";
+import { type BufferOf, type CopyOperand, checkOperand, disposedError, matchTypes } from "./operand.js";
 
 export interface OffsetOptions extends TransferOptions {
   /** Where the copy starts in this buffer, in elements. Its length is the other operand's. */
@@ -74,8 +74,8 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   }
 
   /**
-   * A copy of a typed array, which is lent until the promise settles if it is over 1 MiB. The bits from `encode`, `toArray` or `view` make
-   * an `f16` or `bf16` buffer, which TypeScript knows only if the type is named.
+   * A copy of a typed array. If it is over 1 MiB, leave it unchanged until the promise settles. The bits from `encode`,
+   * `toArray` or `view` make an `f16` or `bf16` buffer, which TypeScript knows only if the type is named.
    */
   static from<K extends MemoryKind, A extends HostArray>(
     this: BufferClass<K>,
@@ -99,12 +99,10 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     options?: OptionsFor<K, FromOptions>,
   ): Promise<BufferOfKind<K, T>>;
   static from(this: BufferClass<MemoryKind>, ...args: unknown[]): Promise<unknown> {
-    return rejectInsteadOfThrow(() =>
-      copied(this.kind, parseFrom(this.kind, args)).then((made) => wrap(this.kind, ...made)),
-    );
+    return rejectInsteadOfThrow(() => upload(this.kind, parseFrom(this.kind, args)));
   }
 
-  /** The blocking twin of `from`. */
+  /** The blocking form of `from`. */
   static fromSync<K extends MemoryKind, A extends HostArray>(
     this: BufferClass<K>,
     array: A,
@@ -122,32 +120,28 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     options?: OptionsFor<K, AllocateOptions>,
   ): BufferOfKind<K, T>;
   static fromSync(this: BufferClass<MemoryKind>, ...args: unknown[]): unknown {
-    return wrap(this.kind, ...copiedSync(this.kind, parseFrom(this.kind, args)));
+    return uploadSync(this.kind, parseFrom(this.kind, args));
   }
 
-  /** A copy of raw little-endian elements, at any alignment. Over 1 MiB, `bytes` is lent until the promise settles. */
+  /** A copy of raw little-endian elements, at any alignment. Over 1 MiB, leave `bytes` unchanged until this settles. */
   static fromBytes<K extends MemoryKind, T extends ElementType>(
     this: BufferClass<K>,
     type: T,
     bytes: HostData,
     options?: OptionsFor<K, FromOptions>,
   ): Promise<BufferOfKind<K, T>> {
-    return rejectInsteadOfThrow(() =>
-      copied(this.kind, parseFromBytes(this.kind, type, bytes, options)).then(([memory]) =>
-        wrap(this.kind, memory, type),
-      ),
-    );
+    const start = () => upload(this.kind, parseFromBytes(this.kind, type, bytes, options));
+    return rejectInsteadOfThrow(start) as Promise<BufferOfKind<K, T>>;
   }
 
-  /** The blocking twin of `fromBytes`. */
+  /** The blocking form of `fromBytes`. */
   static fromBytesSync<K extends MemoryKind, T extends ElementType>(
     this: BufferClass<K>,
     type: T,
     bytes: HostData,
     options?: OptionsFor<K, AllocateOptions>,
   ): BufferOfKind<K, T> {
-    const [memory] = copiedSync(this.kind, parseFromBytes(this.kind, type, bytes, options));
-    return wrap(this.kind, memory, type);
+    return uploadSync(this.kind, parseFromBytes(this.kind, type, bytes, options)) as BufferOfKind<K, T>;
   }
 
   /** The contents of a file of raw little-endian elements. Host memory stays small, whatever its size. */
@@ -157,12 +151,11 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     path: string | URL,
     options?: OptionsFor<K, FileOptions>,
   ): Promise<BufferOfKind<K, T>> {
-    return memoryFromFile(this.kind, type, path, options as FileOptions).then((memory) =>
-      wrap(this.kind, memory, type),
-    );
+    const loading = memoryFromFile(this.kind, type, path, options as FileOptions);
+    return loading.then((memory) => wrap(this.kind, memory, type));
   }
 
-  /** The blocking twin of `fromFile`. */
+  /** The blocking form of `fromFile`. */
   static fromFileSync<K extends MemoryKind, T extends ElementType>(
     this: BufferClass<K>,
     type: T,
@@ -172,7 +165,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     return wrap(this.kind, memoryFromFileSync(this.kind, type, path, options as FileOptions), type);
   }
 
-  /** A typed buffer over untyped memory, borrowed: disposing it frees nothing, and it is dead with that memory. */
+  /** A typed buffer that borrows untyped memory. Disposing it frees nothing; disposing the memory invalidates it. */
   static over<K extends MemoryKind, T extends ElementType>(
     this: BufferClass<K>,
     memory: MemoryOfKind<NoInfer<K>>,
@@ -183,7 +176,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
         `${CLASS_NAMES[this.kind]}.over: expected ${this.kind} memory from cuda-safe, but got ${describe(memory)}.`,
       );
     }
-    checkWhole("over", memory, type);
+    checkElementAligned("over", memory, type);
     return wrap(this.kind, memory.slice(), type);
   }
 
@@ -240,7 +233,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     this.#memory.dispose();
   }
 
-  /** The elements from `start` up to `end`, borrowed: disposing it frees nothing, and it is dead with its owner. */
+  /** Borrows the elements from `start` up to `end`. Disposing it frees nothing; disposing its owner invalidates it. */
   subarray(start = 0, end: number = this.length): BufferOfKind<K, T> {
     const memory = this.live("subarray");
     checkInteger("subarray: end", end, checkInteger("subarray: start", start, 0, this.length), this.length);
@@ -250,7 +243,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
 
   /** The same bytes as another type, borrowed like a subarray. */
   reinterpret<Other extends ElementType>(type: Other): BufferOfKind<K, Other> {
-    checkWhole("reinterpret", this.live("reinterpret"), type);
+    checkElementAligned("reinterpret", this.live("reinterpret"), type);
     return wrap(this.kind, this.#memory.slice(), type);
   }
 
@@ -261,37 +254,28 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     return this;
   }
 
-  /** Copies all of `source` into this buffer. An array of over 1 MiB is lent until the promise settles. */
+  /** Copies all of `source` into this buffer. Leave an array of over 1 MiB unchanged until the promise settles. */
   write(source: CopyOperand<T>, options?: OffsetOptions): Promise<void> {
     return rejectInsteadOfThrow(() => {
-      if (options === undefined && this.#matches(source)) return memcpyAsync(this.#memory, source);
       const [range, transfer] = this.#rangeFor("write", source, options);
       return memcpyAsync(range, source, transfer);
     });
   }
 
-  /** The blocking twin of `write`. */
+  /** The blocking form of `write`. */
   writeSync(source: CopyOperand<T>, options?: OffsetOptions): void {
-    if (options === undefined && this.#matches(source)) {
-      memcpy(this.#memory, source);
-      return;
-    }
     const [range, transfer] = this.#rangeFor("write", source, options);
     memcpy(range, source, transfer);
   }
 
-  /** Fills all of `target` from this buffer. An array is lent until the promise settles. */
+  /** Fills all of `target` from this buffer. Do not use a target array until the promise settles. */
   read(target: CopyOperand<T>, options?: OffsetOptions): Promise<void> {
-    return rejectInsteadOfThrow(() => {
-      if (options === undefined && this.#matches(target)) return memcpyAsync(target, this.#memory);
-      return memcpyAsync(target, ...this.#rangeFor("read", target, options));
-    });
+    return rejectInsteadOfThrow(() => memcpyAsync(target, ...this.#rangeFor("read", target, options)));
   }
 
-  /** The blocking twin of `read`. */
+  /** The blocking form of `read`. */
   readSync(target: CopyOperand<T>, options?: OffsetOptions): void {
-    if (options === undefined && this.#matches(target)) memcpy(target, this.#memory);
-    else memcpy(target, ...this.#rangeFor("read", target, options));
+    memcpy(target, ...this.#rangeFor("read", target, options));
   }
 
   /** A copy in a new typed array. For `f16` and `bf16` that holds bits: see `decode`. */
@@ -299,7 +283,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     return rejectInsteadOfThrow(() => downloadAsync(this.live("toArray"), this.#type, options));
   }
 
-  /** The blocking twin of `toArray`. */
+  /** The blocking form of `toArray`. */
   toArraySync(options?: TransferOptions): NewArrayOf<T> {
     return download(this.live("toArray"), this.#type, options);
   }
@@ -310,7 +294,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     throw disposedError(doing, this);
   }
 
-  /** Whether this is live, and `other` is an array of the same type and length, so that `#rangeFor` has no work. */
+  /** The fast path's condition: this is live, and `other` is an array of the same type and length. */
   #matches(other: CopyOperand): boolean {
     const memory = this.#memory;
     if (typeOfArray(other) !== this.#type || memory.disposed) return false;
@@ -324,10 +308,11 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     other: CopyOperand,
     options: OffsetOptions | undefined,
   ): [Memory, TransferOptions | undefined] {
+    if (options === undefined && this.#matches(other)) return [this.#memory, undefined];
     const { offset = 0, stream, context, signal } = checkOptions(doing, options, OFFSET_OPTIONS);
-    const own = { type: this.#type, ordinary: false, value: this };
-    if (doing === "write") matchTypes(doing, own, typed(doing, "source", other));
-    else matchTypes(doing, typed(doing, "target", other), own);
+    const own = { type: this.#type, isArray: false, value: this };
+    if (doing === "write") matchTypes(doing, own, checkOperand(doing, "source", other));
+    else matchTypes(doing, checkOperand(doing, "target", other), own);
     const memory = this.live(doing);
     const size = elementSize(this.#type);
     const start = checkInteger(doing === "write" ? "write: offset" : "read: offset", offset) * size;

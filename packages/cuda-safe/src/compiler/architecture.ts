@@ -27,7 +27,7 @@ export function checkVersions(nvrtc: Compiler, { driverVersion }: Target, archit
   );
 }
 
-/** A cubin for the device where NVRTC knows it, else PTX for the newest older one, which the driver finishes. */
+/** A cubin if NVRTC supports the device. Otherwise PTX for the newest older architecture, which the driver compiles. */
 export function chooseArchitecture(nvrtc: Compiler, supported: number[], { computeCapability }: Target): string {
   if (supported.includes(computeCapability)) return `sm_${computeCapability}`;
   const older = supported.filter((architecture) => architecture < computeCapability);

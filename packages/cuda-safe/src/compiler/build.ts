@@ -1,17 +1,17 @@
-// Compiles a source and learns every kernel's parameter types, in one run of the compiler wherever the text shows
-// which kernels there are. A C++ kernel's symbol spells its types; the others are asked for with a probe.
+// Compiles a source and finds each kernel's parameter types. A C++ kernel's mangled symbol holds them. The others
+// need a probe (probe.ts), which joins the main compile if the kernel is visible in the text.
 
 import { groupBy } from "./group-by.js";
 import { parseKernelSymbol, parseSymbolName } from "./mangled-name.js";
 import { type Compiled, type Input, type Output, runNvrtc, sinceVersion } from "./nvrtc.js";
 import type { ParameterType } from "./parameter-type.js";
-import { askFor, buildProbe, PROBE, type Question, readAnswers } from "./probe.js";
-import type { Program, ProgramKernel } from "./program.js";
+import { buildProbe, optionalQuery, PROBE, type Query, readAnswers } from "./probe.js";
+import { type Program, type ProgramKernel, parameterList } from "./program.js";
 import { listSymbols } from "./ptx-symbols.js";
 import { type Declaration, parameterName, type Scan } from "./source-scan.js";
 import { standardHeader } from "./standard-headers.js";
 import type { Steps } from "./steps.js";
-import { askForLayouts } from "./struct-layouts.js";
+import { probeLayouts } from "./struct-layouts.js";
 
 type Answers = (ParameterType[] | undefined)[];
 
@@ -24,9 +24,9 @@ export function missingHeader(log: string): string | undefined {
 const refusedHeader = (log: string) =>
   /[/\\](cuda\.h)\(\d+\): error: A function without execution space/.exec(log)?.[1];
 
-/** Stand-ins are added to `input` only once a header proves missing or useless, so they never hide a real one. */
-function* run(input: Input, questions: Question[]): Steps<Output> {
-  const probe = questions.length > 0 ? buildProbe(questions) : undefined;
+/** Retries with a replacement for each standard header that is missing or refused, and adds it to `input`. */
+function* run(input: Input, queries: Query[]): Steps<Output> {
+  const probe = queries.length > 0 ? buildProbe(queries) : undefined;
   const source = input.source + (probe?.suffix ?? "");
   const expressions = probe ? [...input.expressions, probe.expression] : input.expressions;
   for (;;) {
@@ -40,20 +40,20 @@ function* run(input: Input, questions: Question[]): Steps<Output> {
 
 const answersIn = (output: Compiled): Answers => readAnswers(output.symbols.at(-1) ?? "");
 
-/** Asks in a compile of its own. A question that the compiler refuses does not cost the others their answers. */
-function* ask(input: Input, questions: Question[]): Steps<Answers> {
-  if (questions.length === 0) return [];
-  const output = yield* run(input, questions);
+/** Runs the queries in a separate compile. If that fails, bisects them to get the answers of the valid ones. */
+function* runQueries(input: Input, queries: Query[]): Steps<Answers> {
+  if (queries.length === 0) return [];
+  const output = yield* run(input, queries);
   if (output.compiled) return answersIn(output);
-  if (questions.length === 1) return [undefined];
-  const half = questions.length >> 1;
-  return [...(yield* ask(input, questions.slice(0, half))), ...(yield* ask(input, questions.slice(half)))];
+  if (queries.length === 1) return [undefined];
+  const half = queries.length >> 1;
+  return [...(yield* runQueries(input, queries.slice(0, half))), ...(yield* runQueries(input, queries.slice(half)))];
 }
 
 const qualifiedName = ({ scope, name }: Declaration) => [...scope.filter(Boolean), name].join("::");
 const isMangled = (symbol: string) => symbol.startsWith("_Z");
 
-/** Gives the declarations that look like that of the kernel with a symbol. */
+/** The declarations in the text that may be those of the kernel with this symbol. */
 type FindDeclarations = (symbol: string) => Declaration[];
 
 function indexDeclarations({ declarations }: Scan): FindDeclarations {
@@ -63,48 +63,46 @@ function indexDeclarations({ declarations }: Scan): FindDeclarations {
     (isMangled(symbol) ? qualified.get(parseSymbolName(symbol)?.replace(/<.*/, "") ?? "") : plain.get(symbol)) ?? [];
 }
 
-/** The kernels in the text whose symbols will not tell all: `extern "C"` ones, and any that may take an enum. */
-function guess(scan: Scan, listed: string[]): Map<string, Question> {
-  // A stand-in would make the unqualified names in these expressions ambiguous.
+/** Queries for the kernels whose symbols lack type information: `extern "C"` ones, and any that may take an enum. */
+function initialQueries(scan: Scan, listed: string[]): Map<string, Query> {
+  // The probe's placeholders would make the unqualified names in these expressions ambiguous.
   const taken = new Set(listed.flatMap((expression) => expression.split(/\W+/)));
-  const namesakes = groupBy(scan.declarations, (declaration) => [qualifiedName(declaration)]);
-  const guesses = new Map<string, Question>();
+  const byName = groupBy(scan.declarations, (declaration) => [qualifiedName(declaration)]);
+  const byKernel = new Map<string, Query>();
   for (const declaration of scan.declarations) {
     const { scope, name, externC, template } = declaration;
     const qualified = qualifiedName(declaration);
     if (template || taken.has(name) || scope.includes("")) continue;
-    if (externC || (scan.hasEnums && namesakes.get(qualified)?.length === 1)) {
-      guesses.set(externC ? name : qualified, askFor(scope, name));
+    if (externC || (scan.hasEnums && byName.get(qualified)?.length === 1)) {
+      byKernel.set(externC ? name : qualified, optionalQuery(scope, name));
     }
   }
-  return guesses;
+  return byKernel;
 }
 
-/** The ways to name a kernel that is known to exist, likeliest first. Each round is tried if the last gave nothing. */
-function* rounds(
-  { name, symbol, parameters }: ProgramKernel,
-  scan: Scan,
-  find: FindDeclarations,
-): Generator<Question[], undefined> {
+/** Yields sets of queries for a kernel that exists, likeliest first. */
+function* attempts(kernel: ProgramKernel, scan: Scan, find: FindDeclarations): Generator<Query[], undefined> {
+  const { name, symbol, parameters } = kernel;
   if (isMangled(symbol)) {
     const expression = name === symbol ? (parseSymbolName(symbol) ?? name) : name;
-    const overload = parameters && `(void (*)(${parameters.map(({ text }) => text).join(", ")}))${expression}`;
     yield [{ expression }];
-    if (overload) yield [{ expression: overload }];
+    if (parameters) yield [{ expression: `(void (*)${parameterList(kernel)})${expression}` }];
     return;
   }
   const declarations = find(symbol).filter(({ externC }) => externC);
   const named = (scope: string[]) => ["", ...scope.filter(Boolean), symbol].join("::");
   yield [{ expression: named(declarations[0]?.scope ?? []) }];
-  // Picks it out from the functions that share its name.
+  // A cast selects one overload.
   yield declarations.map(({ scope, parameters }) => ({
     expression: `(void (*)(${parameters.map((tokens) => tokens.join(" ")).join(", ")}))${named(scope)}`,
   }));
-  yield [...new Set(scan.scopes.map(named))].map((expression) => askFor(expression.split("::").slice(1, -1), symbol));
+  yield [...new Set(scan.scopes.map(named))].map((expression) =>
+    optionalQuery(expression.split("::").slice(1, -1), symbol),
+  );
 }
 
-/** Only the front end's answers are needed, so the assembler is spared, and where NVRTC can do so the optimizer too. */
-function forQuestions(input: Input): Input {
+/** Queries need only the front end, so this skips the assembler, and from NVRTC 12.9 the optimizer too. */
+function frontEndOnly(input: Input): Input {
   // The user's precompiled header must not be replaced by one that was made with these options.
   const options = input.options
     .filter((option) => !/^--?(pch$|create-pch=)/.test(option))
@@ -112,22 +110,18 @@ function forQuestions(input: Input): Input {
   return { ...input, options: [...options, ...sinceVersion(12090, "--fdevice-syntax-only")], expressions: [] };
 }
 
-function* askForTheRest(input: Input, kernels: ProgramKernel[], scan: Scan, find: FindDeclarations): Steps<void> {
-  let open = kernels.map((kernel) => ({ kernel, rounds: rounds(kernel, scan, find) }));
-  while (open.length > 0) {
-    const round = open.map((entry) => ({ ...entry, questions: entry.rounds.next().value }));
-    const asked = round.flatMap(({ kernel, questions = [] }) => questions.map((question) => ({ kernel, question })));
-    const answers = yield* ask(
-      input,
-      asked.map(({ question }) => question),
-    );
-    const answered = new Set<ProgramKernel>();
-    for (const [i, { kernel }] of asked.entries()) {
-      if (!answers[i] || answered.has(kernel)) continue;
-      kernel.parameters = answers[i];
-      answered.add(kernel);
+function* probeRemaining(input: Input, kernels: ProgramKernel[], scan: Scan, find: FindDeclarations): Steps<void> {
+  const pending = new Map(kernels.map((kernel) => [kernel, attempts(kernel, scan, find)]));
+  while (pending.size > 0) {
+    const round = [...pending].flatMap(([kernel, remaining]) => {
+      const { done, value = [] } = remaining.next();
+      if (done) pending.delete(kernel);
+      return value.map((query) => ({ ...query, kernel }));
+    });
+    const answers = yield* runQueries(input, round);
+    for (const [i, { kernel }] of round.entries()) {
+      if (answers[i] && pending.delete(kernel)) kernel.parameters = answers[i];
     }
-    open = round.filter(({ kernel, questions }) => questions && !answered.has(kernel));
   }
 }
 
@@ -140,31 +134,31 @@ function parameterNames({ symbol, parameters }: ProgramKernel, find: FindDeclara
   return lists.every((names) => names.join() === lists[0].join()) ? lists[0] : undefined;
 }
 
-/** `input.expressions` are the listed kernels. A failure's log comes from a compile of the user's source alone. */
+/** `original.expressions` are the listed kernels. A failure's log comes from a compile without the probe. */
 export function* buildProgram(original: Input, scan: Scan): Steps<Program | { failure: string }> {
   const input = { ...original, headers: [...original.headers] };
   const listed = input.expressions;
-  const guesses = guess(scan, listed);
-  const questions = [...listed.map((expression) => ({ expression })), ...guesses.values()];
-  let output = yield* run(input, questions);
-  const answers = output.compiled && questions.length > 0 ? answersIn(output) : [];
-  if (questions.length > 0 && (!output.compiled || output.log.includes(PROBE))) output = yield* run(input, []);
+  const byKernel = initialQueries(scan, listed);
+  const queries = [...listed.map((expression) => ({ expression })), ...byKernel.values()];
+  let output = yield* run(input, queries);
+  const answers = output.compiled && queries.length > 0 ? answersIn(output) : [];
+  if (queries.length > 0 && (!output.compiled || output.log.includes(PROBE))) output = yield* run(input, []);
   if (!output.compiled) return { failure: output.log };
 
   const { symbols, cubin, ptx, log } = output;
   const defined = listSymbols(ptx);
-  const guessed = new Map([...guesses.keys()].map((name, i) => [name, answers[listed.length + i]]));
+  const probed = new Map([...byKernel.keys()].map((name, i) => [name, answers[listed.length + i]]));
   const named = (symbol: string) => ({ name: parseSymbolName(symbol) ?? symbol, symbol });
   const [listedSymbols, variables] = [new Set(symbols), new Set(defined.variables)];
   const unlisted = (symbol: string) => !listedSymbols.has(symbol) && !symbol.includes(PROBE);
   const listedEntries = listed.map((name, i) => ({ name, symbol: symbols[i], parameters: answers[i] }));
   const isVariable = ({ symbol }: { symbol: string }) => variables.has(symbol);
   const found = defined.kernels.filter(unlisted).map(named);
-  const namesakes = groupBy(found, ({ name }) => [name]);
-  const alone = (name: string) => namesakes.get(name)?.length === 1;
+  const byName = groupBy(found, ({ name }) => [name]);
+  const isUnique = (name: string) => byName.get(name)?.length === 1;
   const kernels: ProgramKernel[] = [
     ...listedEntries.filter((entry) => !isVariable(entry)),
-    ...found.map((kernel) => ({ ...kernel, parameters: alone(kernel.name) ? guessed.get(kernel.name) : undefined })),
+    ...found.map((kernel) => ({ ...kernel, parameters: isUnique(kernel.name) ? probed.get(kernel.name) : undefined })),
   ];
 
   const unanswered = kernels.filter((kernel) => !kernel.parameters);
@@ -172,20 +166,19 @@ export function* buildProgram(original: Input, scan: Scan): Steps<Program | { fa
   // The toolkit's headers are not scanned, so any of its types may be an enum.
   const mayTakeEnum = ({ parameters }: ProgramKernel) =>
     parameters?.some(({ kind, text }) => kind === "opaque" && (scan.hasEnums || /^(cuda|CU|__nv)/.test(text)));
-  const doubtful = unanswered.filter((kernel) => !kernel.parameters || mayTakeEnum(kernel));
+  const unresolved = unanswered.filter((kernel) => !kernel.parameters || mayTakeEnum(kernel));
   const find = indexDeclarations(scan);
-  yield* askForTheRest(forQuestions(input), doubtful, scan, find);
+  yield* probeRemaining(frontEndOnly(input), unresolved, scan, find);
   for (const kernel of kernels) {
     const names = parameterNames(kernel, find);
     if (names) kernel.parameterNames = names;
   }
 
-  const structs = yield* askForLayouts(forQuestions(input), kernels, scan.texts);
+  const structs = yield* probeLayouts(frontEndOnly(input), kernels, scan.texts);
   const globals = [
     ...listedEntries.filter(isVariable).map(({ name, symbol }) => ({ name, symbol })),
     ...defined.variables.filter(unlisted).map(named),
   ];
-  const image =
-    cubin.length > 0 ? ({ image: cubin, format: "cubin" } as const) : ({ image: ptx, format: "ptx" } as const);
-  return { ...image, log, fromCache: false, kernels, globals, structs };
+  const format = cubin.length > 0 ? "cubin" : "ptx";
+  return { image: output[format], format, log, fromCache: false, kernels, globals, structs };
 }

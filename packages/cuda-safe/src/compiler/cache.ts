@@ -36,7 +36,7 @@ export function cacheKey(inputs: unknown): string {
   return crypto().createHash("sha256").update(FORMAT).update(JSON.stringify(inputs)).digest("hex");
 }
 
-/** Covers the key too, so that an entry under another's name is refused. */
+/** Covers the key too, so that a renamed entry is refused. */
 function checksum(key: string, entry: Uint8Array): Buffer {
   return crypto().createHash("sha256").update(key).update(entry.subarray(CHECKSUM_BYTES)).digest();
 }
@@ -69,7 +69,7 @@ export function readCached(key: string): Program | undefined {
   });
 }
 
-/** Stores a program, then drops the entries least recently used. It yields wherever other work may have a turn. */
+/** Stores a program, then drops the entries least recently used. It yields to the event loop as it goes. */
 export function* writeCached(key: string, program: Program): Generator<undefined, void, unknown> {
   const limit = byteLimit();
   const entry = encodeEntry(key, program);
@@ -88,9 +88,8 @@ export function* writeCached(key: string, program: Program): Generator<undefined
 
 function* trim(folder: string, limit: number): Generator<undefined, void, unknown> {
   const files: { path: string; size: number; usedAt: number }[] = [];
-  let seen = 0;
-  for (const name of quietly(() => readdirSync(folder)) ?? []) {
-    if (++seen % 128 === 0) yield;
+  for (const [i, name] of (quietly(() => readdirSync(folder)) ?? []).entries()) {
+    if (i % 128 === 127) yield;
     const path = join(folder, name);
     const file = ownFile.test(name) ? quietly(() => statSync(path)) : undefined;
     if (!file) continue;

@@ -1,4 +1,4 @@
-/** One message of the compiler's. Those about options or linking have no place in a file. */
+/** One compiler message. Those about options or linking have no file or line. */
 export interface Diagnostic {
   file: string | undefined;
   line: number | undefined;
@@ -26,13 +26,8 @@ function diagnostic(heading: Record<string, string | undefined>, following: stri
   const message = [heading.message, ...following.map((line) => `  ${line.trim()}`)].join("\n");
   if (heading.file === NAME_EXPRESSIONS) {
     const listed = excerpt[0]?.replace("#pragma nv_mangled_name ", "") ?? "";
-    return {
-      file: undefined,
-      line: undefined,
-      severity,
-      message: `in the kernels option: ${message}`,
-      excerpt: listed,
-    };
+    const where = { file: undefined, line: undefined };
+    return { ...where, severity, message: `in the kernels option: ${message}`, excerpt: listed };
   }
   const line = heading.line === undefined ? undefined : Number(heading.line);
   return { file: heading.file, line, severity, message, excerpt: excerpt.join("\n") };
@@ -41,15 +36,12 @@ function diagnostic(heading: Record<string, string | undefined>, following: stri
 /** Splits a compile log into its messages. Lines that belong to none, such as the summary, are left out. */
 export function parseLog(log: string): Diagnostic[] {
   const lines = log.split(/\r?\n/);
-  const diagnostics: Diagnostic[] = [];
-  for (let i = 0; i < lines.length; i++) {
-    const heading = headings.map((pattern) => pattern.exec(lines[i])?.groups).find(Boolean);
-    if (!heading) continue;
-    const start = i + 1;
-    while (/^\s+\S/.test(lines[i + 1] ?? "")) i++;
-    diagnostics.push(diagnostic(heading, lines.slice(start, i + 1)));
-  }
-  return diagnostics;
+  return lines.flatMap((line, i) => {
+    const heading = headings.map((pattern) => pattern.exec(line)?.groups).find(Boolean);
+    let end = i + 1;
+    while (heading && /^\s+\S/.test(lines[end] ?? "")) end++;
+    return heading ? diagnostic(heading, lines.slice(i + 1, end)) : [];
+  });
 }
 
 function format({ file, line, message, excerpt }: Diagnostic): string {

@@ -5,7 +5,7 @@ import { checkVersions, chooseArchitecture, type Target } from "./architecture.j
 import { buildProgram, missingHeader } from "./build.js";
 import { cacheKey, readCached, writeCached } from "./cache.js";
 import { CompileError } from "./compile-error.js";
-import { findIncludedFiles, type IncludedFiles, stamp } from "./included-files.js";
+import { findIncludedFiles, fingerprint, type IncludedFiles } from "./included-files.js";
 import { isTooDeep, MAX_DEPTH } from "./nesting.js";
 import { ranOutOfStack, sinceVersion, supportedArchitectures } from "./nvrtc.js";
 import { type CompileOptions, parseRequest, type Request } from "./options.js";
@@ -34,7 +34,7 @@ function advice(log: string, toolkit: readonly string[]): string | undefined {
         "and cuda-cccl), or set CUDA_HOME to a toolkit.";
 }
 
-/** NVRTC reuses a precompiled header whatever became of the headers in it, unless the command line differs. */
+/** NVRTC reuses a stale precompiled header unless the command line differs, so this adds a hash of the headers. */
 function precompiledHeaderGuard({ flags, headers }: Request, { texts, resolved, complete }: IncludedFiles): string[] {
   if (!flags.some((flag) => /^--?(create-|use-)?pch(=|\s|$)/.test(flag))) return [];
   return [`--define-macro=__CUDA_SAFE_HEADERS_${cacheKey(complete ? [headers, texts, resolved] : Math.random())}`];
@@ -47,7 +47,7 @@ const OUT_OF_STACK =
   "error: NVRTC ran out of stack, on this source or another of this process, and cannot compile again until the " +
   "process is restarted. Look for macros that expand to very deeply nested code, or raise `ulimit -v` if it is set.";
 
-/** A compile that the disk cache has no answer to. */
+/** A compile that missed the disk cache. */
 interface Job {
   /** Equal for compiles that give the same result. Undefined for one that must be run afresh. */
   key: string | undefined;
@@ -61,19 +61,9 @@ function plan(source: string, options: CompileOptions | undefined, target: Targe
   const architecture = request.architecture ?? chooseArchitecture(nvrtc, supportedArchitectures(), target);
   checkVersions(nvrtc, target, architecture);
 
+  const compiler = [architecture, nvrtc.version, fingerprint(nvrtc.path), toolkit.map(fingerprint)];
   const keyOf = ({ texts, resolved, shadows, complete }: IncludedFiles) =>
-    request.cache && complete
-      ? cacheKey([
-          request,
-          texts,
-          resolved,
-          shadows,
-          architecture,
-          nvrtc.version,
-          stamp(nvrtc.path),
-          toolkit.map(stamp),
-        ])
-      : undefined;
+    request.cache && complete ? cacheKey([request, texts, resolved, shadows, ...compiler]) : undefined;
   const files = findIncludedFiles(request, toolkit);
   const key = keyOf(files);
 
@@ -111,7 +101,7 @@ function* build(request: Request, files: IncludedFiles, options: string[]): Step
   }
 }
 
-/** Each has a thread and NVRTC's memory. At least four, so that a long one does not hold up all on a small machine. */
+/** Each compile takes a thread and much memory. At least four run, so that a slow one does not block the rest. */
 const compiles = new Semaphore(Math.min(16, Math.max(4, availableParallelism())));
 const inFlight = new Map<string, Promise<Program>>();
 

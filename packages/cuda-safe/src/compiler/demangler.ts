@@ -22,40 +22,38 @@ export interface CppType {
 /** The symbol is damaged, or does not hold the answer: `typename T::value_type` needs the compiler. */
 export class UnreadableSymbol extends Error {}
 
-const builtins = new Map(
-  Object.entries({
-    v: "void",
-    w: "wchar_t",
-    b: "bool",
-    c: "char",
-    a: "signed char",
-    h: "unsigned char",
-    s: "short",
-    t: "unsigned short",
-    i: "int",
-    j: "unsigned int",
-    l: "long",
-    m: "unsigned long",
-    x: "long long",
-    y: "unsigned long long",
-    n: "__int128",
-    o: "unsigned __int128",
-    f: "float",
-    d: "double",
-    e: "long double",
-    g: "__float128",
-    Du: "char8_t",
-    Ds: "char16_t",
-    Di: "char32_t",
-    Dn: "decltype(nullptr)",
-  }),
-);
+const builtins: Record<string, string | undefined> = {
+  v: "void",
+  w: "wchar_t",
+  b: "bool",
+  c: "char",
+  a: "signed char",
+  h: "unsigned char",
+  s: "short",
+  t: "unsigned short",
+  i: "int",
+  j: "unsigned int",
+  l: "long",
+  m: "unsigned long",
+  x: "long long",
+  y: "unsigned long long",
+  n: "__int128",
+  o: "unsigned __int128",
+  f: "float",
+  d: "double",
+  e: "long double",
+  g: "__float128",
+  Du: "char8_t",
+  Ds: "char16_t",
+  Di: "char32_t",
+  Dn: "decltype(nullptr)",
+};
 
-// A few substitutions can double a type's text again and again.
+// Substitutions can make a short symbol expand exponentially.
 const MAX_TEXT = 1 << 23;
 const MAX_DEPTH = 128;
 
-/** Scopes that nobody can write: anonymous namespaces, and the one that NVRTC puts static variables in. */
+/** Scopes that have no name in source: anonymous namespaces, and the one that NVRTC puts static variables in. */
 const hiddenScope = /^(_GLOBAL__N|_INTERNAL_)/;
 
 const listText = (types: CppType[]) => types.flatMap((type) => type.text || []).join(", ");
@@ -67,7 +65,7 @@ export class Demangler {
   #templateArguments: CppType[] | undefined;
   #position = 0;
   #depth = 0;
-  #spent = 0;
+  #textLength = 0;
 
   constructor(symbol: string) {
     this.#symbol = symbol;
@@ -102,13 +100,13 @@ export class Demangler {
     return this.#take(pattern) ?? this.#fail();
   }
 
-  #charged(type: CppType): CppType {
-    this.#spent += type.text.length + (type.pack?.length ?? 0) + 1;
-    return this.#spent > MAX_TEXT ? this.#fail() : type;
+  #counted(type: CppType): CppType {
+    this.#textLength += type.text.length + (type.pack?.length ?? 0) + 1;
+    return this.#textLength > MAX_TEXT ? this.#fail() : type;
   }
 
-  #remember(type: CppType): CppType {
-    this.#substitutions.push(this.#charged(type));
+  #substitutable(type: CppType): CppType {
+    this.#substitutions.push(this.#counted(type));
     return type;
   }
 
@@ -122,7 +120,7 @@ export class Demangler {
   #list(end: RegExp, read: () => CppType): CppType[] {
     const types: CppType[] = [];
     while (this.#take(end) === undefined) {
-      const type = this.#charged(read());
+      const type = this.#counted(read());
       for (const member of type.pack ?? [type]) types.push(member);
     }
     return types;
@@ -156,7 +154,7 @@ export class Demangler {
     if (!code) return undefined;
     const index = code.length === 2 ? 0 : Number.parseInt(code.slice(1), code[0] === "S" ? 36 : 10) + 1;
     if (code[0] === "S") return this.#substitutions[index] ?? this.#fail();
-    return this.#remember({ ...(this.#templateArguments?.[index] ?? this.#fail()), dependent: true });
+    return this.#substitutable({ ...(this.#templateArguments?.[index] ?? this.#fail()), dependent: true });
   }
 
   #instance(template: CppType): CppType {
@@ -165,14 +163,14 @@ export class Demangler {
     return { text: `${template.text}<${listText(templateArguments)}>`, templateArguments, dependent };
   }
 
-  /** Remembers every prefix of the name, but not the whole, which is a substitution only when it is a type. */
+  /** Each prefix of the name becomes a substitution. The whole name does only if it is a type: see `#named`. */
   #name(): CppType {
     const scoped = this.#take(/N/y);
     const start = this.#take(/St/y) ? { text: "std" } : scoped ? this.#reference() : undefined;
     let name = start && this.#take(/I/y) ? this.#instance(start) : this.#member(start);
-    if (!scoped) return this.#take(/I/y) ? this.#instance(this.#remember(name)) : name;
+    if (!scoped) return this.#take(/I/y) ? this.#instance(this.#substitutable(name)) : name;
     while (!this.#take(/E/y)) {
-      this.#remember(name);
+      this.#substitutable(name);
       name = this.#take(/I/y) ? this.#instance(name) : this.#member(name);
     }
     return name;
@@ -196,8 +194,11 @@ export class Demangler {
   /** Builds a type on the next one, or on each of its members where that is a pack. */
   #derived(build: (type: CppType) => CppType): CppType {
     const inner = this.#type();
-    const pack = inner.pack?.map((member) => this.#charged(build(member)));
-    return this.#remember({ ...(pack ? { text: listText(pack), pack } : build(inner)), dependent: inner.dependent });
+    const pack = inner.pack?.map((member) => this.#counted(build(member)));
+    return this.#substitutable({
+      ...(pack ? { text: listText(pack), pack } : build(inner)),
+      dependent: inner.dependent,
+    });
   }
 
   #type(): CppType {
@@ -206,7 +207,7 @@ export class Demangler {
 
   #builtin(): CppType | undefined {
     const code = this.#take(/[a-jl-os-tv-y]|D[usin]/y);
-    return code ? { text: builtins.get(code) ?? this.#fail() } : undefined;
+    return code ? { text: builtins[code] ?? this.#fail() } : undefined;
   }
 
   #compound(): CppType | undefined {
@@ -214,12 +215,12 @@ export class Demangler {
     if (!code) return undefined;
     if (code === "Dp") {
       const { text, pack = this.#fail() } = this.#type();
-      return this.#remember({ text, pack: pack.map((type) => ({ ...type, dependent: true })), dependent: true });
+      return this.#substitutable({ text, pack: pack.map((type) => ({ ...type, dependent: true })), dependent: true });
     }
     if (code[0] === "F") {
       const result = this.#type();
       const parameters = this.#parameters(/E/y);
-      return this.#remember({ text: `${result.text}(${listText(parameters)})`, parameters });
+      return this.#substitutable({ text: `${result.text}(${listText(parameters)})`, parameters });
     }
     if (code[0] === "A") {
       const length = code.slice(1, -1);
@@ -231,8 +232,8 @@ export class Demangler {
 
   #named(): CppType {
     const known = this.#reference();
-    if (!known) return this.#remember(this.#name());
-    return this.#take(/I/y) ? this.#remember(this.#instance(known)) : known;
+    if (!known) return this.#substitutable(this.#name());
+    return this.#take(/I/y) ? this.#substitutable(this.#instance(known)) : known;
   }
 }
 

@@ -9,11 +9,11 @@ import { decodeHeader } from "./source-text.js";
 /** What a compile may read from disk, apart from the toolkit's own headers. */
 export interface IncludedFiles {
   texts: string[];
-  /** Each place searched that has a file, followed by that file's real path. */
+  /** Each searched path that exists, followed by its real path. */
   resolved: string[];
   /** The same files as in-memory headers, if NVRTC must not read one of them from disk. Otherwise empty. */
   converted: [name: string, text: string][];
-  /** Stamps of the user's files and folders that the toolkit's headers could reach in place of their own. */
+  /** Fingerprints of the user's files and folders that have a toolkit header's name, and so could shadow it. */
   shadows: string[];
   /** False where the result depends on more than these: an include named by a macro, or the time. */
   complete: boolean;
@@ -27,12 +27,12 @@ const fileFlag = /^(?:-include|--pre-include)[= ]?\s*(.*)/;
 const status = (path: string): Stats | undefined => quietly(() => statSync(path, { throwIfNoEntry: false }));
 
 /** Changes when the file at `path` does. */
-export function stamp(path: string): string {
+export function fingerprint(path: string): string {
   const found = status(path);
   return `${path}:${found?.size}:${found?.mtimeMs}`;
 }
 
-/** Unlike `resolve`, leaves `..` to the system, for which it is the parent of a link's target. */
+/** Unlike `resolve`, keeps `..`, which after a symbolic link means the parent of the link's target. */
 const under = (folder: string, path: string): string => (isAbsolute(path) ? path : folder + sep + path);
 
 /** NVRTC takes a flag's value in the same string or in the next. */
@@ -47,7 +47,7 @@ function shadowsIn(folders: string[], toolkit: readonly string[]): string[] {
   const names = (folder: string) => quietly(() => readdirSync(folder)) ?? [];
   const reserved = new Set(toolkit.flatMap(names));
   return folders.flatMap((folder) =>
-    names(folder).flatMap((name) => (reserved.has(name) ? stamp(under(folder, name)) : [])),
+    names(folder).flatMap((name) => (reserved.has(name) ? fingerprint(under(folder, name)) : [])),
   );
 }
 
@@ -62,7 +62,7 @@ type Locate = (spelling: string, from: Includer) => string | undefined;
 const headerName = /^(?:"[^"\n]+"|<[^>\n]+>)/;
 const plainInclude = /((?:^|\*\/)[ \t]*#[ \t]*include[ \t]*(?:\/\*.*?\*\/[ \t]*)?)("[^"\n]+"|<[^>\n]+>)/gm;
 
-/** NVRTC finds an in-memory header by its name as written, so every `#include` is led to the file's one full path. */
+/** NVRTC finds an in-memory header by its name as written, so each `#include` is redirected to the full path. */
 function convert(roots: Includer[], files: Map<string, Includer>, locate: Locate): [string, string][] {
   const headers = new Map<string, string>();
   for (const root of roots) {
@@ -82,21 +82,23 @@ function convert(roots: Includer[], files: Map<string, Includer>, locate: Locate
 }
 
 /**
- * Follows every `#include`, whatever `#if` surrounds it, into every folder that has such a file. That is more than
- * the compiler reads, so the answer holds in any search order, and changes when a new file shadows an old one.
+ * Follows every `#include`, ignoring `#if`, into every folder that has such a file. That is a superset of what the
+ * compiler reads, so the result does not depend on the search order, and changes when a new file shadows an old one.
  */
 export function findIncludedFiles(request: Request, toolkit: readonly string[]): IncludedFiles {
-  const here = resolve();
-  const given = [...request.includePaths, ...flagValues(request.flags, folderFlag).map((path) => under(here, path))];
+  const cwd = resolve();
+  const given = [...request.includePaths, ...flagValues(request.flags, folderFlag).map((path) => under(cwd, path))];
   const searched = given.filter((folder) => !toolkit.includes(resolve(folder)));
-  const home = under(here, dirname(request.name));
+  const sourceFolder = under(cwd, dirname(request.name));
   const roots: Includer[] = [
-    { text: request.source, folder: home },
-    ...request.headers.map(([name, text]) => ({ text, folder: under(here, dirname(name)) })),
-    ...flagValues(request.flags, fileFlag).map((name) => ({ text: `#include "${name}"`, folder: here })),
+    { text: request.source, folder: sourceFolder },
+    ...request.headers.map(([name, text]) => ({ text, folder: under(cwd, dirname(name)) })),
+    ...flagValues(request.flags, fileFlag).map((name) => ({ text: `#include "${name}"`, folder: cwd })),
   ];
   const candidates = (spelling: string, { folder }: Includer) =>
-    [...(spelling[0] === '"' ? [folder] : []), ...searched, home].map((base) => under(base, spelling.slice(1, -1)));
+    [...(spelling[0] === '"' ? [folder] : []), ...searched, sourceFolder].map((base) =>
+      under(base, spelling.slice(1, -1)),
+    );
 
   const pending = [...roots];
   const files = new Map<string, Includer>();
@@ -104,7 +106,7 @@ export function findIncludedFiles(request: Request, toolkit: readonly string[]):
   let complete = true;
   let readable = true;
 
-  /** Files are known by their real folder, so that a link back to a parent ends the walk. */
+  /** Files are keyed by their real folder, so that a cycle of symbolic links ends. */
   function open(candidate: string): string | undefined {
     const kind = status(candidate);
     if (!kind || kind.isDirectory()) return undefined;
@@ -114,10 +116,8 @@ export function findIncludedFiles(request: Request, toolkit: readonly string[]):
     const path = join(folder, basename(candidate));
     if (files.has(path)) return path;
     const bytes = quietly(() => readFileSync(path));
-    if (!bytes) {
-      complete = false;
-      return undefined;
-    }
+    complete &&= bytes !== undefined;
+    if (!bytes) return undefined;
     const file = { text: decodeHeader(bytes), folder };
     // NVRTC itself reads only UTF-8 with no byte order mark, and LF or CRLF.
     readable &&= file.text === bytes.toString().replaceAll("\r\n", "\n");

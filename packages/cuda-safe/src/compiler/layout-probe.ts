@@ -1,5 +1,5 @@
-// Asks the compiler where the members of structs lie. As in probe.ts, the answer is a type, read from a mangled name.
-// It is built from built-in types alone, since a kernel's template arguments cannot be private or unnamed types.
+// Gets struct layouts from the compiler. As in probe.ts, the answer is a type, read from a mangled name. It uses only
+// built-in types, since a kernel's template arguments cannot be private or unnamed types.
 
 import type { CppType } from "./demangler.js";
 import { arrayOf, type Layout, layoutSize, type Member, type StructLayout } from "./layout.js";
@@ -8,17 +8,17 @@ import { isName } from "./member-scan.js";
 import { builtInTypes } from "./parameter-type.js";
 import { PROBE } from "./probe.js";
 
-export interface LayoutQuestion {
+export interface LayoutQuery {
   /** As C++ spells it. */
   type: string;
-  /** The names to try, in it and in the structs within it. */
+  /** Possible member names, of this struct and of the structs in it. */
   members: string[];
 }
 
 const known = (type: string) => `template <> struct $_known<${type}> { typedef ${type} $_type; };`;
 
-// `$_Q` stands for the question, and chooses the names to try.
-const machinery = ({ scalars, structs } = builtInTypes()) => `
+// `$` stands for the probe's prefix. `$_Q` is the query's tag type, which selects the member names to try.
+const templates = ({ scalars, structs } = builtInTypes()) => `
 ${structs.map((type) => `struct ${type};`).join(" ")}
 template <class> struct $_known { typedef void $_type; };
 ${[...scalars, ...structs].map(known).join("\n")}
@@ -71,7 +71,7 @@ template <class $_T, class $_Q> struct $_try${id}<$_T, $_Q, typename $_own<$_T, 
     typename $_layout<typename $_bare<decltype($_T::${name})>::$_type, $_Q>::$_type> $_type;
 };`;
 
-/** The file that the compiler names in an error about the question with this index. */
+/** The file that the compiler names in an error about the query with this index. */
 const fileOf = (index: number) => `${PROBE}_${index}_`;
 
 export class LayoutProbe {
@@ -80,38 +80,38 @@ export class LayoutProbe {
   readonly expressions: string[];
   readonly #names: string[];
 
-  constructor(private readonly questions: readonly LayoutQuestion[]) {
-    this.#names = [...new Set(questions.flatMap(({ members }) => members))];
+  constructor(private readonly queries: readonly LayoutQuery[]) {
+    this.#names = [...new Set(queries.flatMap(({ members }) => members))];
     const ids = new Map(this.#names.map((name, id) => [name, id]));
-    const asked = questions.map(({ members }, i) => {
+    const asked = queries.map(({ members }, i) => {
       const tries = members.map((name) => `typename $_try${ids.get(name)}<$_T, $_question${i}>::$_type`);
       return `struct $_question${i};
         template <class $_T> struct $_members<$_T, $_question${i}> { typedef $_struct<sizeof($_T), ${tries}> $_type; };`;
     });
-    const answers = questions.map(
+    const answers = queries.map(
       ({ type }, i) =>
         `#line 1 "${fileOf(i)}"\ntypedef ${PROBE}_layout<${type}, ${PROBE}_question${i}>::${PROBE}_type ${PROBE}_answer${i};`,
     );
-    const words = new Set([...this.#names, ...questions.flatMap(({ type }) => type.split(/\W+/).filter(isName))]);
+    const words = new Set([...this.#names, ...queries.flatMap(({ type }) => type.split(/\W+/).filter(isName))]);
     this.suffix = [
       `\n\n#line 1 "${PROBE}"`,
       ...[...words].map((word) => `#undef ${word}`),
-      ...[machinery(), ...this.#names.map(tryName), ...asked].map((text) => text.replaceAll("$", PROBE)),
+      ...[templates(), ...this.#names.map(tryName), ...asked].map((text) => text.replaceAll("$", PROBE)),
       ...answers,
       "",
     ].join("\n");
-    this.expressions = questions.map((_, i) => `${PROBE}<${PROBE}_answer${i}>`);
+    this.expressions = queries.map((_, i) => `${PROBE}<${PROBE}_answer${i}>`);
   }
 
-  /** The questions that a failed compile's log does not blame. */
-  blameless(log: string): LayoutQuestion[] {
-    const blamed = new Set(log.match(new RegExp(`${PROBE}_\\d+_`, "g")));
-    return this.questions.filter((_, i) => !blamed.has(fileOf(i)));
+  /** The queries that a failed compile's log has no error about. */
+  withoutErrors(log: string): LayoutQuery[] {
+    const failed = new Set(log.match(new RegExp(`${PROBE}_\\d+_`, "g")));
+    return this.queries.filter((_, i) => !failed.has(fileOf(i)));
   }
 
   /** The layouts that have members, from the lowered names of `expressions`. */
   read(symbols: string[]): StructLayout[] {
-    return this.questions.flatMap(({ type }, i) => {
+    return this.queries.flatMap(({ type }, i) => {
       const answer = parseTemplateArguments(symbols[i])?.[0];
       const layout = answer && this.#layout(answer);
       return layout?.kind === "struct" && layout.members.length > 0 ? { ...layout, text: type } : [];

@@ -1,4 +1,4 @@
-// What lies where in a struct, as the compiler reports it or as `struct()` describes it.
+// A struct's layout, as the compiler reports it or as `struct()` describes it.
 
 import { elementSize } from "../values/element-type.js";
 import { scalarSize } from "../values/scalar.js";
@@ -14,7 +14,7 @@ export interface StructLayout {
   kind: "struct";
   text: string;
   size: number;
-  /** In the order of their offsets. The compiler's may leave some out, and has none for a struct that is not plain. */
+  /** Sorted by offset. A layout from the compiler may lack some, and has none unless the struct is standard-layout. */
   members: Member[];
 }
 

@@ -1,7 +1,7 @@
-// C++ cannot list a struct's members, so their names are taken from the text, generously. The compiler then says
-// which of them a struct really has (layout-probe.ts), so a wrong guess here costs a check but never gives a wrong one.
+// C++ cannot list a struct's members, so candidate names are taken from the text. The compiler then says which are
+// real (layout-probe.ts). An extra name is harmless, and a missed one leaves that member unchecked.
 
-import { DIRECTIVE_LINE, TOKEN, withoutComments } from "./source-scan.js";
+import { tokenize, withoutComments } from "./source-scan.js";
 
 /** A struct's body, or an alias. */
 interface Definition {
@@ -27,7 +27,7 @@ const keywords = new Set(
   ).split(" "),
 );
 
-/** Whether a word is the user's own, which a keyword or a reserved name is not. */
+/** Whether a word is an identifier, and neither a keyword nor a reserved name. */
 export const isName = (word: string) => /^(?!_[_A-Z])[A-Za-z_]\w*$/.test(word) && !keywords.has(word);
 
 const followsMember = /^([;,[={)]|alignas|__attribute__|__align__)$/;
@@ -47,7 +47,7 @@ function scanText(text: string, definitions: Definitions): void {
       if (!definitions.get(name)?.push(definition)) definitions.set(name, [definition]);
     }
   };
-  const tokens = withoutComments(text).replace(DIRECTIVE_LINE, "").match(TOKEN) ?? [];
+  const tokens = tokenize(withoutComments(text));
   const blocks: (Definition | undefined)[] = [];
   let statement: string[] = [];
   let justClosed: Definition | undefined;

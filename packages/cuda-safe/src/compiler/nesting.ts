@@ -1,5 +1,5 @@
-// NVRTC recurses once for each level of nesting, with up to 2.7 KiB of stack, and has no limit of its own. One that
-// runs out of stack is lost to the process, so a source that visibly goes too deep is never handed to it.
+// NVRTC recurses once for each level of nesting, with up to 2.7 KiB of stack, and has no limit of its own. After a
+// stack overflow it is unusable until the process restarts, so a source that is too deep is refused beforehand.
 
 import { DIRECTIVE_LINE, TOKEN, withoutComments } from "./source-scan.js";
 

@@ -59,14 +59,14 @@ export function sinceVersion(version: number, option: string): string[] {
   return libraryInfo("nvrtc").version >= version ? [option] : [];
 }
 
-const products = {
+const getters = {
   ProgramLog: [nvrtcGetProgramLogSize, nvrtcGetProgramLog],
   CUBIN: [nvrtcGetCUBINSize, nvrtcGetCUBIN],
   PTX: [nvrtcGetPTXSize, nvrtcGetPTX],
 } as const;
 
-function product(program: bigint, name: keyof typeof products): Uint8Array {
-  const [getSize, get] = products[name];
+function readOutput(program: bigint, name: keyof typeof getters): Uint8Array {
+  const [getSize, get] = getters[name];
   const size = new BigUint64Array(1);
   check(`nvrtcGet${name}Size`, getSize(program, size));
   const bytes = new Uint8Array(Number(size[0]));
@@ -86,23 +86,23 @@ export const ranOutOfStack = (error: unknown) => (error as { code?: unknown }).c
 export function* runNvrtc({ source, name, headers, options, expressions }: Input): Steps<Output> {
   const [names, texts] = [0, 1].map((part) => (headers.length > 0 ? headers.map((header) => header[part]) : null));
   const release = new PendingRelease(nvrtcDestroyProgram, { style: "pointer" });
-  let abandoned = false;
+  let overflowed = false;
   try {
     check("nvrtcCreateProgram", nvrtcCreateProgram(release.slot, source, name, headers.length, texts, names));
     const program = release.handle;
     for (const expression of expressions) check("nvrtcAddNameExpression", nvrtcAddNameExpression(program, expression));
     const status = yield [program, options.length, options];
-    const log = readString(product(program, "ProgramLog")).trim();
+    const log = readString(readOutput(program, "ProgramLog")).trim();
     if (status !== nvrtcResult.NVRTC_SUCCESS && log !== "") return { compiled: false, log };
     check("nvrtcCompileProgram", status);
     const symbols = expressions.map((expression) => loweredName(program, expression));
-    return { compiled: true, log, symbols, cubin: product(program, "CUBIN"), ptx: product(program, "PTX") };
+    return { compiled: true, log, symbols, cubin: readOutput(program, "CUBIN"), ptx: readOutput(program, "PTX") };
   } catch (error) {
-    // The compiler may never be done with the program.
-    abandoned = ranOutOfStack(error);
+    // After a stack overflow the compiler's thread may still hold the program, so it is not destroyed.
+    overflowed = ranOutOfStack(error);
     throw error;
   } finally {
-    if (abandoned) release.cancel();
+    if (overflowed) release.cancel();
     else release.run();
   }
 }

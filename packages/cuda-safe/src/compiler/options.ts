@@ -92,7 +92,7 @@ function literal(what: string, value: unknown): string {
 
 /**
  * NVRTC applies `--define-macro` to its built-in header too, which a name such as `T` or `size` breaks. So only the
- * macros that may be meant for that header go that way, and the rest in a header that follows it.
+ * macros that may be meant for that header become flags. The rest go into a header that is included after it.
  */
 function passDefines(defines: unknown): Pick<Request, "flags" | "headers"> {
   const flags: string[] = [];
@@ -117,14 +117,12 @@ function folder(what: string, value: unknown): string {
 }
 
 function architectureOf(option: unknown, flags: string[]): string | undefined {
-  const [first, ...others] = [option, ...flags.map((flag) => architectureFlag.exec(flag)?.[1])].filter(
-    (value) => value !== undefined,
-  );
+  const named = [option, ...flags.map((flag) => architectureFlag.exec(flag)?.[1])];
+  const [first, other] = new Set(named.filter((value) => value !== undefined));
   if (first === undefined) return undefined;
   if (typeof first !== "string" || !/^(sm|compute)_\d{2,3}[a-z]?$/.test(first)) {
     refuse("architecture", 'a name such as "sm_90" (cubin) or "compute_90" (PTX)', first);
   }
-  const other = others.find((value) => value !== first);
   if (other !== undefined)
     throw new TypeError(`compile: both ${first} and ${other} are asked for. Name one architecture.`);
   return first;

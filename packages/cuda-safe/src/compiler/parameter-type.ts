@@ -60,7 +60,7 @@ const stems = new Map<string | undefined, ElementType>([
   ["ulong", unsignedLong],
 ]);
 
-/** The types that `namedType` knows and that every language standard has: C++'s own, and CUDA's, which are structs. */
+/** The types that `namedType` knows, except those that need a newer C++. CUDA's own types are structs. */
 export function builtInTypes(): { scalars: string[]; structs: string[] } {
   const isStruct = (text = "") => text.startsWith("__");
   const vectors = [...stems.keys()].flatMap((stem) => (isStruct(stem) ? [2] : [1, 2, 3, 4]).map((n) => `${stem}${n}`));

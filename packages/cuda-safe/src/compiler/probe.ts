@@ -1,5 +1,5 @@
-// Asks the compiler for kernels' exact types. A template instance that has them as its arguments is appended to the
-// source, and its mangled name, which NVRTC reports, spells them with every typedef and macro resolved.
+// Gets kernels' exact types from the compiler. The probe is a template instance with those types as its arguments,
+// appended to the source. NVRTC reports its mangled name, in which every typedef and macro is resolved.
 
 import { parameterType, parseTemplateArguments } from "./mangled-name.js";
 import type { ParameterType } from "./parameter-type.js";
@@ -7,7 +7,7 @@ import type { ParameterType } from "./parameter-type.js";
 /** Part of every name that the probe adds, and the file that the compiler attributes its lines to. */
 export const PROBE = "cuda_safe_probe";
 
-export interface Question {
+export interface Query {
   /** A C++ expression for the kernel. */
   expression: string;
   /** Set where the name may not exist, such as under `#if 0`. The compile then still succeeds. */
@@ -16,7 +16,7 @@ export interface Question {
 
 // `$` stands for the prefix, which keeps every name clear of the user's macros. The result type is deduced too,
 // so that an overloaded name is an error and is not taken for its overload with no parameters.
-const machinery = `
+const TEMPLATES = `
 template <class $_T, bool = __is_enum($_T)> struct $_plain { typedef $_T $_type; };
 template <class $_T> struct $_plain<$_T, true> { typedef __underlying_type($_T) $_type; };
 template <class $_R, class... $_T>
@@ -25,26 +25,26 @@ __device__ int $_ask(int);
 template <class...> __global__ void $() {}
 `.replaceAll("$", PROBE);
 
-export function askFor(scope: string[], name: string): Question {
+export function optionalQuery(scope: string[], name: string): Query {
   return { expression: ["", ...scope, name].join("::"), mayBeAbsent: { scope, name } };
 }
 
-/** Qualified lookup follows a using-directive only when the namespace itself lacks the name. */
-function standIns(questions: readonly Question[]): string {
-  const doubtful = questions.flatMap((question) => question.mayBeAbsent ?? []);
-  if (doubtful.length === 0) return "";
-  const names = new Set(doubtful.map(({ name }) => name));
-  const directives = doubtful.map(({ scope }) =>
+/** Declares a placeholder for each name that may be absent. A using-directive makes it lose to a real declaration. */
+function placeholders(queries: readonly Query[]): string {
+  const optional = queries.flatMap((query) => query.mayBeAbsent ?? []);
+  if (optional.length === 0) return "";
+  const names = new Set(optional.map(({ name }) => name));
+  const directives = optional.map(({ scope }) =>
     scope.reduceRight((inner, name) => `namespace ${name} { ${inner} }`, `using namespace ::${PROBE}_absent;`),
   );
   return [`namespace ${PROBE}_absent { enum { ${[...names].join(", ")} }; }`, ...new Set(directives)].join("\n");
 }
 
 /** The text to append to the source, and the name expression whose lowered name holds the answers. */
-export function buildProbe(questions: readonly Question[]): { suffix: string; expression: string } {
-  const types = questions.map(({ expression }) => `decltype(${PROBE}_ask(${expression}))`);
+export function buildProbe(queries: readonly Query[]): { suffix: string; expression: string } {
+  const types = queries.map(({ expression }) => `decltype(${PROBE}_ask(${expression}))`);
   return {
-    suffix: `\n\n#line 1 "${PROBE}"${machinery}${standIns(questions)}\n`,
+    suffix: `\n\n#line 1 "${PROBE}"${TEMPLATES}${placeholders(queries)}\n`,
     expression: `${PROBE}<${types.join(", ")}>`,
   };
 }

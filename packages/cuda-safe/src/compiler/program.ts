@@ -42,7 +42,7 @@ export const parameterList = ({ parameters }: ProgramKernel) => `(${parameters?.
 
 const indexes = new WeakMap<object, Map<string, unknown[]>>();
 
-/** The entries that go by `name`. The list is indexed on first use. */
+/** The entries named `name`. The list is indexed on first use. */
 function lookUp<Entry>(entries: readonly Entry[], namesOf: (entry: Entry) => string[], name: string): Entry[] {
   const index = indexes.get(entries) ?? groupBy(entries, (entry) => namesOf(entry).map(normalized));
   indexes.set(entries, index);
@@ -70,13 +70,10 @@ export function resolveStruct(program: Program, type: string): StructLayout | un
 /** The symbol of a variable in a namespace, such as `_ZN2ns5tableE` for `ns::table`. */
 function mangleVariable(name: string): string | undefined {
   if (!/^(\w+::)+\w+$/.test(name)) return undefined;
-  return `_ZN${name
-    .split("::")
-    .map((part) => part.length + part)
-    .join("")}E`;
+  return `_ZN${name.replace(/(\w+)(?:::)?/g, (_, part) => part.length + part)}E`;
 }
 
-/** The symbol of the variable `name`. A ready image lists none, so an unknown name is left for the driver to judge. */
+/** The symbol of the variable `name`. A loaded image has no list of them, so an unknown name goes to the driver. */
 export function resolveGlobal(program: Program, name: string): string {
   return lookUp(program.globals, spellings, name)[0]?.symbol ?? mangleVariable(normalized(name)) ?? name;
 }

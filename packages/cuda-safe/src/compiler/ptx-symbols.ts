@@ -1,13 +1,8 @@
-export interface Symbols {
-  kernels: string[];
-  variables: string[];
-}
-
 const declaration =
   /^(?:\.(?:visible|weak) +)?\.(?:entry +([\w$]+)|(?:global|const) +(?:\.\S+ +(?:\d+ +)?)*([A-Za-z_][\w$]*))/;
 
 /** Lists what PTX defines. Declarations start in the first column, so the instructions need no decoding. */
-export function listSymbols(ptx: Uint8Array): Symbols {
+export function listSymbols(ptx: Uint8Array): { kernels: string[]; variables: string[] } {
   const bytes = Buffer.from(ptx.buffer, ptx.byteOffset, ptx.byteLength);
   const kernels = new Set<string>();
   const variables = new Set<string>();

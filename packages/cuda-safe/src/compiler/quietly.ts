@@ -1,4 +1,4 @@
-/** Runs a file operation whose failure only means that the cache is of no use this time. */
+/** Runs a file operation that may fail harmlessly. Gives undefined if it throws. */
 export function quietly<T>(operation: () => T): T | undefined {
   try {
     return operation();

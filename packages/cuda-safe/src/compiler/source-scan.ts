@@ -28,7 +28,9 @@ export function withoutComments(text: string): string {
 
 export const DIRECTIVE_LINE = /^[ \t]*#.*/gm;
 export const TOKEN = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'(?:[^'\\\n]|\\.){1,2}'|\.?\d[\w.]*|[\w$]+|::|\S/g;
-/** Kernels in deeper namespaces are not looked for, since each scope holds the names of all those around it. */
+export const tokenize = (code: string): string[] => code.replace(DIRECTIVE_LINE, "").match(TOKEN) ?? [];
+
+/** Deeper namespaces are skipped, since the memory for scopes grows with the square of the depth. */
 const MAX_SCOPE = 256;
 const identifier = /^[A-Za-z_$][\w$]*$/;
 const typeWord = /^(void|bool|char|short|int|long|float|double|signed|unsigned)$/;
@@ -83,7 +85,7 @@ function scanText(text: string, scan: Scan): void {
   const code = withoutComments(text);
   scan.hasEnums ||= /\benum\b/.test(code);
   if (!/__global__|namespace/.test(code)) return;
-  const tokens = code.replace(DIRECTIVE_LINE, "").match(TOKEN) ?? [];
+  const tokens = tokenize(code);
   const outermost = { scope: [] as string[], externC: false };
   const blocks = [outermost];
   let statement: string[] = [];

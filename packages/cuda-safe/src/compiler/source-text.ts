@@ -1,12 +1,9 @@
 // Turns the bytes of a source file or header into the text that the compiler gets.
 import { COMMENT_OR_LITERAL } from "./source-scan.js";
 
-/** Loads the decoder on first use, as that takes about 20 ms. */
-function loadDecoder(): typeof import("@exodus/bytes/encoding-lite.js") {
-  return process.getBuiltinModule("node:module").createRequire(import.meta.url)("@exodus/bytes/encoding-lite.js");
-}
-
-let decoder: ReturnType<typeof loadDecoder> | undefined;
+// Loaded on first use, as it takes about 20 ms.
+const decoder = (): typeof import("@exodus/bytes/encoding-lite.js") =>
+  process.getBuiltinModule("node:module").createRequire(import.meta.url)("@exodus/bytes/encoding-lite.js");
 
 /** Drops a byte order mark and gives every line the same ending. */
 export function normalizeText(text: string): string {
@@ -36,8 +33,7 @@ function withError(text: string, index: number, problem: string): string {
 
 /** Reads UTF-8, or UTF-16 with a byte order mark. Undecodable bytes outside comments become a compile error. */
 export function decodeText(bytes: Buffer): string {
-  decoder ??= loadDecoder();
-  const decoded = decoder.legacyHookDecode(bytes);
+  const decoded = decoder().legacyHookDecode(bytes);
   const text = normalizeText(decoded);
   const index = text.includes("\uFFFD") && !roundTrips(decoded, bytes) ? findHarmfulReplacement(text) : -1;
   return index < 0 ? text : withError(text, index, "bytes that cannot be decoded");

@@ -19,12 +19,8 @@ function limits(signed: string, unsigned: string, bits: number): Record<string, 
 }
 
 function constantMacros(bits: number, width = String(bits)): string {
-  const suffixes = { INT: bits === 64 ? "##LL" : "", UINT: bits < 32 ? "" : bits === 64 ? "##ULL" : "##U" };
-  return define(
-    Object.fromEntries(
-      Object.entries(suffixes).map(([stem, suffix]) => [`${stem}${width}_C(value)`, `value${suffix}`]),
-    ),
-  );
+  const [signed, unsigned] = bits === 64 ? ["##LL", "##ULL"] : ["", bits < 32 ? "" : "##U"];
+  return define({ [`INT${width}_C(value)`]: `value${signed}`, [`UINT${width}_C(value)`]: `value${unsigned}` });
 }
 
 /** A pair such as `int_fast8_t` and `uint_fast8_t`, with its limits. The widths are those of libcu++. */
@@ -41,13 +37,8 @@ function stdint(): string {
     ...["int", "int_least", "int_fast"].map((stem) => integerPair(`${stem}${bits}`, bits)),
     constantMacros(bits),
   ]);
-  return [
-    ...widths,
-    integerPair("intptr", 64),
-    integerPair("intmax", 64),
-    constantMacros(64, "MAX"),
-    define({ SIZE_MAX: "~(size_t)0" }),
-  ].join("");
+  const others = [integerPair("intptr", 64), integerPair("intmax", 64), constantMacros(64, "MAX")];
+  return [...widths, ...others, define({ SIZE_MAX: "~(size_t)0" })].join("");
 }
 
 /** Each also has a form that ends in `f`. */

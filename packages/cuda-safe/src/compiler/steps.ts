@@ -6,8 +6,8 @@ import { setImmediate } from "../values/clock.js";
 export type SlowCall = [program: bigint, count: number, options: string[]];
 
 /**
- * Work written once for both the blocking and the asynchronous API. It yields a slow call and is resumed with the
- * status, or yields nothing to let the event loop have a turn.
+ * A generator that both the blocking and the asynchronous API run. It yields a slow call and is resumed with that
+ * call's status, or yields nothing to let the event loop run.
  */
 export type Steps<Result> = Generator<SlowCall | undefined, Result, number>;
 
@@ -27,17 +27,10 @@ export function runBlocking<Result>(steps: Steps<Result>): Result {
   return step.value;
 }
 
-async function perform(call: SlowCall | undefined): Promise<number> {
-  return call ? callOnThread(nvrtcCompileProgram, ...call) : new Promise((resolve) => setImmediate(resolve, 0));
-}
-
 export async function runOffThread<Result>(steps: Steps<Result>): Promise<Result> {
+  const perform = async (call: SlowCall | undefined): Promise<number> =>
+    call ? callOnThread(nvrtcCompileProgram, ...call) : new Promise((resolve) => setImmediate(resolve, 0));
   let step = steps.next();
-  while (!step.done) {
-    step = await perform(step.value).then(
-      (status) => steps.next(status),
-      (error) => steps.throw(error),
-    );
-  }
+  while (!step.done) step = await perform(step.value).then(steps.next.bind(steps), steps.throw.bind(steps));
   return step.value;
 }

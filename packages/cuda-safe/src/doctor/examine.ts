@@ -1,12 +1,12 @@
-// Tries each thing that a program needs, in the order that one depends on another. Nothing here throws.
+// Checks each thing that a program needs, in dependency order. Failures go into the report and are not thrown.
 import { type LibraryInfo, type LibraryName, libraryInfo, MissingLibraryError } from "cuda-sys";
 import type { Target } from "../compiler/architecture.js";
 import { compileProgram } from "../compiler/compile.js";
 import { CompileError } from "../compiler/compile-error.js";
 import { Device } from "../device/device.js";
 import { CudaError } from "../device/errors.js";
-import { deviceFixes, driverFixes, packageFixes, thisSystem, unset } from "./fixes.js";
-import type { Check, DeviceFacts, Fix, Report } from "./report.js";
+import { deviceFixes, driverFixes, packageFixes, unset } from "./fixes.js";
+import type { Check, DeviceInfo, Fix, Report } from "./report.js";
 import { runTrialKernel } from "./trial-kernel.js";
 
 const HEADERS = ["cuda_fp16.h", "cuda_bf16.h", "cooperative_groups.h"];
@@ -21,10 +21,9 @@ const LIBRARIES = {
 } as const;
 
 const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
-const capability = ({ computeCapability: { major, minor } }: DeviceFacts) => 10 * major + minor;
+const capability = ({ computeCapability: { major, minor } }: DeviceInfo) => 10 * major + minor;
 
-class Examination {
-  readonly #system = thisSystem();
+class Checker {
   readonly report: Report = {
     usable: false,
     canCompile: false,
@@ -35,14 +34,14 @@ class Examination {
     checks: [],
   };
 
-  #note(name: Check["name"], status: Check["status"], summary: string, more?: Partial<Check>): void {
+  #addCheck(name: Check["name"], status: Check["status"], summary: string, more?: Partial<Check>): void {
     this.report.checks.push({ name, status, summary, places: [], fixes: [], ...more });
   }
 
-  /** An override hides whatever is installed, so it has to go first. */
+  /** A `CUDA_SYS_*` variable hides whatever is installed, so unsetting it is the first fix. */
   #withOverride(name: LibraryName, fixes: Fix[]): Fix[] {
     const variable = `CUDA_SYS_${name.toUpperCase()}`;
-    return process.env[variable] ? [unset(variable, this.#system), ...fixes] : fixes;
+    return process.env[variable] ? [unset(variable), ...fixes] : fixes;
   }
 
   #compilerFixes(): Fix[] {
@@ -52,33 +51,33 @@ class Examination {
   }
 
   /** The runtime and cuBLAS are bound at version 13, which an older driver cannot run. */
-  optionalLibrary(name: "runtime" | "cublas"): void {
+  optionalLibraries(): void {
     const { driver } = this.report.libraries;
     const outdated = driver !== null && driver.major < 13;
     const update = outdated ? [{ when: "First update the driver to one for CUDA 13 (version 580 or later)" }] : [];
-    this.library(name, [...update, ...packageFixes(name, 13)]);
+    for (const name of ["runtime", "cublas"] as const) this.library(name, [...update, ...packageFixes(name, 13)]);
   }
 
   library(name: LibraryName, fixes: Fix[]): LibraryInfo | undefined {
     try {
       const found = libraryInfo(name);
       this.report.libraries[name] = found;
-      this.#note(name, "ok", `CUDA ${found.major}.${found.minor}`, { places: [found.path] });
+      this.#addCheck(name, "ok", `CUDA ${found.major}.${found.minor}`, { places: [found.path] });
       return found;
     } catch (error) {
       const [status, summary] = LIBRARIES[name];
       const places = error instanceof MissingLibraryError ? error.tried : [];
-      // With no place tried, the fault is not the library's: cuda-sys has no addon, and its message has the fix.
-      if (places.length > 0) this.#note(name, status, summary, { places, fixes: this.#withOverride(name, fixes) });
-      else if (name === "driver") this.#note(name, status, messageOf(error));
-      else this.#note(name, "skipped", "No library can be loaded.");
+      // If no path was tried, cuda-sys's addon failed to load, and the error's message has the fix.
+      if (places.length > 0) this.#addCheck(name, status, summary, { places, fixes: this.#withOverride(name, fixes) });
+      else if (name === "driver") this.#addCheck(name, status, messageOf(error));
+      else this.#addCheck(name, "skipped", "No library can be loaded.");
       return undefined;
     }
   }
 
   devices(): void {
-    if (!this.library("driver", driverFixes(this.#system))) {
-      this.#note("device", "skipped", "There is no driver.");
+    if (!this.library("driver", driverFixes())) {
+      this.#addCheck("device", "skipped", "There is no driver.");
       return;
     }
     try {
@@ -86,13 +85,13 @@ class Examination {
       Device.get(0);
       for (const { ordinal, name, computeCapability, totalMemory } of Device.all()) {
         this.report.devices.push({ ordinal, name, computeCapability, totalMemory });
-        const facts = `compute capability ${computeCapability.major}.${computeCapability.minor}`;
-        this.#note("device", "ok", `${ordinal}: ${name}, ${facts}, ${(totalMemory / 2 ** 30).toFixed(1)} GiB`);
+        const version = `compute capability ${computeCapability.major}.${computeCapability.minor}`;
+        this.#addCheck("device", "ok", `${ordinal}: ${name}, ${version}, ${(totalMemory / 2 ** 30).toFixed(1)} GiB`);
       }
     } catch (error) {
       const none = error instanceof RangeError || (error instanceof CudaError && error.code === "CUDA_ERROR_NO_DEVICE");
-      const fixes = none ? deviceFixes(this.#system) : this.#withOverride("driver", driverFixes(this.#system));
-      this.#note("device", "failed", messageOf(error), { fixes });
+      const fixes = none ? deviceFixes() : this.#withOverride("driver", driverFixes());
+      this.#addCheck("device", "failed", messageOf(error), { fixes });
     }
   }
 
@@ -100,7 +99,7 @@ class Examination {
   async compiler(): Promise<boolean> {
     const nvrtc = this.library("nvrtc", this.#compilerFixes());
     if (!nvrtc) {
-      this.#note("headers", "skipped", "There is no NVRTC.");
+      this.#addCheck("headers", "skipped", "There is no NVRTC.");
       return false;
     }
     const { libraries, devices } = this.report;
@@ -116,47 +115,50 @@ class Examination {
       await compile([]);
     } catch (error) {
       this.report.checks.pop();
-      this.#note("nvrtc", "warning", messageOf(error), { places: [nvrtc.path], fixes });
-      this.#note("headers", "skipped", "NVRTC does not compile.");
+      this.#addCheck("nvrtc", "warning", messageOf(error), { places: [nvrtc.path], fixes });
+      this.#addCheck("headers", "skipped", "NVRTC does not compile.");
       return false;
     }
     const places = nvrtc.includePaths;
     try {
       await compile(HEADERS);
-      this.#note("headers", "ok", `${HEADERS.join(", ")} compile`, { places });
+      this.#addCheck("headers", "ok", `${HEADERS.join(", ")} compile`, { places });
     } catch (error) {
       const cause = (error instanceof CompileError && error.diagnostics[0]?.message) || messageOf(error);
-      this.#note("headers", "warning", `Only kernels that include no CUDA header compile: ${cause}`, { places, fixes });
+      this.#addCheck("headers", "warning", `Only kernels that include no CUDA header compile: ${cause}`, {
+        places,
+        fixes,
+      });
     }
     return true;
   }
 
   async kernels(compiles: boolean): Promise<void> {
-    if (this.report.devices.length === 0) this.#note("kernel", "skipped", "There is no device.");
+    if (this.report.devices.length === 0) this.#addCheck("kernel", "skipped", "There is no device.");
     const what = compiles ? "A kernel compiled from source" : "A kernel in ready PTX";
     for (const { ordinal } of this.report.devices) {
       try {
         await runTrialKernel(ordinal, compiles ? "source" : "ptx");
         Object.assign(this.report, { usable: true, canCompile: compiles });
-        this.#note("kernel", "ok", `${what} gave the right result on device ${ordinal}`);
+        this.#addCheck("kernel", "ok", `${what} gave the right result on device ${ordinal}`);
       } catch (error) {
         const fixes = [{ when: "See the device's state, and what else is using it", command: "nvidia-smi" }];
-        this.#note("kernel", "failed", `${what} failed on device ${ordinal}.\n${messageOf(error)}`, { fixes });
+        this.#addCheck("kernel", "failed", `${what} failed on device ${ordinal}.\n${messageOf(error)}`, { fixes });
       }
     }
   }
 
   disabledFunctions(): void {
     const names = process.env.CUDA_SYS_DISABLE;
-    if (names) this.#note("disabled", "warning", `CUDA_SYS_DISABLE turns these functions off: ${names}`);
+    if (names) this.#addCheck("disabled", "warning", `CUDA_SYS_DISABLE turns these functions off: ${names}`);
   }
 }
 
 export async function examine(): Promise<Report> {
-  const examination = new Examination();
-  examination.devices();
-  await examination.kernels(await examination.compiler());
-  for (const name of ["runtime", "cublas"] as const) examination.optionalLibrary(name);
-  examination.disabledFunctions();
-  return examination.report;
+  const checker = new Checker();
+  checker.devices();
+  await checker.kernels(await checker.compiler());
+  checker.optionalLibraries();
+  checker.disabledFunctions();
+  return checker.report;
 }

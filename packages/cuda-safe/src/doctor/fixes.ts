@@ -5,7 +5,7 @@ import type { Fix } from "./report.js";
 
 export type System = "linux" | "container" | "wsl" | "windows" | "unsupported";
 
-export function thisSystem(): System {
+function thisSystem(): System {
   if (process.platform !== "linux") return process.platform === "win32" ? "windows" : "unsupported";
   if (existsSync("/.dockerenv") || existsSync("/run/.containerenv")) return "container";
   return /microsoft/i.test(release()) ? "wsl" : "linux";
@@ -34,20 +34,18 @@ const DRIVER: Record<System, Fix[]> = {
   unsupported: [{ when: "NVIDIA has no CUDA driver for this system. Use Linux or Windows" }],
 };
 
-export function driverFixes(system: System): Fix[] {
-  return DRIVER[system];
-}
+export const driverFixes = (system: System = thisSystem()): Fix[] => DRIVER[system];
 
-export function deviceFixes(system: System): Fix[] {
-  const hidden = process.env.CUDA_VISIBLE_DEVICES === undefined ? [] : [unset("CUDA_VISIBLE_DEVICES", system)];
-  const passIn = system === "container" ? DRIVER.container : [];
+export function deviceFixes(): Fix[] {
+  const hidden = process.env.CUDA_VISIBLE_DEVICES === undefined ? [] : [unset("CUDA_VISIBLE_DEVICES")];
+  const passIn = thisSystem() === "container" ? DRIVER.container : [];
   return [...hidden, { when: "See whether the driver finds a GPU", command: "nvidia-smi" }, ...passIn];
 }
 
-export function unset(variable: string, system: System): Fix {
+export function unset(variable: string): Fix {
   return {
     when: `${variable} is "${process.env[variable]}". Correct it, or`,
-    command: system === "windows" ? `Remove-Item Env:${variable}` : `unset ${variable}`,
+    command: thisSystem() === "windows" ? `Remove-Item Env:${variable}` : `unset ${variable}`,
   };
 }
 

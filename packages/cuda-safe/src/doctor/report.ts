@@ -1,7 +1,7 @@
 import type { LibraryInfo, LibraryName } from "cuda-sys";
 
 export interface Fix {
-  /** When this is the one to choose, or what it does. */
+  /** When to use this fix, or what it does. */
   when: string;
   command?: string;
 }
@@ -16,7 +16,7 @@ export interface Check {
   fixes: Fix[];
 }
 
-export interface DeviceFacts {
+export interface DeviceInfo {
   ordinal: number;
   name: string;
   computeCapability: { major: number; minor: number };
@@ -31,29 +31,29 @@ export interface Report {
   node: string;
   platform: string;
   libraries: Record<LibraryName, LibraryInfo | null>;
-  devices: DeviceFacts[];
+  devices: DeviceInfo[];
   checks: Check[];
 }
 
 const INDENT = " ".repeat(19);
 
 function formatCheck({ name, status, summary, places, fixes }: Check): string[] {
-  // The places tried for an optional library would bury what matters. The JSON has them.
+  // The paths tried for an optional library are many and rarely matter, so only the JSON has them.
   const shown = status === "absent" ? [] : places;
-  const remedies = fixes.flatMap(({ when, command }) => (command ? [`${when}:`, `  $ ${command}`] : [`${when}.`]));
-  const [first, ...rest] = [...summary.split("\n"), ...shown.map((place) => `  ${place}`), ...remedies];
+  const fixLines = fixes.flatMap(({ when, command }) => (command ? [`${when}:`, `  $ ${command}`] : [`${when}.`]));
+  const [first, ...rest] = [...summary.split("\n"), ...shown.map((place) => `  ${place}`), ...fixLines];
   const label = status === "failed" ? "FAILED" : status;
   return [`${label.padEnd(9)}${name.padEnd(10)}${first}`, ...rest.map((line) => INDENT + line)];
 }
 
-function verdict({ usable, canCompile, checks }: Report): string {
+function conclusion({ usable, canCompile, checks }: Report): string {
   if (!usable) return "CUDA is not usable here. Start with the first line marked FAILED.";
   if (!canCompile) return "CUDA can run ready PTX and cubins here, but cannot compile source.";
-  const troubled = checks.some(({ status }) => status === "failed" || status === "warning");
-  return troubled ? "CUDA is usable, with the exceptions above." : "CUDA is ready.";
+  const hasProblems = checks.some(({ status }) => status === "failed" || status === "warning");
+  return hasProblems ? "CUDA is usable, with the exceptions above." : "CUDA is ready.";
 }
 
 export function formatReport(report: Report): string {
   const heading = `Node ${report.node} on ${report.platform}`;
-  return [heading, "", ...report.checks.flatMap(formatCheck), "", verdict(report)].join("\n");
+  return [heading, "", ...report.checks.flatMap(formatCheck), "", conclusion(report)].join("\n");
 }

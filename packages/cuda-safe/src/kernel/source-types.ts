@@ -1,6 +1,5 @@
-// Infers a kernel's arguments from its literal source. The rule throughout is that a correct launch is never refused:
-// where a macro, a typedef or a template could change the meaning, the answer is `unknown`, and the launch's own
-// check, which has the compiler's types, decides.
+// Infers a kernel's arguments from its literal source. A correct launch must never be refused, so the result is
+// `unknown` wherever a macro, a typedef or a template could change the meaning. The run-time check still applies.
 
 import type { ElementType, ScalarOf } from "../values/element-type.js";
 import type { VectorInput } from "../values/vector.js";
@@ -48,7 +47,7 @@ export type DeclaredArguments<Types extends readonly DeclaredType[]> = number ex
 
 type Space = " " | "\n" | "\t" | "\r";
 
-/** Counts steps, so that a long source gives "#", which nothing understands, before it meets TypeScript's recursion limit. */
+/** Counts steps to stay under TypeScript's recursion limit. Past 300, text becomes "#", which ends as `unknown`. */
 type Steps = readonly 0[];
 type Exhausted<Count extends Steps> = Count["length"] extends 300 ? true : false;
 
@@ -65,7 +64,7 @@ type Replace<
       ? Replace<Tail, From, To, `${Done}${Head}${To}`, [...Count, 0]>
       : `${Done}${Text}`;
 
-/** The text after the last `Mark`, or all of it. Long strides first, as there may be thousands of marks. */
+/** The text after the last `Mark`, or all of it. Skips eight marks a step where it can, as there may be thousands. */
 type After<Text extends string, Mark extends string, Count extends Steps = []> =
   Exhausted<Count> extends true
     ? "#"
@@ -171,7 +170,7 @@ type Lookup<Source extends string, Spelling extends string, Table> = Spelling ex
     : Table[Spelling]
   : undefined;
 
-/** A word that, in a name's place, shows that the type goes on: `long unsigned x`, `float x[]`. */
+/** A last word that is not a plain parameter name, as in `long unsigned x`, `float x[]`. */
 type NoName = `${string}${" " | "[" | "&" | "*"}${string}` | keyof Scalars;
 
 type WithoutName<Text extends string> = Text extends keyof Scalars
@@ -247,7 +246,7 @@ type UpToClose<Text extends string, Done extends string = "", Count extends Step
       : UpToClose<Tail, `${Done}${Head})`, [...Count, 0]>
     : "";
 
-/** The name and the rest of the declaration that `Text`, which follows a `__global__`, goes on with. */
+/** From the text after a `__global__`: the kernel's name, and the text after its opening parenthesis. */
 type Declared<Text extends string> = Text extends `${infer Head}(${infer Tail}`
   ? Head extends `${string}${";" | "{" | "}" | "#" | "__global__"}${string}`
     ? undefined
@@ -269,7 +268,7 @@ type Hidden<Before extends string> =
         : false;
 
 /** Whether the end of `Before` may lie under an `#if`, in a namespace or in a template. */
-type Doubtful<Before extends string> = true extends Conditional<Before> | Namespaced<Before> | Templated<Before>
+type Uncertain<Before extends string> = true extends Conditional<Before> | Namespaced<Before> | Templated<Before>
   ? true
   : false;
 
@@ -299,7 +298,7 @@ type Namespaced<Before extends string, Count extends Steps = []> =
 
 type Templated<Before extends string> = After<Before, "}"> extends `${string}template${string}` ? true : false;
 
-/** Every declaration of `Name` outside comments, as the text after its opening parenthesis; null for a doubtful one. */
+/** Every declaration of `Name` outside comments, as the text after its opening parenthesis; null if it is uncertain. */
 type Search<
   Text extends string,
   Name extends string,
@@ -317,7 +316,7 @@ type Search<
           Declared<Tail> extends [Name, infer Rest]
             ? Hidden<`${Before}${Head}`> extends true
               ? Found
-              : [...Found, Doubtful<`${Before}${Head}`> extends true ? null : Rest]
+              : [...Found, Uncertain<`${Before}${Head}`> extends true ? null : Rest]
             : Found,
           [...Count, 0]
         >
