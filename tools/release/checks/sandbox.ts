@@ -65,27 +65,29 @@ export class Sandbox implements Disposable {
     return this.run([...tsc, ...options.split(" "), "--typeRoots", join(tools, "@types"), ...files]);
   }
 
-  /** Installs packed packages with an empty cache and no network. Their dependencies are copied from the workspace. */
-  install(names: string[], environment?: Environment): Promise<string> {
+  /** Installs packed packages with an empty cache and no network. `tarballOf` finds a package's tarball. */
+  install(names: string[], environment?: Environment, tarballOf = tarball): Promise<string> {
     const offline = ["--offline", "--cache", this.path(".cache/npm")];
-    const dependencies = names.flatMap((name) =>
-      thirdPartyDependencies(name).map((dependency) => {
+    const dependencies = names.flatMap((name) => this.#packDependencies(name));
+    return this.run(["npm", "install", ...offline, ...names.map(tarballOf), ...dependencies], environment);
+  }
+
+  /** Tarballs of the workspace's copies of what a package would get from the registry. */
+  #packDependencies(name: string): string[] {
+    const dependencies = Object.keys(readManifest(packageFolder(name)).dependencies ?? {});
+    return dependencies
+      .filter((dependency) => !packageNames.includes(dependency))
+      .map((dependency) => {
         const installed = realpathSync(join(packageFolder(name), "node_modules", dependency));
         const packed = this.path(`${dependency.replace("/", "-")}.tgz`);
         execFileSync("tar", ["-czf", packed, "-C", dirname(installed), basename(installed)]);
         return packed;
-      }),
-    );
-    return this.run(["npm", "install", ...offline, ...names.map(tarball), ...dependencies], environment);
+      });
   }
 
   [Symbol.dispose](): void {
     rmSync(this.folder, { recursive: true, force: true });
   }
-}
-
-function thirdPartyDependencies(name: string): string[] {
-  return Object.keys(readManifest(packageFolder(name)).dependencies ?? {}).filter((key) => !packageNames.includes(key));
 }
 
 export function tarball(name: string): string {

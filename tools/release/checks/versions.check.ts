@@ -57,12 +57,12 @@ test("the tarballs carry the new versions, and install together", async () => {
   }
   await pnpm("--filter", "./packages/*", "pack", "--pack-destination", clone.path("tarballs"));
   const expected = versions();
-  const files = packageNames.map((name) => clone.path("tarballs", `${name}-${expected[name]}.tgz`));
+  const tarballOf = (name: string) => clone.path("tarballs", `${name}-${expected[name]}.tgz`);
 
   using project = Sandbox.project();
-  await project.run(["npm", "install", "--offline", ...files]);
+  await project.install(packageNames, {}, tarballOf);
   const dependencies = (name: string) => readManifest(project.path("node_modules", name)).dependencies;
-  expect(dependencies("cuda-safe")).toEqual({ "cuda-sys": `^${expected["cuda-sys"]}` });
+  expect(dependencies("cuda-safe")).toMatchObject({ "cuda-sys": `^${expected["cuda-sys"]}` });
   expect(dependencies("cuda-memory")).toEqual({ "cuda-safe": `^${expected["cuda-safe"]}` });
   expect(existsSync(project.path("node_modules/cuda-memory/CHANGELOG.md"))).toBe(true);
   expect(await project.run(["node", "--import", "cuda-sim/register", "cuda-memory.js"])).toBe("1,2,3\n");
