@@ -10,10 +10,21 @@ const entries = [...modules, ...Object.values(manifest.bin ?? {})].flatMap(
 );
 const packages = [manifest.name, ...Object.keys(manifest.dependencies ?? {})];
 
+// Importing a built-in module runs all of its lazy getters, which load others that nothing here uses.
+const builtinsWithoutImports = {
+  name: "builtins-without-imports",
+  renderChunk: (/** @type {string} */ code) =>
+    code.replace(
+      /^import (\{.*\}|\w+) from ("node:.*");$/gm,
+      (_, names, id) => `const ${names.replaceAll(" as ", ": ")} = process.getBuiltinModule(${id});`,
+    ),
+};
+
 export default {
   input: Object.fromEntries(entries.map((entry) => [entry, `src/${entry}.ts`])),
   external: (/** @type {string} */ id) => packages.includes(id.split("/")[0]),
   platform: "node",
+  plugins: [builtinsWithoutImports],
   transform: { target: "es2022" },
   preserveEntrySignatures: "allow-extension",
   output: {

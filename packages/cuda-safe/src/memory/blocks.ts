@@ -59,7 +59,8 @@ export function acquireBlock(
       native,
       backlog,
       bytes: size,
-      onDevice: kind === "device" ? driver : undefined,
+      driver,
+      onDevice: kind === "device",
       reuseKey: keyOf(classOf(size)),
     };
   };

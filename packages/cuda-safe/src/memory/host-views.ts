@@ -1,9 +1,9 @@
 // The typed arrays through which JavaScript reaches pinned and managed memory. Each retains the memory until nothing
 // can reach it through that array. Node's own threads keep a view's address, so disposing does not take it away.
 import { constants } from "node:buffer";
-import { ExternalView } from "cuda-sys/host";
+import { ExternalView, forceCollection } from "cuda-sys/host";
 import type { StreamHandle } from "../ordering/stream-handle.js";
-import { forceCollection, heapLimit, MemoryPressure } from "../ownership/memory-pressure.js";
+import { heapLimit, MemoryPressure } from "../ownership/memory-pressure.js";
 import { STREAM_BYTES } from "../ownership/owners.js";
 import { byteCounts, viewedBytes } from "../ownership/statistics.js";
 import { setImmediate } from "../values/clock.js";

@@ -83,7 +83,7 @@ export function importMemory(
     detail: "The handle must come from another process on this machine, whose memory is still allocated.",
   });
   const status = cuMemGetAddressRange(null, size, native.raw);
-  const block = { native, backlog: backlogs.imported, bytes: Number(size[0]) };
+  const block = { native, driver: contextHandle.driver, backlog: backlogs.imported, bytes: Number(size[0]) };
   block.backlog.hold(block);
   const allocation = new Imported({
     kind: "device",

@@ -92,7 +92,7 @@ export class NativeResource extends ContextResource<TrackedHandle> {
     }
     if (blocks) {
       const native = handle.native as NativeHandle;
-      handle.block = { native, backlog: backlogs.library, bytes: Math.max(bytes, LEAST_BLOCK_BYTES) };
+      handle.block = { native, driver, backlog: backlogs.library, bytes: Math.max(bytes, LEAST_BLOCK_BYTES) };
       backlogs.library.hold(handle.block);
     }
     super(context, handle, context.held.ownerRecord(kind, bytes));

@@ -36,9 +36,3 @@ export function heapLimit(): number {
   heapBytes ??= process.getBuiltinModule("node:v8").getHeapStatistics().heap_size_limit;
   return heapBytes;
 }
-
-/** V8 collects at once when external memory grows by half of the heap's limit. No finalizer runs in this call. */
-export function forceCollection(): void {
-  adjustExternalMemory(heapLimit());
-  adjustExternalMemory(-heapLimit());
-}

@@ -1,7 +1,8 @@
 // An owner's life: it takes a reference when it is made, and releases it when it is disposed or garbage collected.
 
+import { forceCollection } from "cuda-sys/host";
 import { queueMicrotask } from "../values/clock.js";
-import { forceCollection, MemoryPressure } from "./memory-pressure.js";
+import { MemoryPressure } from "./memory-pressure.js";
 import type { OwnerRecord, ResourceKind } from "./owner-record.js";
 import type { RefCounted } from "./ref-counted.js";
 import type { OwnerRef } from "./resource.js";

@@ -9,11 +9,12 @@ import type { MemoryKind } from "./statistics.js";
 /** A native object whose release waits for running kernels. */
 export interface Block {
   readonly native: NativeHandle;
+  readonly driver: DriverContext;
   readonly backlog: Backlog;
   /** Its real size, which may be more than was asked for. */
   readonly bytes: number;
-  /** The context in whose `unpooledBytes` it counts until it is released, if it is device memory. */
-  readonly onDevice?: DriverContext | undefined;
+  /** Whether it counts in its context's `unpooledBytes` until it is released. */
+  readonly onDevice?: boolean;
   /** A block can replace another with the same key, if it is large enough. Without a key it is never reused. */
   reuseKey?: string | undefined;
   /** Whether an earlier allocation has used it. */
@@ -28,10 +29,15 @@ const FLOOR_BYTES = 64 << 20;
 
 const weightOf = (block: Block) => Math.max(block.bytes, LEAST_BYTES);
 
+function removeFrom<Key>(sets: Map<Key, Set<Block>>, key: Key, block: Block): void {
+  if (sets.get(key)?.delete(block) && sets.get(key)?.size === 0) sets.delete(key);
+}
+
 /** The blocks of one kind. */
 export class Backlog {
-  /** Oldest first, which is the order in which the release thread takes them. */
-  readonly #waiting = new Set<Block>();
+  /** By context and oldest first, which is the order in which they are released. */
+  readonly #waiting = new Map<DriverContext, Set<Block>>();
+  #waitingCount = 0;
   readonly #reusable = new Map<string, Set<Block>>();
   #waitingBytes = 0;
   #heldBytes = 0;
@@ -40,7 +46,7 @@ export class Backlog {
 
   /** The bytes that are waiting for an idle moment. */
   get waitingBytes(): number {
-    if (this.#waiting.size > 0) this.#forgetReleased();
+    if (this.#waitingCount > 0) this.#forgetReleased();
     return this.#waitingBytes;
   }
 
@@ -52,21 +58,22 @@ export class Backlog {
   /** Whether releases are piling up, which shows that the GPU is busy. One or two are usual on an idle GPU too. */
   get isGrowing(): boolean {
     this.#forgetReleased();
-    return this.#waiting.size >= 3;
+    return this.#waitingCount >= 3;
   }
 
   /** Counts a block that has been made or reused. */
   hold(block: Block): void {
-    if (block.onDevice) block.onDevice.unpooledBytes += block.bytes;
+    if (block.onDevice) block.driver.unpooledBytes += block.bytes;
     this.#heldBytes += weightOf(block);
-    this.#peakBytes = this.#waiting.size === 0 ? this.#heldBytes : Math.max(this.#peakBytes, this.#heldBytes);
+    this.#peakBytes = this.#waitingCount === 0 ? this.#heldBytes : Math.max(this.#peakBytes, this.#heldBytes);
   }
 
   queue(block: Block): void {
     this.#forgetReleased();
     block.native.release.queue();
     this.#heldBytes -= weightOf(block);
-    this.#waiting.add(block);
+    this.#waiting.set(block.driver, (this.#waiting.get(block.driver) ?? new Set()).add(block));
+    this.#waitingCount++;
     this.#waitingBytes += weightOf(block);
     if (block.reuseKey === undefined) return;
     this.#reusable.set(block.reuseKey, (this.#reusable.get(block.reuseKey) ?? new Set()).add(block));
@@ -90,17 +97,19 @@ export class Backlog {
   }
 
   #remove(block: Block): void {
-    if (block.onDevice) block.onDevice.unpooledBytes -= block.bytes;
-    this.#waiting.delete(block);
+    if (block.onDevice) block.driver.unpooledBytes -= block.bytes;
+    removeFrom(this.#waiting, block.driver, block);
+    this.#waitingCount--;
     this.#waitingBytes -= weightOf(block);
-    const same = this.#reusable.get(block.reuseKey as string);
-    if (same?.delete(block) && same.size === 0) this.#reusable.delete(block.reuseKey as string);
+    removeFrom(this.#reusable, block.reuseKey as string, block);
   }
 
   #forgetReleased(): void {
-    for (const block of this.#waiting) {
-      if (block.native.release.queued) return;
-      this.#remove(block);
+    for (const blocks of this.#waiting.values()) {
+      for (const block of blocks) {
+        if (block.native.release.queued) break;
+        this.#remove(block);
+      }
     }
   }
 }

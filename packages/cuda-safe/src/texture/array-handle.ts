@@ -193,7 +193,8 @@ function createBlock(
     native: acquireMemory(driver, "device", bytes, createSpecFor(shape, levels)),
     bytes,
     backlog: backlogs.array,
-    onDevice: driver,
+    driver,
+    onDevice: true,
     reuseKey,
   };
 }
