@@ -29,7 +29,7 @@ function isPlain(memory: Memory, array: ArrayBufferView, bytes: number, upload: 
   if (!allocation.driver.device.constant("concurrentManagedAccess")) return false;
   const { stream } = allocation;
   const access = upload ? writing(allocation) : reading(allocation);
-  return !requiresSlowPath(stream, [access]) && stream.isIdle();
+  return !requiresSlowPath(stream, access) && stream.isIdle();
 }
 
 type Begun = Move & { first: SliceResult };

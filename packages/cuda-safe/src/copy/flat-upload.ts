@@ -20,7 +20,7 @@ export function planFlatUpload(
   stream: StreamHandle,
   signal?: AbortSignal,
 ): CopyPlan {
-  if (memory.kind === "pinned" && !requiresSlowPath(stream, [writing(memory.held)]) && stream.isIdle()) {
+  if (memory.kind === "pinned" && !requiresSlowPath(stream, writing(memory.held)) && stream.isIdle()) {
     memory.held.history.count(true);
     writeBytes(memory.start, bytes);
     return { queuedOn: stream, bytes: 0, signal };

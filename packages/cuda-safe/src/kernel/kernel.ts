@@ -14,15 +14,16 @@ import type { ParameterType } from "../compiler/parameter-type.js";
 import type { ProgramKernel } from "../compiler/program.js";
 import { CachePreference, KernelAttribute } from "../device/enums.js";
 import { check } from "../device/errors.js";
+import { isCapturing } from "../ordering/capture.js";
 import { OperandList, type Operands } from "../ordering/operands.js";
 import { chooseLocalStream } from "../ordering/stream-choice.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
-import { submitLaunch } from "../ordering/submit.js";
+import { submit } from "../ordering/submit.js";
 import type { OwnerRef } from "../ownership/resource.js";
 import { checkFlag, checkInteger, checkOptions } from "../values/checks.js";
 import { ArgumentBlock } from "./arguments.js";
 import { type LaunchAttributes, LaunchCall, launchError } from "./launch-call.js";
-import { type Extent, type LaunchOptions, LaunchShapes, type Triple } from "./launch-shape.js";
+import { type Extent, type LaunchOptions, LaunchShapes, type Shape, type Triple } from "./launch-shape.js";
 import type { Module, ModuleHandle } from "./module.js";
 
 export interface Occupancy {
@@ -152,17 +153,29 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
     const plain = reads === undefined && writes === undefined && cooperative === undefined && cluster === undefined;
     const extras = plain ? undefined : this.#extras(cooperative, cluster, reads, writes);
     const shape = this.#shapes.resolve(given.threads, given.grid, given.block, extras?.cluster ?? this.#fixedCluster);
-    const packed = this.#arguments.pack(values);
-    const { driver } = this.#ref.live(this.#name);
-    const accesses = extras ? [...packed, ...extras.operands.accesses(driver)] : packed;
-    const stream = chooseLocalStream(this.#name, named, this.#ownStream);
-    if (shared !== 0) this.#allowShared(shared);
-    if (shape.empty) return;
-    const status =
-      extras?.cooperative || extras?.cluster
-        ? this.#call.submitExtended(stream, accesses, shape, shared, extras)
-        : submitLaunch(stream, accesses, this.#call.prepare(shape, shared));
+    const block = this.#arguments;
+    let status: number | undefined;
+    try {
+      block.pack(values);
+      const stream =
+        named === undefined && !isCapturing() ? this.#ownStream : chooseLocalStream(this.#name, named, this.#ownStream);
+      if (shared !== 0) this.#allowShared(shared);
+      if (plain && !shape.empty && !this.#ref.dead)
+        status = block.tryFastLaunch(stream, this.#call.prepare(shape, shared));
+      status ??= this.#submit(stream, shape, shared, extras);
+    } catch (error) {
+      block.forget();
+      throw error;
+    }
     if (status !== 0) throw launchError(status, this.#name, shape, extras);
+  }
+
+  #submit(stream: StreamHandle, shape: Shape, shared: number, extras: Extras | undefined): number {
+    const { driver } = this.#ref.live(this.#name);
+    const accesses = this.#arguments.accesses();
+    this.#arguments.forget();
+    if (extras) for (const access of extras.operands.accesses(driver)) accesses.push(access);
+    return shape.empty ? 0 : submit(stream, accesses, (raw) => this.#call.queue(raw, shape, shared, extras));
   }
 
   #extras(

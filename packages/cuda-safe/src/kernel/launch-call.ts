@@ -10,9 +10,6 @@ import {
 } from "cuda-sys/driver";
 import { PreparedLaunch } from "cuda-sys/host";
 import { CudaError } from "../device/errors.js";
-import type { StreamHandle } from "../ordering/stream-handle.js";
-import { submit } from "../ordering/submit.js";
-import type { Access } from "../ordering/tracked-handle.js";
 import type { Shape, Triple } from "./launch-shape.js";
 
 /** What only `cuLaunchKernelEx` takes. */
@@ -21,10 +18,14 @@ export interface LaunchAttributes {
   cluster: Triple | undefined;
 }
 
+function isExtended(attributes: LaunchAttributes | undefined): attributes is LaunchAttributes {
+  return Boolean(attributes?.cooperative || attributes?.cluster);
+}
+
 /** A negative `status` is one from making the context current, as `PreparedLaunch` gives it. */
 export function launchError(status: number, name: string, shape: Shape, attributes?: LaunchAttributes): CudaError {
   if (status < 0) return new CudaError(-status, cuCtxSetCurrent.name, "make the context current");
-  const call = attributes?.cooperative || attributes?.cluster ? cuLaunchKernelEx : cuLaunchKernel;
+  const call = isExtended(attributes) ? cuLaunchKernelEx : cuLaunchKernel;
   return new CudaError(status, call.name, `launch ${name} with grid [${shape.grid}] and block [${shape.block}]`);
 }
 
@@ -84,15 +85,8 @@ export class LaunchCall {
   }
 
   /** Returns the status. */
-  submitExtended(
-    stream: StreamHandle,
-    accesses: readonly Access[],
-    shape: Shape,
-    shared: number,
-    attributes: LaunchAttributes,
-  ): number {
-    return submit(stream, accesses, (raw) =>
-      cuLaunchKernelEx(launchConfig(shape, shared, attributes, raw), this.kernel, this.table, null),
-    );
+  queue(stream: bigint, shape: Shape, shared: number, attributes: LaunchAttributes | undefined): number {
+    if (!isExtended(attributes)) return this.prepare(shape, shared).launch(stream);
+    return cuLaunchKernelEx(launchConfig(shape, shared, attributes, stream), this.kernel, this.table, null);
   }
 }

@@ -8,7 +8,7 @@ import type { MemoryKind } from "../ownership/statistics.js";
 import type { Stream } from "../stream/stream.js";
 import { checkInteger, checkRawHandle } from "../values/checks.js";
 import { Allocation } from "./allocation.js";
-import { checkMemory, type MemoryLike } from "./memory-like.js";
+import { checkMemory, isMemory, type MemoryLike } from "./memory-like.js";
 
 type MemoryClass<T> = new (...args: ConstructorParameters<typeof Memory>) => T;
 
@@ -20,6 +20,8 @@ export abstract class Memory extends ContextResource<Allocation> {
   readonly offset: number;
   /** @internal Its address, without the check that it is live. */
   readonly start: bigint;
+  /** @internal */
+  readonly [isMemory] = true;
 
   /** @internal */
   constructor(

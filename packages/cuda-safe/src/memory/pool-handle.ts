@@ -21,7 +21,6 @@ import type { Device } from "../device/device.js";
 import { check } from "../device/errors.js";
 import { capture } from "../ordering/capture.js";
 import type { ContextHandle } from "../ordering/context-handle.js";
-import { OwnedStream } from "../ordering/owned-stream.js";
 import { allStreams, type StreamHandle } from "../ordering/stream-handle.js";
 import { withRelaxedCaptureMode } from "../ownership/capture-mode.js";
 import { type DriverContext, perContext } from "../ownership/driver-context.js";
@@ -70,7 +69,7 @@ export class PooledAllocation extends Allocation {
       const index = spares.indexOf(this);
       if (index >= 0) spares.splice(index, 1);
     } else if (
-      this.stream instanceof OwnedStream &&
+      this.stream.isOwned &&
       spares.length < MOST_SPARES &&
       this.bytes <= LARGEST_SPARE &&
       this.history.isOnlyOn(this.stream)

@@ -9,6 +9,7 @@ import { StreamHandle } from "./stream-handle.js";
  * event that is recorded again after each of our operations.
  */
 export class ForeignStream extends StreamHandle {
+  readonly isOwned = false;
   override exposed = true;
 
   constructor(driver: DriverContext, raw: bigint) {

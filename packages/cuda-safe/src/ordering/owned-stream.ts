@@ -6,6 +6,7 @@ import { StreamHandle } from "./stream-handle.js";
 
 /** A stream that this package made, and will destroy. */
 export class OwnedStream extends StreamHandle {
+  readonly isOwned = true;
   /** The last position that a synchronizing call has covered. */
   #synchronized = 0;
   /** The last position that one has to cover. */

@@ -24,6 +24,7 @@ export function allStreams(): StreamHandle[] {
 }
 
 export abstract class StreamHandle extends RefCounted implements WorkQueue {
+  abstract readonly isOwned: boolean;
   position = 0;
   completed = 0;
   /** The position of the latest raw calls, which may have freed pooled memory. */

@@ -1,10 +1,9 @@
 // How work reaches a stream.
 
-import { hasQueuedReleases, type PreparedLaunch, pauseReleases, resumeReleases } from "cuda-sys/host";
+import { pauseReleases, resumeReleases } from "cuda-sys/host";
 import { deferReleases } from "../ownership/ref-counted.js";
 import type { AccessHistory, WorkQueue } from "./access-history.js";
 import { capture } from "./capture.js";
-import { OwnedStream } from "./owned-stream.js";
 import type { StreamHandle } from "./stream-handle.js";
 import type { Access } from "./tracked-handle.js";
 
@@ -36,22 +35,14 @@ export function submit<T>(stream: StreamHandle, accesses: readonly Access[], wor
   }
 }
 
-/** False if `submit` would have nothing to order or refuse. Every fast path asks this first. */
-export function requiresSlowPath(stream: StreamHandle, accesses: readonly Access[]): boolean {
-  if (capture !== undefined || enqueuing !== undefined || !(stream instanceof OwnedStream)) return true;
-  for (let i = 0; i < accesses.length; i++)
-    if (accesses[i].handle.history.requiresSlowPath(stream, accesses[i].writes)) return true;
-  return false;
+/** Whether `submit` does nothing special for work on `stream` now. Every fast path asks this first. */
+export function allowsFastPath(stream: StreamHandle): boolean {
+  return capture === undefined && enqueuing === undefined && stream.isOwned;
 }
 
-/** As `submit`, for a launch, and with its fast path. Returns the launch's status. */
-export function submitLaunch(stream: StreamHandle, accesses: readonly Access[], launch: PreparedLaunch): number {
-  if (requiresSlowPath(stream, accesses) || hasQueuedReleases())
-    return submit(stream, accesses, launch.launch.bind(launch));
-  const status = launch.launch(stream.raw);
-  stream.takePosition();
-  for (let i = 0; i < accesses.length; i++) accesses[i].handle.history.record(stream, accesses[i].writes);
-  return status;
+/** False if `submit` would have nothing to order or refuse for this access. */
+export function requiresSlowPath(stream: StreamHandle, { handle, writes }: Access): boolean {
+  return !allowsFastPath(stream) || handle.history.requiresSlowPath(stream, writes);
 }
 
 /** One stream's share of some raw calls. */
