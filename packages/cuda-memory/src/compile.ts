@@ -1,9 +1,9 @@
 // The compile methods of `Context`, as functions that default to `Context.default()`.
 import { type CompileOptions, Context, type Image, type Module, Stream } from "cuda-safe";
-import { describe, rejectInsteadOfThrow } from "cuda-safe/extension";
+import { defaultContext, describe, rejectInsteadOfThrow } from "cuda-safe/extension";
 
 export interface CompileOnOptions extends CompileOptions {
-  /** The default is the stream's context, or else `Context.default()`. */
+  /** The default is the context of `stream` or of the stream being captured, or else `Context.default()`. */
   context?: Context | undefined;
   stream?: Stream | undefined;
 }
@@ -11,13 +11,13 @@ export interface CompileOnOptions extends CompileOptions {
 /** Calls `use` with the context that `options` choose, and with the other options. */
 function onContext<T>(options: CompileOnOptions | undefined, use: (context: Context, rest?: CompileOptions) => T): T {
   if (typeof options !== "object" || options === null || !("context" in options || "stream" in options)) {
-    return use(Context.default(), options);
+    return use(defaultContext(), options);
   }
   const { context: named, stream, ...rest } = options;
   if (stream !== undefined && !(stream instanceof Stream)) {
     throw new TypeError(`compile: stream must be a Stream, but got ${describe(stream)}.`);
   }
-  const context = named === undefined ? (stream?.context ?? Context.default()) : named;
+  const context = named === undefined ? (stream?.context ?? defaultContext()) : named;
   if (context instanceof Context) return use(context, rest);
   throw new TypeError(`compile: context must be a Context, but got ${describe(context)}.`);
 }

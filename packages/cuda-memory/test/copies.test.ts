@@ -129,3 +129,18 @@ test("fills and copies between buffers are captured and replayed", async () => {
   graph.launch();
   expect([...(await output.view())]).toEqual([Math.PI, 5, 6, 7]);
 });
+
+test("buffers can be made in a capture, and one that cannot be filled there is freed", async () => {
+  using context = Context.open(0);
+  using input = await DeviceBuffer.from("i32", [1, 2], { context });
+  const made = [];
+  using graph = context.stream.capture(() => {
+    made.push(DeviceBuffer.alloc("i32", 2), DeviceBuffer.fromSync(input));
+    expect(() => DeviceBuffer.from("i32", [1])).toThrow(/inside a capture/);
+  });
+  await made[0].write(Int32Array.of(9, 9));
+  graph.launch();
+  expect(made.flatMap((buffer) => [...buffer.toArraySync()])).toEqual([0, 0, 1, 2]);
+  for (const buffer of made) buffer.dispose();
+  expect(context.liveResources().map(({ kind }) => kind)).toEqual(["deviceMemory", "graph"]);
+});

@@ -7,6 +7,7 @@ export { LibraryError, type LibraryFailure, type StatusCheck, statusCheck } from
 export { type EnqueueOptions, enqueue, enqueueAll, type RawTarget } from "./memory/enqueue.js";
 export { retainMemory } from "./memory/memory.js";
 export { isCapturing, refuseInCapture, rejectInsteadOfThrow } from "./ordering/capture.js";
+export { defaultContext } from "./ordering/context-handle.js";
 export { NativeResource, type NativeResourceOptions } from "./ordering/native-resource.js";
 export { writeCount } from "./ordering/operands.js";
 export { checkFlag, checkFunction, checkInteger, checkOptions, checkSignal } from "./values/checks.js";

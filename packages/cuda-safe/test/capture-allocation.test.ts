@@ -1,5 +1,5 @@
 // Allocating and compiling inside a capture.
-import { download, memcpy, memoryStats, memset, trim } from "cuda-safe";
+import { allocate, Context, download, memcpy, memoryStats, memset, trim } from "cuda-safe";
 import { NativeResource } from "cuda-safe/extension";
 import { cuEventCreate, cuEventDestroy, cuMemsetD32Async } from "cuda-sys/driver";
 import { needsManagedMemory, needsSimulator, runScript } from "cuda-testing";
@@ -120,6 +120,35 @@ test("memory that something may still use is not reused", ({ context, kernels })
   });
   for (let i = 0; i < 2; i++) graph.launch();
   expect(read(out)).toEqual([6]);
+});
+
+test("the graph keeps memory that only raw calls use", ({ context }) => {
+  using graph = context.stream.capture(() =>
+    context.stream.enqueue({}, (stream) => {
+      using temporary = context.alloc(4);
+      cuMemsetD32Async(temporary.address, 7, 1, stream);
+    }),
+  );
+  trim();
+  using later = integers(context, [0]);
+  graph.launch();
+  context.synchronize();
+  expect(read(later)).toEqual([0]);
+  expect(context.pool.usedBytes).toBe(8);
+});
+
+test("the captured stream's context is the default, and contexts share no memory", ({ context }) => {
+  using other = Context.open(0);
+  using stream = context.createStream();
+  using _graph = stream.capture(() => {
+    const first = allocate("device", 4, { stream });
+    const { address } = first;
+    first.dispose();
+    using second = other.alloc(4, { stream });
+    expect(second.address).not.toBe(address);
+    using third = allocate("device", 4);
+    expect(third.context).toBe(context);
+  });
 });
 
 test("a buffer that each replay would overwrite cannot be an input", ({ context, kernels }) => {

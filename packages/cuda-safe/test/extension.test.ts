@@ -1,6 +1,16 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { DisposedError, downloadAsync, memcpy, memcpy3D, memcpyAsync, memoryStats, memset, trim } from "cuda-safe";
+import {
+  DisposedError,
+  downloadAsync,
+  memcpy,
+  memcpy3D,
+  memcpyAsync,
+  memoryStats,
+  memset,
+  struct,
+  trim,
+} from "cuda-safe";
 import {
   checkDriver,
   enqueue,
@@ -98,6 +108,35 @@ describe("NativeResource", () => {
     expect(addresses.map(isAllocated)).toEqual([false, false]);
   });
 
+  test("is destroyed before what it keeps, also when its release waits for an idle GPU", async ({ context, latch }) => {
+    const parent = table({ context });
+    const workspace = context.alloc(4);
+    const child = table({ context, keeps: [parent, workspace] });
+    const [handles, { address }] = [[child.handle, parent.handle], workspace];
+    using busy = context.createStream();
+    latch.hold(busy);
+    for (const resource of [parent, workspace, child]) resource.dispose();
+    using next = context.alloc(4);
+    expect(next.address).not.toBe(address);
+    await pause();
+    expect(handles.map(isAllocated)).toEqual([true, true]);
+    latch.release();
+    trim();
+    expect(handles.map(isAllocated)).toEqual([false, false]);
+  });
+
+  test("does not pile up in a loop that never yields", ({ context }) => {
+    const handles = new Set();
+    for (let i = 0; i < 200; i++) {
+      using owner = table({ context, bytes: 4 << 20 });
+      handles.add(owner.handle);
+      enqueue({ writes: [owner] }, ({ stream }) => fill(owner.handle, 1, stream));
+      owner.dispose();
+      context.stream.synchronize();
+    }
+    expect([...handles].filter(isAllocated).length).toBeLessThan(50);
+  });
+
   test("is kept by a graph, and may be made in its capture", ({ context }) => {
     using out = integers(context, [0]);
     let address = 0n;
@@ -157,6 +196,7 @@ describe("NativeResource", () => {
       [{ keeps: [1] }, /keeps takes buffers/],
       [{ bytes: -1 }, /bytes must be a whole number/],
       [{ destory: cuMemFree }, /no option "destory"/],
+      [{ create: () => 2 }, /wrote no handle/],
       [{ create: fail, keeps: [kept] }, /mine/],
     ])
       expect(() => table({ context, ...options })).toThrow(message);
@@ -235,9 +275,30 @@ describe("enqueue", () => {
     expect([...read(a), ...read(b)]).toEqual([7, 6]);
   });
 
+  test("on two devices, leaves a capture intact while a release is waiting", async ({ skip }) => {
+    needsSimulator({ skip }, "two devices");
+    const outcome = await runScript(
+      `import { Context } from "cuda-safe";
+      import { enqueueAll } from "cuda-safe/extension";
+      import { holdStream } from "cuda-sim";
+      const [first, second] = [Context.open(0), Context.open(1)];
+      const hold = holdStream(second.createStream().handle);
+      second.allocPinned(4).dispose();
+      first.stream.capture(() => {
+        enqueueAll([{ context: second, stream: second.stream }, { stream: first.stream }], () => {});
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+      });
+      hold.release();
+      process.exit();`,
+      { env: { CUDA_SIM: "devices=2" } },
+    );
+    expect(outcome).toMatchObject({ code: 0, stderr: "" });
+  });
+
   test("refuses what it could not order, and frees its scratch memory", ({ context }) => {
     using other = context.createStream();
     using data = integers(context, [0]);
+    using graph = context.stream.capture(() => {});
     const two = [{ context, scratchBytes: 8 }, { stream: other }];
     for (const [attempt, message] of [
       [() => enqueueAll([{ writes: [data] }, { stream: other, reads: [data] }], () => {}), /another uses/],
@@ -247,6 +308,7 @@ describe("enqueue", () => {
       [() => enqueue({ context, scratchBytes: 0.5 }, () => {}), /scratchBytes/],
       [() => enqueue({ context, scratchBytes: 2 ** 50 }, () => {}), /OUT_OF_MEMORY/],
       [() => enqueue({ stream: context }, () => {}), /must be a Stream/],
+      [() => enqueue({ reads: [graph] }, () => {}), /Replay it with launch/],
       [() => enqueue({ reads: [other] }, () => {}), /reads takes buffers/],
     ])
       expect(attempt).toThrow(message);
@@ -314,6 +376,16 @@ describe("retainMemory", () => {
     second.dispose();
     trim();
     expect([isAllocated(address), memoryStats().device.live]).toEqual([false, before]);
+  });
+
+  test("keeps a bare address in a struct valid", async ({ context }) => {
+    using module = await context.compile("struct P { int* p; }; __global__ void put(P to) { *to.p = 5; }");
+    const first = integers(context, [0]);
+    using second = retainMemory(first);
+    const packed = struct({ p: "i32*" }).pack({ p: second.address });
+    first.dispose();
+    module.kernel("put").launch(one, packed);
+    expect(read(second)).toEqual([5]);
   });
 
   test("shares the first owner's ordering", async ({ context, latch }) => {

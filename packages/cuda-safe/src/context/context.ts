@@ -41,9 +41,9 @@ import { awaitContext } from "../waiting/context-waits.js";
 import { synchronizeStreams, type WaitOptions, waitSignal } from "../waiting/waiting.js";
 import { grantPeerAccess } from "./peer-access.js";
 
-/** Nothing reads it. A record that is on a list gets a leak warning. */
+/** Only a record that is on a list gets a leak warning, so contexts have one too. */
 const openContexts = new LiveResourceList();
-let defaultContext: Context | undefined;
+let permanentContext: Context | undefined;
 
 /** The use of one device. What is made in a context keeps working after that is disposed. */
 export class Context extends Resource<ContextHandle> {
@@ -75,8 +75,8 @@ export class Context extends Resource<ContextHandle> {
 
   /** A context on device 0 that lasts as long as this thread. Disposing it does nothing. */
   static default(): Context {
-    defaultContext ??= Context.#open(0, true);
-    return defaultContext;
+    permanentContext ??= Context.#open(0, true);
+    return permanentContext;
   }
 
   /** Wraps a context that someone else owns. It must outlive all that is made in it, and then `trim()`. */
@@ -296,7 +296,7 @@ export class Context extends Resource<ContextHandle> {
   }
 
   override dispose(): void {
-    if (this === defaultContext || this.disposed) return;
+    if (this === permanentContext || this.disposed) return;
     super.dispose();
     RefCounted.sweepIfDue();
   }

@@ -33,6 +33,10 @@ class GraphHandle extends TrackedHandle {
     super(stream.driver, native, [stream]);
   }
 
+  override checkUsable(doing: string): void {
+    throw new TypeError(`${doing}: a Graph cannot be an operand. Replay it with launch(), which orders what it uses.`);
+  }
+
   setOperands(operands: readonly Access[]): void {
     for (const { handle } of operands) handle.retain();
     for (const { handle } of this.accesses.slice(1)) handle.release();
@@ -49,7 +53,7 @@ class GraphHandle extends TrackedHandle {
 export class Graph extends ContextResource<GraphHandle> {
   /** @internal */
   static capture(context: Context, stream: StreamHandle, body: () => void): Graph {
-    return withRecording("capture", stream, body, (graph, operands) => {
+    return withRecording("capture", context, stream, body, (graph, operands) => {
       const executable = stream.driver.acquire({
         call: cuGraphInstantiateWithFlags,
         create: (slot) => cuGraphInstantiateWithFlags(slot, graph, 0),
@@ -80,7 +84,7 @@ export class Graph extends ContextResource<GraphHandle> {
 
   /** Captures the same work again with other values or buffers. If that fails, the graph stays as it was. */
   update(body: () => void): void {
-    withRecording("graph.update", this.live("graph.update").stream, body, (graph, operands) => {
+    withRecording("graph.update", this.context, this.live("graph.update").stream, body, (graph, operands) => {
       const handle = this.live("graph.update");
       const outcome = new CUgraphExecUpdateResultInfo();
       handle.driver.enter();

@@ -2,6 +2,7 @@
 
 import { CUstreamCaptureMode, cuGraphDestroy, cuStreamBeginCapture, cuStreamEndCapture } from "cuda-sys/driver";
 import { PendingRelease } from "cuda-sys/host";
+import type { Context } from "../context/context.js";
 import { check } from "../device/errors.js";
 import { Capture, RECORDED, refuseInCapture } from "../ordering/capture.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
@@ -16,15 +17,19 @@ import { checkFunction } from "../values/checks.js";
  */
 export function withRecording<T>(
   doing: string,
+  context: Context,
   origin: StreamHandle,
   body: () => void,
   use: (graph: bigint, operands: Access[]) => T,
 ): T {
   checkFunction(`${doing}: the argument`, body);
   refuseInCapture("Another capture");
-  const context = origin.driver.raw;
-  const unfinished = new PendingRelease(cuStreamEndCapture, { context, handle: origin.raw, style: "capture" });
-  const current = new Capture(origin);
+  const unfinished = new PendingRelease(cuStreamEndCapture, {
+    context: origin.driver.raw,
+    handle: origin.raw,
+    style: "capture",
+  });
+  const current = new Capture(context, origin);
   let graph: NativeHandle | undefined;
   try {
     // Most of the calls that free something would invalidate the capture.

@@ -82,7 +82,10 @@ export class StructArgument {
     // The caller may have changed the bytes since they were packed.
     const address = this.view.getBigUint64(offset, true);
     const unchanged = address === reference.address;
-    const memory = unchanged ? (reference.resource as Memory) : memoryAt(address);
+    const packed = reference.resource as Memory;
+    // A bare address stays valid while its allocation has any owner.
+    const hasOtherOwner = packed.disposed && packed.held.generation === reference.generation;
+    const memory = unchanged ? (hasOtherOwner && memoryAt(address)) || packed : memoryAt(address);
     if (!memory) return undefined;
     if (real?.kind !== "pointer") return accessTo(what, driver, memory, field !== "constPointer");
     if (buffer && unchanged) {

@@ -86,6 +86,8 @@ export interface Reference {
   address: bigint;
   /** What the field is taken for. An `"integer"` counts only if it is a pointer in C. */
   field: "pointer" | "constPointer" | "integer" | "handle";
+  /** For a bare address: its allocation's generation when it was packed. */
+  generation?: number;
   /** Set where a buffer was given, and not a bare address. */
   buffer?: { value: unknown; type: MemoryLike["type"] };
 }
@@ -138,8 +140,16 @@ function addressCodec(layout: Layout, type: "i64" | "u64", field: Reference["fie
       const resource = typeof value === "bigint" && value > 0n && memoryAt(value);
       if (!resource) return;
       // A number that lies in a buffer whose address the caller has asked for is no coincidence.
-      const isAddress = field === "integer" && resource.held.addressKnown;
-      target.references.push({ offset, path, resource, address: value, field: isAddress ? "pointer" : field });
+      const { addressKnown, generation } = resource.held;
+      const isAddress = field === "integer" && addressKnown;
+      target.references.push({
+        offset,
+        path,
+        resource,
+        address: value,
+        field: isAddress ? "pointer" : field,
+        generation,
+      });
     },
   };
 }

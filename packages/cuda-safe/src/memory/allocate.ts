@@ -11,14 +11,14 @@ import { checkFlag, checkInteger, checkOptions } from "../values/checks.js";
 import { describe } from "../values/describe.js";
 import { Allocation } from "./allocation.js";
 import { acquireBlock } from "./blocks.js";
-import { allocateInCapture } from "./capture-memory.js";
+import { CaptureMemory } from "./capture-memory.js";
 import { defaultPoolIfAny } from "./default-pool.js";
 import { DeviceMemory } from "./device-memory.js";
 import { PinnedMemory } from "./host-memory.js";
 import { refuseIfViewsPileUp } from "./host-views.js";
 import { ManagedMemory } from "./managed-memory.js";
 import { refuseOversubscription } from "./oversubscription.js";
-import { PoolHandle } from "./pool-handle.js";
+import type { PoolHandle } from "./pool-handle.js";
 
 export type MemoryOfKind<K extends MemoryKind> = {
   device: DeviceMemory;
@@ -27,7 +27,7 @@ export type MemoryOfKind<K extends MemoryKind> = {
 }[K];
 
 export interface AllocateOptions {
-  /** The default is the stream's context, or else `Context.default()`. */
+  /** The default is the context of `stream` or of the stream being captured, or else `Context.default()`. */
   context?: Context | undefined;
   /** The default stream of the memory's copies and fills. */
   stream?: Stream | undefined;
@@ -48,8 +48,9 @@ const WITH_CONTEXT = new Map(Object.entries(KINDS).map(([kind, { options }]) => 
 export interface Placement<K extends MemoryKind = MemoryKind> {
   kind: K;
   context: Context;
-  /** The stream that the caller named, and the handle of that or else of the context's default one. */
+  /** The stream that the caller named, if any. */
   stream?: Stream | undefined;
+  /** The memory's default stream: that one, or else the context's. */
   on: StreamHandle;
   /** A pool, or whether to use the context's default one. */
   pool: PoolHandle | boolean;
@@ -84,11 +85,8 @@ export function allocateAt<K extends MemoryKind>(placement: Placement<K>, bytes:
   checkInteger("The size in bytes", bytes);
   const allocation =
     capture && bytes > 0
-      ? allocateInCapture(
-          capture,
-          `${kind} ${pool instanceof PoolHandle ? pool.native.raw : pool} ${on.raw}`,
-          bytes,
-          (size) => outsideCapture("allocate memory", () => createAllocation(placement, size)),
+      ? CaptureMemory.of(capture).allocate([kind, context, on, pool], bytes, (size) =>
+          outsideCapture("allocate memory", () => createAllocation(placement, size)),
         )
       : createAllocation(placement, bytes);
   const { Class, resource } = KINDS[kind];

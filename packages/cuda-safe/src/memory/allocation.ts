@@ -35,6 +35,8 @@ export class Allocation extends TrackedHandle {
   readonly stream: StreamHandle;
   /** Whether its present owner has given its address out. */
   addressKnown = false;
+  /** How often it has lost its last owner. Pools and captures then give it to an unrelated one. */
+  generation = 0;
   views: HostViews | undefined = undefined;
   /** The list that takes it for reuse when it is disposed, if the current capture allocated it. */
   reusableVia: Allocation[] | undefined = undefined;
@@ -72,6 +74,7 @@ export class Allocation extends TrackedHandle {
   override disowned(collected: boolean): void {
     super.disowned(collected);
     this.addressKnown = false;
+    this.generation++;
     this.reusableVia?.push(this);
     if (!collected) this.views?.ownerDisposed();
   }

@@ -16,8 +16,8 @@ import type { CreateSpec } from "../ownership/native-handle.js";
 import { RefCounted } from "../ownership/ref-counted.js";
 import { type Block, backlogs } from "../ownership/release-backlog.js";
 import type { MemoryKind } from "../ownership/statistics.js";
-import { acquireMemory, isOutOfMemory } from "./reclaim.js";
-import { CLASSES_PER_DOUBLING, classOf, classStart } from "./size-classes.js";
+import { acquireMemory } from "./reclaim.js";
+import { CLASSES_PER_DOUBLING, classOf, createWithRoom } from "./size-classes.js";
 
 const CREATE_SPECS: Record<MemoryKind, (bytes: number) => CreateSpec> = {
   device: (bytes) => ({
@@ -68,13 +68,7 @@ export function acquireBlock(
   const least = classOf(bytes);
   let block: Block | undefined;
   for (let i = 0; i <= CLASSES_PER_DOUBLING && !block; i++) block = backlog.reuse(keyOf(least + i), bytes);
-  try {
-    // Sizes that keep growing a little would never fit an earlier block of their exact size.
-    if (!block && backlog.isGrowing && classStart(least) < bytes) block = create(classStart(least + 1));
-  } catch (error) {
-    if (!isOutOfMemory(error)) throw error;
-  }
-  block ??= create(bytes);
+  block ??= createWithRoom(bytes, backlog.isGrowing, create);
   backlog.hold(block);
   return block;
 }

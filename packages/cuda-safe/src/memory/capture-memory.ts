@@ -3,41 +3,46 @@
 import type { Capture } from "../ordering/capture.js";
 import { isEnqueuing } from "../ordering/submit.js";
 import type { Allocation } from "./allocation.js";
-import { CLASSES_PER_DOUBLING, classOf, classStart } from "./size-classes.js";
+import { CLASSES_PER_DOUBLING, classOf, createWithRoom } from "./size-classes.js";
 
-/** For each capture, the disposed allocations by kind, pool, stream and size class. */
-const disposedIn = new WeakMap<Capture, Map<string, Allocation[]>>();
+const memoryOfCapture = new WeakMap<Capture, CaptureMemory>();
 
-/** At least `bytes` of memory. Allocations with the same `key` can replace each other, and `create` makes a new one. */
-export function allocateInCapture(
-  current: Capture,
-  key: string,
-  bytes: number,
-  create: (bytes: number) => Allocation,
-): Allocation {
-  const lists = disposedIn.get(current) ?? new Map<string, Allocation[]>();
-  disposedIn.set(current, lists);
-  const listFor = (sizeClass: number): Allocation[] => {
-    const list = lists.get(`${key} ${sizeClass}`) ?? [];
-    lists.set(`${key} ${sizeClass}`, list);
-    // If more than the capture holds one, a library's handle still points to it.
+export class CaptureMemory {
+  readonly #ids = new Map<unknown, number>();
+  /** The disposed allocations, by what they were allocated from and by size class. */
+  readonly #disposed = new Map<string, Allocation[]>();
+
+  private constructor(private readonly capture: Capture) {}
+
+  static of(capture: Capture): CaptureMemory {
+    if (!memoryOfCapture.has(capture)) memoryOfCapture.set(capture, new CaptureMemory(capture));
+    return memoryOfCapture.get(capture) as CaptureMemory;
+  }
+
+  /** At least `bytes` of memory. Allocations with an equal `origin` can replace each other. `create` makes a new one. */
+  allocate(origin: unknown[], bytes: number, create: (bytes: number) => Allocation): Allocation {
+    // Raw calls use memory in ways that are not tracked, so inside `enqueue` nothing is reused or offered for reuse.
+    if (isEnqueuing()) return this.capture.keep(create(bytes), true);
+    for (const part of origin) if (!this.#ids.has(part)) this.#ids.set(part, this.#ids.size);
+    const key = origin.map((part) => this.#ids.get(part)).join();
+    const least = classOf(bytes);
+    for (let i = 0; i <= CLASSES_PER_DOUBLING; i++) {
+      const list = this.#list(key, least + i);
+      if ((list.at(-1)?.bytes ?? 0) >= bytes) return this.capture.reuse(list.pop() as Allocation);
+    }
+    const allocation = this.capture.keep(createWithRoom(bytes, this.#list(key, least).length > 0, create), false);
+    allocation.reusableVia = this.#list(key, classOf(allocation.bytes));
+    this.capture.onClose(() => {
+      allocation.reusableVia = undefined;
+    });
+    return allocation;
+  }
+
+  #list(key: string, sizeClass: number): Allocation[] {
+    const list = this.#disposed.get(`${key} ${sizeClass}`) ?? [];
+    this.#disposed.set(`${key} ${sizeClass}`, list);
+    // The capture has one reference. Any other comes from a library's handle that still points to the memory.
     while (list.at(-1)?.hasOneReference === false) list.pop();
     return list;
-  };
-  const least = classOf(bytes);
-  // Raw calls may still use what their callback has disposed.
-  for (let i = 0; i <= CLASSES_PER_DOUBLING && !isEnqueuing(); i++) {
-    const list = listFor(least + i);
-    if ((list.at(-1)?.bytes ?? 0) < bytes) continue;
-    const reused = (list.pop() as Allocation).retain();
-    current.noteReuse(reused);
-    return reused;
   }
-  // Sizes that keep growing a little would never fit an earlier allocation of their exact size.
-  const allocation = current.hold(create(listFor(least).length > 0 ? classStart(least + 1) : bytes));
-  allocation.reusableVia = listFor(classOf(allocation.bytes));
-  current.onClose(() => {
-    allocation.reusableVia = undefined;
-  });
-  return allocation;
 }

@@ -18,7 +18,7 @@ import type { DeviceMemory } from "./device-memory.js";
 export interface EnqueueOptions extends Operands {
   /** The default is the stream being captured, or else the context's. */
   stream?: Stream | undefined;
-  /** The default is that of the stream or the first operand, or else `Context.default()`. */
+  /** The default is that of the stream or the first operand, or else `defaultContext()`. */
   context?: Context | undefined;
   /** Device memory that only this work uses. It is freed in stream order. */
   scratchBytes?: number;

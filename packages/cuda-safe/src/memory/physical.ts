@@ -45,7 +45,7 @@ export class PhysicalHandle extends TrackedHandle {
   bytes = 0;
   #mapped = false;
 
-  /** Orders accesses through `user` with those through earlier mappings of these bytes, unless both have a history. */
+  /** Orders accesses through `user` with those through earlier mappings of these bytes, unless both were mapped before. */
   shareHistory(user: TrackedHandle, userIsNew: boolean): void {
     if (!this.#mapped) this.history = user.history;
     else if (userIsNew) user.history = this.history;

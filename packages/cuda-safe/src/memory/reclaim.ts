@@ -16,11 +16,12 @@ import { synchronizeStreams } from "../waiting/waiting.js";
 /** Blocks until all that this thread has disposed is released, which means waiting for the work that uses it. */
 export function finishReleases(synchronize = synchronizeStreams): void {
   // The second round waits for the stream-ordered frees of the first, and frees the streams and pools they used.
-  for (let round = 0; round < 2; round++) {
+  // Further rounds are for what a queued release was keeping alive.
+  for (let round = 0; round < 2 || RefCounted.sweep(); round++) {
     synchronize(allStreams());
     RefCounted.sweep();
+    if (round > 0) drainReleasesSync();
   }
-  drainReleasesSync();
 }
 
 /** For a copy whose staging found no memory. It runs inside a host transfer, so it does not wait for those. */
@@ -73,9 +74,12 @@ function outOfMemory(driver: DriverContext, kind: MemoryKind, bytes: number, { c
       ? ` Another ${disposed - viewed} are disposed, but kept by a graph, by a resource that is built on them, or by ` +
         "the capture or enqueue callback that is running."
       : "";
+  const fix = isCapturing()
+    ? "A capture can free nothing, so dispose what you can and call trim() before it."
+    : "Dispose what is no longer needed, or work in smaller parts.";
   const detail =
     `${bytes} bytes were requested. ${room}, and ${live} bytes of ${kind} memory are live in this thread.${kept} ` +
-    `Dispose what is no longer needed, or work in smaller parts.${kind === "device" ? "" : viewedMemoryFix()}`;
+    `${fix}${kind === "device" ? "" : viewedMemoryFix()}`;
   return new CudaError(CUresult.CUDA_ERROR_OUT_OF_MEMORY, call.name, doing, detail);
 }
 

@@ -2,7 +2,7 @@
 
 /** A sequence of GPU work: a stream, or a stream's branch of a capture. */
 export interface WorkQueue {
-  /** That of the latest operation. */
+  /** The position of the latest operation. */
   readonly position: number;
   /** The last position known to have finished. */
   readonly completed: number;

@@ -1,6 +1,7 @@
 // The ordering within a capture. Work from before the capture plays no part in it: each replay is ordered after that.
 
 import { pauseReleases, resumeReleases } from "cuda-sys/host";
+import type { Context } from "../context/context.js";
 import { withRelaxedCaptureMode } from "../ownership/capture-mode.js";
 import type { DriverContext } from "../ownership/driver-context.js";
 import type { RefCounted } from "../ownership/ref-counted.js";
@@ -67,7 +68,7 @@ class Branch implements WorkQueue {
 export class Capture {
   /** All that the captured work uses, and whether it writes to it. */
   readonly operands = new Map<TrackedHandle, boolean>();
-  /** Reused memory that earlier work here wrote to, and its new owner has yet to. By history, which views share. */
+  /** Reused memory that an earlier owner wrote to and the new one has not. The key is its history, which views share. */
   readonly #unwritten = new Map<object, TrackedHandle>();
   readonly #branches = new Map<StreamHandle, Branch>();
   readonly #histories = new Map<AccessHistory<StreamHandle>, AccessHistory<Branch>>();
@@ -76,7 +77,10 @@ export class Capture {
   readonly #cleanups: (() => void)[] = [];
   #start?: EventHandle;
 
-  constructor(readonly origin: StreamHandle) {
+  constructor(
+    readonly context: Context,
+    readonly origin: StreamHandle,
+  ) {
     this.#addBranch(origin);
   }
 
@@ -99,7 +103,7 @@ export class Capture {
   }
 
   /** Keeps `object` alive until `close`. */
-  hold<T extends RefCounted>(object: T): T {
+  #hold<T extends RefCounted>(object: T): T {
     if (!this.#held.has(object)) this.#held.add(object.retain());
     return object;
   }
@@ -134,14 +138,21 @@ export class Capture {
     pauseReleases(true, stream.driver.raw);
     this.onClose(resumeReleases);
     this.#start?.makeStreamWait(stream);
-    const branch = new Branch(this.hold(stream));
+    const branch = new Branch(this.#hold(stream));
     this.#branches.set(stream, branch);
     return branch;
   }
 
-  /** Call this when memory that was disposed in this capture gets a new owner. */
-  noteReuse(handle: TrackedHandle): void {
+  /** Has the graph keep new memory, even if no work names it. */
+  keep<H extends TrackedHandle>(handle: H, writes: boolean): H {
+    this.operands.set(this.#hold(handle), writes);
+    return handle;
+  }
+
+  /** Retains memory that was disposed in this capture, for its next owner. */
+  reuse<H extends TrackedHandle>(handle: H): H {
     if (this.#histories.get(handle.history)?.writes) this.#unwritten.set(handle.history, handle);
+    return handle.retain();
   }
 
   /** Adds `accesses` to the operands, and gives each one's history within the capture. */
@@ -149,7 +160,7 @@ export class Capture {
     for (const { handle, writes } of accesses) if (writes) this.#unwritten.delete(handle.history);
     if (accesses.some(({ handle }) => this.#unwritten.has(handle.history))) throw notWritten("is read there");
     return accesses.map(({ handle, writes }) => {
-      this.operands.set(this.hold(handle), writes || this.operands.get(handle) === true);
+      this.operands.set(this.#hold(handle), writes || this.operands.get(handle) === true);
       handle.history.count(writes);
       if (!this.#histories.has(handle.history)) this.#histories.set(handle.history, new AccessHistory());
       return this.#histories.get(handle.history) as AccessHistory<Branch>;

@@ -6,6 +6,7 @@ import { RefCounted } from "../ownership/ref-counted.js";
 import { Resource } from "../ownership/resource.js";
 import { checkOptions } from "../values/checks.js";
 import { describe } from "../values/describe.js";
+import { capture } from "./capture.js";
 import { OwnedStream } from "./owned-stream.js";
 import type { StreamHandle } from "./stream-handle.js";
 
@@ -53,11 +54,16 @@ export abstract class ContextResource<H extends RefCounted = RefCounted> extends
   }
 }
 
-let defaultContext: () => Context;
+let permanentContext: () => Context;
 
 /** `Context` imports every other class, so those that take an optional context get `Context.default` through this. */
 export function setDefaultContext(get: () => Context): void {
-  defaultContext = get;
+  permanentContext = get;
+}
+
+/** Inside a capture, the context of the captured stream. Otherwise `Context.default()`. */
+export function defaultContext(): Context {
+  return capture ? capture.context : permanentContext();
 }
 
 export function checkContext(doing: string, value: unknown): Context {
@@ -78,5 +84,6 @@ export interface BorrowOptions {
 
 /** The context that a `borrow` call's options name. */
 export function contextToBorrowIn(doing: string, options: BorrowOptions | undefined): Context {
-  return contextOrDefault(doing, checkOptions(doing, options, ["context"]).context);
+  const { context } = checkOptions(doing, options, ["context"]);
+  return context === undefined ? permanentContext() : checkContext(doing, context);
 }

@@ -1,7 +1,7 @@
 import type { Context } from "../context/context.js";
 import type { DriverContext } from "../ownership/driver-context.js";
 import { createNative, type NativeHandle } from "../ownership/native-handle.js";
-import { deferReleases } from "../ownership/ref-counted.js";
+import { deferReleases, RefCounted } from "../ownership/ref-counted.js";
 import { backlogs } from "../ownership/release-backlog.js";
 import { checkFlag, checkFunction, checkInteger, checkOptions } from "../values/checks.js";
 import { describe } from "../values/describe.js";
@@ -13,7 +13,7 @@ import { TrackedHandle } from "./tracked-handle.js";
 export interface NativeResourceOptions {
   /** Its name in `context.liveResources()`, errors and leak warnings, such as `"cuBLAS handle"`. */
   kind: string;
-  /** The default is the context of `accesses`, or else `Context.default()`. */
+  /** The default is the context of `accesses`, or else `defaultContext()`. */
   context?: Context | undefined;
   /** Makes the one call that creates the handle, with `slot` as its out-parameter, and throws if that fails. */
   create(slot: bigint): void;
@@ -48,10 +48,18 @@ const LEAST_BLOCK_BYTES = 1 << 20;
 
 class LibraryHandle extends TrackedHandle {
   viewed: TrackedHandle | undefined = undefined;
+  keepsOthers = false;
+  #destroying = false;
 
   override checkUsable(doing: string, driver: DriverContext, writes: boolean): void {
     super.checkUsable(doing, driver, writes);
     this.viewed?.checkUsable(doing, driver, writes || this.readsCountAsWrites);
+  }
+
+  /** Its parents are released after this returns true, so a queued release has to have run by then. */
+  protected override free(): boolean {
+    this.#destroying ||= super.free();
+    return this.#destroying && !(this.keepsOthers && this.native?.release.queued);
   }
 }
 
@@ -62,7 +70,7 @@ export class NativeResource extends ContextResource<TrackedHandle> {
     const { kind, create, destroy, accesses } = given as NativeResourceOptions;
     if (typeof kind !== "string")
       throw new TypeError(`NativeResource: kind must be a name, but got ${describe(kind)}.`);
-    const doing = `Creating a ${kind}`;
+    const doing = `new ${new.target.name}`;
     checkFunction(`${doing}: create`, create);
     checkFunction(`${doing}: destroy`, destroy);
     const bytes = checkInteger(`${doing}: bytes`, given.bytes ?? 0);
@@ -74,6 +82,8 @@ export class NativeResource extends ContextResource<TrackedHandle> {
     const { driver } = context.held;
     viewed?.live(doing).checkUsable(doing, driver, false);
 
+    // Disposed handles go when their work ends, which a synchronous loop would otherwise never notice.
+    RefCounted.sweepIfDue();
     // `create` is the caller's code, and might dispose the parents.
     const handle = deferReleases(true, () => {
       const parents = [context.live(doing), ...kept.map((resource) => resource.live(doing))];
@@ -82,9 +92,14 @@ export class NativeResource extends ContextResource<TrackedHandle> {
         driver.enter();
         return createNative(destroy, { context: driver.raw }, create);
       });
-      return new LibraryHandle(driver, native, parents);
+      if (native.raw !== 0n) return new LibraryHandle(driver, native, parents);
+      native.release.cancel();
+      throw new TypeError(
+        `${doing}: create wrote no handle to its slot. It must be synchronous, and throw if it fails.`,
+      );
     });
     handle.readsCountAsWrites = readsCountAsWrites || viewed?.held.readsCountAsWrites === true;
+    handle.keepsOthers = kept.length > 0;
     if (viewed) {
       handle.viewed = viewed.held;
       handle.history = viewed.held.history;

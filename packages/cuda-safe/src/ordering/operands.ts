@@ -23,7 +23,7 @@ export function resourceOf(doing: string, option: string, operand: unknown): Tra
   const resource = (operand as { [memoryOf]?: unknown } | null | undefined)?.[memoryOf] ?? operand;
   if (resource instanceof ContextResource && resource.held instanceof TrackedHandle) return resource;
   throw new TypeError(
-    `${doing}: ${option} takes buffers, arrays, textures and other resources, but got ${describe(operand)}.`,
+    `${doing}: ${option} takes buffers, arrays, textures and native resources, but got ${describe(operand)}.`,
   );
 }
 
@@ -67,7 +67,7 @@ export class OperandList {
  * captured, and so does taking a view.
  */
 export function writeCount(operand: Operand): number {
-  const { history, readsCountAsWrites } = resourceOf("writeCount", "it", operand).live("writeCount");
+  const { history, readsCountAsWrites } = resourceOf("writeCount", "the argument", operand).live("writeCount");
   // A kernel only counts as reading its module, but may write to the module's variables.
   return history.writes + (readsCountAsWrites ? history.reads : 0);
 }

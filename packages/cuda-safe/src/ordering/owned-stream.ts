@@ -9,14 +9,14 @@ export class OwnedStream extends StreamHandle {
   readonly isOwned = true;
   /** The last position that a synchronizing call has covered. */
   #synchronized = 0;
-  /** The last position that one has to cover. */
+  /** The last position that needs a synchronizing call. */
   #toSynchronize = 0;
 
   constructor(driver: DriverContext, native: NativeHandle = driver.createStream(0)) {
     super(driver, native.raw, native);
   }
 
-  /** On an exposed stream that would take an event each time, so it is left to `trySynchronize`. */
+  /** An exposed stream would need an event for each call of this, so there it is left to `trySynchronize`. */
   requireSynchronize(): void {
     if (!this.exposed) this.#toSynchronize = this.position;
   }

@@ -34,7 +34,7 @@ export abstract class StreamHandle extends RefCounted implements WorkQueue {
   /** Set once it is disposed. From then on it is given no frees, and only events are asked about its work. */
   closed = false;
   readonly transfers = new TransferLog();
-  /** Those that are not known to have been passed. */
+  /** The recorded events that are not known to have been passed. */
   protected readonly events = new PositionQueue<EventHandle>();
   /** How far this stream has been made to wait for each other one. */
   private readonly followed = new WeakMap<StreamHandle, number>();

@@ -25,7 +25,8 @@ export function submit<T>(stream: StreamHandle, accesses: readonly Access[], wor
   const historyAt = (i: number): AccessHistory<WorkQueue> => (captured ? captured[i] : accesses[i].handle.history);
   for (let i = 0; i < accesses.length; i++) historyAt(i).order(queue, accesses[i].writes);
   stream.driver.enter();
-  const paused = pauseReleases(false, stream.driver.raw);
+  // A capture has its own pause, until it ends.
+  const paused = !capture && pauseReleases(false, stream.driver.raw);
   try {
     return queue.run(work);
   } finally {

@@ -81,9 +81,9 @@ export abstract class RefCounted {
     if (postponed.length > 0 && !deferred && 8 * ++sweepsSkipped >= postponed.length) RefCounted.sweep();
   }
 
-  /** Retries the postponed objects. */
-  static sweep(): void {
-    if (!maySweep) return;
+  /** Retries the postponed objects, and returns whether any has left the list. */
+  static sweep(): boolean {
+    if (!maySweep) return false;
     maySweep = false;
     sweepsSkipped = 0;
     // Freeing an object may postpone its parents, which join the list while this loop runs.
@@ -92,8 +92,10 @@ export abstract class RefCounted {
       object.isPostponed = object.references === 0 && !object.freed && !object.tryFree();
       if (object.isPostponed) remaining.push(object);
     }
+    const isShorter = remaining.length < postponed.length;
     postponed = remaining;
     maySweep = true;
+    return isShorter;
   }
 }
 

@@ -26,7 +26,7 @@ const LONGEST_COPY_POLL_MS = 10;
 const BUS_BYTES_PER_MS = 20e6;
 const TURN_MS = 1;
 
-/** By stream, or for a borrowed event, by that. */
+/** The key is the event's stream. A borrowed event has none, and is its own key. */
 const eventWaits = new WeakMap<object, EventWaits>();
 let turnStart: number | undefined;
 
