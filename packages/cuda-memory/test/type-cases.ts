@@ -1,5 +1,6 @@
 // Checked by types.test.ts, and never run.
 import {
+  Context,
   type CudaArray,
   compile,
   copy,
@@ -17,6 +18,7 @@ import {
   PinnedBuffer,
   type TypedBuffer,
 } from "cuda-memory";
+import { NativeResource } from "cuda-safe/extension";
 
 type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
 declare function is<Expected>(): <Actual>(
@@ -199,3 +201,7 @@ module.kernel("saxpy").launch({ threads: 3 }, 3, 2, f32);
 
 // Web APIs refuse an array that may lie over shared memory.
 (await f32.toArray()) satisfies Float32Array<ArrayBuffer>;
+
+Context.default().stream.enqueue({ reads: [f32, f32.memory], writes: [new NativeResource({} as never)] }, () => {});
+// @ts-expect-error
+Context.default().stream.enqueue({ reads: [Context.default().stream] }, () => {});

@@ -86,7 +86,7 @@ export function planBetweenBuffers(
       });
     });
   } else if (target.kind === "pinned" && source.kind === "pinned" && !capture) {
-    // The driver makes a copy within host memory block, behind all of its stream's work.
+    // Between two host addresses the driver's copy blocks until all of its stream's work is done.
     const steps = Array.from(
       parts(bytes, Math.min(distance, BLOCKING_STEP_BYTES), backwards),
       ([offset, length]) =>

@@ -25,7 +25,7 @@ function isPlain(memory: Memory, array: ArrayBufferView, bytes: number, upload: 
   const { dead, handle: allocation } = memory.ref;
   if (dead || allocation.kind !== "device" || allocation.accessCanChange || viewedMemory.has(bufferOf(array)))
     return false;
-  // Elsewhere the host may touch other code's managed memory only once the driver has seen all work end.
+  // On other devices the array might be managed memory, which the host may touch only after the general path's wait.
   if (!allocation.driver.device.constant("concurrentManagedAccess")) return false;
   const { stream } = allocation;
   const access = upload ? writing(allocation) : reading(allocation);

@@ -48,7 +48,7 @@ class FileLoad<K extends MemoryKind> {
   #done = 0;
   #retried = false;
   #holdsEngine = false;
-  /** Whether a part may still be on the bus. */
+  /** Whether a part may still be in flight. */
   #unsettled = false;
 
   constructor(
@@ -137,7 +137,7 @@ class FileLoad<K extends MemoryKind> {
     return memory;
   }
 
-  /** After a failure: whether nothing is on the bus any more, having waited that long, or with 0 for as long as needed. */
+  /** After a failure, waits for the parts in flight and returns whether they have ended. 0 waits without a limit. */
   drain(microseconds: number): boolean {
     return !this.#unsettled || drainEngine((this.#memory as Memory).held.driver, microseconds);
   }

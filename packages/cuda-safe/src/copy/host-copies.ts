@@ -21,8 +21,8 @@ import { copyAccesses } from "./plan.js";
 const WINDOW_BYTES = 2 ** 30;
 
 /**
- * The engine gives only a status. What needs memory in it is not the copy, but its staging.
- * Unless the copy has `retried`, a lack of that frees what can be freed and returns true, for the move to be repeated.
+ * Checks the engine's status. If its staging ran out of pinned memory and the copy has not `retried` yet, this frees
+ * what it can and returns true, so that the caller repeats the step.
  */
 export function checkMove(status: number, copy: { name: string }, doing: string, retried: boolean): boolean {
   if (status !== CUresult.CUDA_ERROR_OUT_OF_MEMORY) {
@@ -96,7 +96,7 @@ class EngineCopy implements HostCopy {
   }
 }
 
-/** Returns whether the engine has nothing on the bus. A second failure means that the context is dead. */
+/** Returns whether the engine has no bytes in flight. A second failure means that the context is dead. */
 export function drainEngine(driver: DriverContext, microseconds: number): boolean {
   for (let attempt = 0; attempt < 2; attempt++) {
     try {

@@ -63,8 +63,8 @@ export function takesBytesNow(awaited: boolean, target: unknown, bytes: number):
 }
 
 /**
- * @internal A view of pinned or managed memory is copied as that memory: in order, and whatever becomes of the view. The
- * source of a copy that `takesNow` is an array like any other, unless a write to that memory has yet to happen.
+ * @internal A view of pinned or managed memory is copied as that memory: in stream order, even if the view is
+ * detached meanwhile. A copy that `takesNow` reads it as a plain array, unless a write to the memory is still pending.
  */
 export function throughView(side: Side, takesNow = false): Side {
   const range = side instanceof HostBytes ? viewedMemory.get(side.buffer) : undefined;
@@ -95,7 +95,7 @@ export function memcpyKind(target: MemoryLike | HostData, source: MemoryLike | H
   return kinds.length === 1 ? kinds[0] : "default";
 }
 
-/** @internal The stream for a copy between two buffers, of which at least one is on its device if either is on a GPU. */
+/** @internal The stream for a copy between two buffers. If either is device memory, the stream's device must reach it. */
 export function streamBetween(doing: string, named: unknown, target: Memory, source: Memory): StreamHandle {
   const leader = target.kind !== "device" && source.kind === "device" ? source : target;
   const stream = chooseStream(doing, named, leader.held.stream);

@@ -40,7 +40,7 @@ export function planSmallUpload(
   holdForCopy(target.held);
   const plan = withStaged(target.context, stream, bytes, (staged) => {
     if (!(target instanceof Memory && target.kind === "pinned")) return planFrom(staged);
-    // The driver makes a copy within host memory block, and queues one by way of the device.
+    // Between two host addresses the driver's copy would block. By way of device memory it is queued.
     return withScratch(target, bytes.length, stream, (scratch) => {
       planBetweenBuffers(scratch, staged, bytes.length, stream, undefined);
       return planFrom(scratch);

@@ -49,7 +49,7 @@ class Parameter {
 
 /**
  * The arguments of one kernel's launch. After `pack` comes `tryFastLaunch` or `accesses`, and then `forget`. The fast
- * path costs a third of the general one, mostly by making few calls and no objects, so measure any change to it.
+ * path makes few calls and no objects, which is what keeps a launch near C's time. Measure any change to it.
  */
 export class ArgumentBlock {
   /** The `kernelParams` of the arguments that were packed last. */

@@ -49,7 +49,7 @@ const OPTIONS = [
 ];
 const PORTABLE_CLUSTER_BLOCKS = 8;
 
-/** What `checkOptions` accepts, decided faster by code that sees only launches' options. */
+/** A shortcut for `checkOptions`. V8 compiles it for launch options alone, which makes it faster. */
 function hasOnlyKnownOptions(options: unknown): boolean {
   if (typeof options !== "object") return false;
   let any = false;
@@ -79,7 +79,7 @@ interface Extras extends LaunchAttributes {
   operands: OperandList;
 }
 
-/** A `__global__` function. It needs no disposing, and is dead with its module. */
+/** A `__global__` function. It needs no disposing, and cannot be used once its module is disposed. */
 export class Kernel<Arguments extends unknown[] = unknown[]> {
   readonly #module: Module;
   readonly #ref: OwnerRef<ModuleHandle>;

@@ -1,5 +1,5 @@
-// Compares a struct's description with its real layout. Two spellings of the same bytes agree, so both are taken
-// apart into runs of numbers and pointers, and only those and the fields' names are compared.
+// Compares a struct's description with its real layout. The same bytes can be described in several ways, so both are
+// flattened into runs of numbers and pointers, and only those and the fields' names are compared.
 
 import { groupBy } from "../compiler/group-by.js";
 import { type Layout, layoutSize, type StructLayout } from "../compiler/layout.js";
@@ -69,7 +69,7 @@ function pointeesAgree(a: ScalarType | null, b: ScalarType | null): boolean {
   return isInteger(a) && isInteger(b) ? scalarSize(a) === scalarSize(b) : numbersAgree(a, b);
 }
 
-/** Whether a described leaf and a real one that overlap mean the same by the bytes that they share. */
+/** Whether a described leaf and a real one give the same type to the bytes where they overlap. */
 function agree(one: Leaf, other: Leaf): boolean {
   if (isUntyped(one) || isUntyped(other)) return true;
   const [a, b] = [one.element, other.element];
@@ -126,7 +126,7 @@ function wrongField({ leaves: described }: FlatLayout, { leaves: real }: FlatLay
   return undefined;
 }
 
-/** Throws if `described` means other things by the bytes than `real` does. `what` says which struct `real` is. */
+/** Throws if `described` contradicts `real`. `what` says which struct `real` is. */
 export function checkLayout(what: string, described: StructLayout, real: FlatLayout): void {
   const flat = flatten(described);
   const difference = misplacedField(flat, real) ?? wrongField(flat, real);

@@ -168,7 +168,7 @@ export class Module<Source extends string = string> extends ContextResource<Modu
     return kernel;
   }
 
-  /** A `__device__` or `__constant__` variable, borrowed: disposing it frees nothing, and it is dead with the module. */
+  /** A `__device__` or `__constant__` variable, borrowed: disposing it frees nothing, and it is disposed with the module. */
   global(name: string): DeviceMemory {
     const module = this.live("global");
     checkName("global", name);

@@ -42,7 +42,7 @@ function ownerAt(at: number): Memory | undefined {
 export function memoryAt(address: bigint): Memory | undefined {
   watchNewOwners();
   const memory = ownerAt(Number(address));
-  // Unless the caller has asked where this one starts, the address is more likely the end of the one before it.
+  // If the caller never read this allocation's address, it more likely means the end of the allocation before it.
   if (memory?.held.address !== address || memory.held.addressKnown) return memory;
   const before = ownerAt(Number(address) - 1);
   return before?.held.addressKnown ? before : memory;

@@ -30,7 +30,7 @@ import { finishReleases } from "./reclaim.js";
 class Mapped extends Allocation {
   readonly access = new Map<Device, MemoryAccess>();
   readonly mappings: Mapped[];
-  /** Whether its owner has let go, although graphs, spans or queued work may not have. */
+  /** Whether it was disposed. Graphs, spans or queued work may still keep it mapped. */
   retired = false;
   unmapped = false;
   override accessCanChange = true;

@@ -62,7 +62,7 @@ export abstract class Memory extends ContextResource<Allocation> {
     return this;
   }
 
-  /** The bytes from `start` up to `end`, borrowed: disposing it frees nothing, and it is dead with its owner. */
+  /** The bytes from `start` up to `end`, borrowed: disposing it frees nothing, and it is disposed with its owner. */
   slice(start = 0, end: number = this.#byteLength): this {
     const allocation = this.live("slice");
     checkInteger("slice: start", start, 0, this.#byteLength);

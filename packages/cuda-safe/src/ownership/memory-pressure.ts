@@ -2,7 +2,7 @@
 import { adjustExternalMemory } from "cuda-sys/host";
 
 /**
- * The bytes that uncollected objects of one kind hold. The collector hears only of a new peak: a server that
+ * The bytes that uncollected objects of one kind hold. The collector is told only of a new peak: a server that
  * disposes what it allocates stays below its last one, and would otherwise pay for a collection at every request.
  */
 export class MemoryPressure {

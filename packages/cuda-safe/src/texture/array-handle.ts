@@ -1,7 +1,7 @@
 // The native side of arrays and mipmapped arrays.
 //
 // Destroying one waits for every running kernel, so on a busy GPU disposed arrays queue up. A new array of the same shape
-// takes the place of one. One of another shape is given tiles of its own, which can be unmapped and freed at any time.
+// reuses one. An array of another shape is given tiles of its own, which can be unmapped and freed at any time.
 
 import {
   CUarrayMapInfo,

@@ -156,7 +156,7 @@ export class MipmappedArray extends TexelStorage {
     return this.live("handle").raw;
   }
 
-  /** One level, borrowed: disposing it frees nothing, and it is dead with this array. */
+  /** One level, borrowed: disposing it frees nothing, and it is disposed with this array. */
   level(index: number): CudaArray {
     const handle = this.live("level");
     checkInteger("level: the index", index, 0, this.#levels - 1);

@@ -34,15 +34,23 @@ export function checkedEnum<Raw extends Readonly<Record<string, number>>, Prefix
   prefix: Prefix,
 ): CheckedEnum<NamesOf<Raw, Prefix>> {
   type Name = NamesOf<Raw, Prefix>;
-  const members = new Map<unknown, number>(
-    Object.entries(raw)
-      .filter(([key]) => key.startsWith(prefix) && key !== `${prefix}MAX`)
-      .sort((a, b) => a[1] - b[1])
-      .map(([key, value]) => [memberName(key.slice(prefix.length)), value]),
-  );
-  const values = Object.freeze([...members.keys()] as Name[]);
+  let table: { members: Map<unknown, number>; values: readonly Name[] } | undefined;
+
+  /** Built on first use, which keeps the import fast. */
+  function getTable(): NonNullable<typeof table> {
+    if (table) return table;
+    const members = new Map<unknown, number>(
+      Object.entries(raw)
+        .filter(([key]) => key.startsWith(prefix) && key !== `${prefix}MAX`)
+        .sort((a, b) => a[1] - b[1])
+        .map(([key, value]) => [memberName(key.slice(prefix.length)), value]),
+    );
+    table = { members, values: Object.freeze([...members.keys()] as Name[]) };
+    return table;
+  }
 
   function toRaw(value: unknown): number {
+    const { members, values } = getTable();
     const found = members.get(value);
     if (found !== undefined) return found;
     throw new TypeError(
@@ -51,13 +59,16 @@ export function checkedEnum<Raw extends Readonly<Record<string, number>>, Prefix
   }
 
   return Object.freeze({
-    values,
+    get values() {
+      return getTable().values;
+    },
     toRaw,
     parse(value: unknown): Name {
       toRaw(value);
       return value as Name;
     },
     fromRaw(value: number): Name {
+      const { members, values } = getTable();
       const found = values.find((name) => members.get(name) === value);
       if (found !== undefined) return found;
       const choices = values.map((name) => `${members.get(name)} (${name})`).join(", ");

@@ -5,4 +5,10 @@ import timers from "node:timers";
 export const setImmediate: typeof timers.setImmediate = timers.setImmediate;
 export const setTimeout: typeof timers.setTimeout = timers.setTimeout;
 export const queueMicrotask: (task: () => void) => void = globalThis.queueMicrotask;
-export const now: () => number = performance.now.bind(performance);
+const { hrtime } = process;
+
+/** In milliseconds. Not `performance.now`, whose first use loads modules that take a millisecond or two. */
+export function now(): number {
+  const time = hrtime();
+  return time[0] * 1e3 + time[1] / 1e6;
+}

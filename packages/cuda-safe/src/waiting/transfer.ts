@@ -20,7 +20,7 @@ const STALLED_MS = 10;
 export interface HostCopy {
   readonly driver: DriverContext;
   step(microseconds: number): "done" | "more" | "stalled";
-  /** After a failure: whether nothing is on the bus any more. It does not throw. */
+  /** After a failure: whether the bytes in flight have all arrived. It does not throw. */
   drain(microseconds: number): boolean;
 }
 
@@ -52,7 +52,7 @@ function stall(transfer: Transfer): void {
   stalled.add(transfer);
 }
 
-/** For a long user of the engine, between its parts: resolves when the waiting transfers have had a turn. */
+/** A file load awaits this between its parts, so that other transfers get the engine too. */
 export async function giveWayToTransfers(): Promise<void> {
   resumeStalled();
   if (runnable.size > 0) await nextTurn();
@@ -144,7 +144,7 @@ class Transfer implements PendingTransfer {
 
   fail(error: unknown): void {
     this.#failure ??= { error };
-    // With nothing on the bus, the caller need not wait for this transfer's place in the queue.
+    // With no bytes in flight, the caller need not wait for this transfer's place in the queue.
     if (!this.#started) this.#reject(this.#failure.error);
     this.#waits?.abort();
     this.#unblock();
