@@ -116,7 +116,8 @@ describe("all four packages", () => {
     for (const name of native) {
       rmSync(project.path("node_modules", name, "prebuilds"), { recursive: true });
       await expect(project.run(["node", ...runSaxpy])).rejects.toThrow("npm run build:source");
-      await project.run(["npm", "explore", name, "--", "npm", "run", "build:source"]);
+      // With the checkout's -Werror, a compiler cache has most of these objects already.
+      await project.run(["npm", "explore", name, "--", "npm", "run", "build:source"], { CXXFLAGS: "-Werror" });
     }
     expect(await project.run(["node", ...runSaxpy])).toBe(SAXPY_OUTPUT);
   });
