@@ -6,6 +6,7 @@ export default defineConfig({
     root: import.meta.dirname,
     include: ["checks/*.check.ts"],
     reporters: ["verbose", "../testing/src/count-reporter.ts"],
+    maxWorkers: "100%",
     testTimeout: 900_000,
     hookTimeout: 900_000,
   },

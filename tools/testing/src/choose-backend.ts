@@ -24,6 +24,8 @@ export default async function chooseBackend(): Promise<void> {
     throw new Error(`CUDA_TEST_BACKEND is "${wanted}". Use "gpu" or "simulator".`);
   }
   process.env.CUDA_SAFE_CACHE_DIR ??= join(repositoryRoot, ".cache", "compiled");
+  // No test uses TLS, and Node would read these certificates each time that a test starts it.
+  delete process.env.NODE_EXTRA_CA_CERTS;
   const name = wanted === "simulator" ? "" : deviceName();
   const gpu = name !== "" && !/simulator/i.test(name);
   if (wanted === "gpu" && !gpu) throw new Error("CUDA_TEST_BACKEND is gpu, but the CUDA driver reports no device.");
