@@ -44,5 +44,7 @@ pnpm("Installing", [
   "--prod=false",
   "--ignore-scripts",
   "--config.confirmModulesPurge=false",
+  // Otherwise an install with nothing to do rewrites node_modules/.bin, while other commands may be starting from it.
+  "--config.optimisticRepeatInstall=true",
 ]);
 pnpm("Building (a few minutes the first time)", ["exec", "turbo", "run", ...tasks, ...wanted]);
