@@ -6,6 +6,7 @@ export TURBO_TELEMETRY_DISABLED=1 TURBO_NO_UPDATE_NOTIFIER=1 npm_config_update_n
 
 # CMake compiles through ccache. Paths are hashed as relative ones, so a copy of the source elsewhere hits too.
 export CMAKE_CXX_COMPILER_LAUNCHER=$PWD/.cuda/ccache/bin/ccache
-export CCACHE_DIR=$PWD/.cache/ccache CCACHE_BASEDIR=$PWD CCACHE_MAXSIZE=500M CCACHE_COMPILERCHECK=content
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+export CCACHE_DIR=$PWD/.cache/ccache CCACHE_MAXSIZE=500M CCACHE_COMPILERCHECK=content
 # What ccache asks for before it caches a file that uses a precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros

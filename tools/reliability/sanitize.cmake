@@ -4,13 +4,16 @@ cmake_minimum_required(VERSION 3.19)
 function(shorten_build folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   foreach(target ${targets})
-    # Reports need only line numbers.
-    target_compile_options(${target} PRIVATE -g1)
-    # Instrumented code is slow to optimize. Code that opts out of the sanitizers keeps its level.
     get_target_property(options ${target} COMPILE_OPTIONS)
-    if(NOT "-fno-sanitize=all" IN_LIST options)
-      target_compile_options(${target} PRIVATE -Og)
+    if("-fno-sanitize=all" IN_LIST options)
+      # This code opts out, so one sanitizer's objects serve the other through a compiler cache.
+      list(FILTER options EXCLUDE REGEX "^-fsanitize=")
+    else()
+      # Instrumented code is slow to optimize.
+      list(APPEND options -Og)
     endif()
+    # Reports need only line numbers.
+    set_property(TARGET ${target} PROPERTY COMPILE_OPTIONS ${options} -g1)
   endforeach()
   get_directory_property(folders DIRECTORY ${folder} SUBDIRECTORIES)
   foreach(inner ${folders})

@@ -113,11 +113,12 @@ describe("all four packages", () => {
   test("build from their shipped source where no prebuilt binary fits", async () => {
     const native = packageNames.filter((name) => readManifest(packageFolder(name)).scripts?.["build:source"]);
     expect(native).toEqual(["cuda-sim", "cuda-sys"]);
+    // With the checkout's -Werror, a compiler cache has many of these objects already.
+    const CXX = `${process.env.CXX ?? "c++"} -Werror`;
     for (const name of native) {
       rmSync(project.path("node_modules", name, "prebuilds"), { recursive: true });
       await expect(project.run(["node", ...runSaxpy])).rejects.toThrow("npm run build:source");
-      // With the checkout's -Werror, a compiler cache has most of these objects already.
-      await project.run(["npm", "explore", name, "--", "npm", "run", "build:source"], { CXXFLAGS: "-Werror" });
+      await project.run(["npm", "explore", name, "--", "npm", "run", "build:source"], { CXX });
     }
     expect(await project.run(["node", ...runSaxpy])).toBe(SAXPY_OUTPUT);
   });

@@ -16,6 +16,7 @@ export class Sandbox implements Disposable {
     NODE_PATH: undefined,
     NODE_ENV: undefined,
     CUDA_TEST_COUNTS: undefined,
+    TURBO_CACHE_DIR: undefined,
     CUDA_SAFE_CACHE_DIR: this.path(".cache/compiled"),
     CUDA_SIM_CACHE: this.path(".cache/simulated"),
     PATH: process.env.PATH?.split(":")
