@@ -14,9 +14,30 @@ concurrency:
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 jobs:
-  checks:
+  list:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 5
+    outputs:
+      checks: ${{ steps.list.outputs.checks }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - id: list
+        shell: bash
+        run: |
+          checks=$(bash .ci/run --list | jq --raw-input --null-input --compact-output '[inputs]')
+          echo "checks=$checks" >>"$GITHUB_OUTPUT"
+
+  check:
+    name: ${{ matrix.check }}
+    needs: list
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        check: ${{ fromJSON(needs.list.outputs.checks) }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -24,10 +45,26 @@ jobs:
           fetch-depth: 0
           persist-credentials: false
       - uses: ./.github/actions/tools
-      - run: bash .ci/run
-      - uses: actions/upload-artifact@v4
+      - name: Cache the toolchains
+        uses: actions/cache@v4
         with:
-          name: tarballs-and-reference
+          path: .cuda
+          key: toolchains-${{ hashFiles('scripts/fetch-toolchain') }}
+      - name: Cache the C++ objects
+        uses: actions/cache@v4
+        with:
+          path: .cache/ccache
+          key: ccache-${{ matrix.check }}-${{ github.sha }}
+          restore-keys: |
+            ccache-${{ matrix.check }}-
+            ccache-
+      - run: bash .ci/run "$CHECK"
+        env:
+          CHECK: ${{ matrix.check }}
+      - if: matrix.check == 'packages' || matrix.check == 'docs'
+        uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.check }}
           path: |
             .cache/tarballs
             .cache/reference
