@@ -8,6 +8,9 @@ function(shorten_build folder)
     if("-fno-sanitize=all" IN_LIST options)
       # This code opts out, so one sanitizer's objects serve the other through a compiler cache.
       list(FILTER options EXCLUDE REGEX "^-fsanitize=")
+    elseif(target STREQUAL "cuda_sim_nvrtc")
+      # It is long to compile, and runs only briefly.
+      list(APPEND options -O0)
     else()
       # Instrumented code is slow to optimize.
       list(APPEND options -Og)
