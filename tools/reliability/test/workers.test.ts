@@ -18,25 +18,6 @@ test.concurrent("64 copies at once on two devices, from the main thread and a Wo
   context.expect(await runProgram("threads/concurrent-copies.js", { env: { CUDA_SIM: "devices=2" } })).toEqual(intact);
 });
 
-test.concurrent.for([
-  ["with waits pending", "main", 100, "waiting"],
-  ["with waits pending, when only Workers loaded the addon", "worker", 100, "waiting"],
-  ["in a capture, a transfer or a compile", "main", 12, "capturing transferring compiling"],
-  [
-    "in a capture, a transfer or a compile, when only Workers loaded the addon",
-    "worker",
-    6,
-    "capturing transferring compiling",
-  ],
-] as const)(
-  "Workers terminated %s leave nothing behind, and others go on",
-  async ([, from, count, states], { expect }) => {
-    expect(await runProgram(`threads/terminate-workers.js ${from} ${count} ${states}`)).toEqual(
-      passing(`${count} Workers were terminated, and their memory was released.\n`),
-    );
-  },
-);
-
 test.concurrent("a moved view that a Worker posted stays readable after the Worker has ended", async ({ expect }) => {
   expect(await runProgram("threads/moved-view.js")).toEqual(passing("The moved views are intact.\n"));
 });

@@ -1,0 +1,44 @@
+// The parts of the suite that CI runs again, as `vitest run --mode <name>`. Each is what its change can affect.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { repositoryRoot } from "./run-script.js";
+
+/** They ask only a compiler: NVRTC, the C++ compiler or TypeScript. */
+const COMPILER_TESTS = /\/(compile-.*|source-.*|struct-layout|types|declarations|editor|abi|toolkits)\.test\.ts$/;
+/** They are long, and about the driver's calls or the machine's files. */
+const SAME_ON_EVERY_NODE = /\/(driver-failures|recording|discovery)\.test\.ts$/;
+/** `other-runtime` runs their programs itself, with smaller counts. */
+const STRESS_TESTS = /\/(many-workers|soak)\.test\.ts$/;
+/** What differs between Nodes, besides Node-API: Workers, the garbage collector, loaders, realms and typed arrays. */
+const VERSIONED_FEATURES = /\bWorker\b|\bgc\b|collectUntil|node:(async_hooks|module|vm)|Float16Array/;
+
+function dependsOnNode(file: string): boolean {
+  if ([COMPILER_TESTS, SAME_ON_EVERY_NODE, STRESS_TESTS].some((names) => names.test(file))) return false;
+  if (file.startsWith("packages/cuda-sys/")) return true;
+  return VERSIONED_FEATURES.test(readFileSync(join(repositoryRoot, file), "utf8"));
+}
+
+function dependsOnDriver(file: string): boolean {
+  // views-in-node is about Node's collector. The other tests of views cover the driver's part.
+  if (COMPILER_TESTS.test(file) || file.endsWith("/views-in-node.test.ts")) return false;
+  return /^(packages\/cuda-(safe|memory)|examples)\//.test(file);
+}
+
+const SUBSETS: Record<string, (file: string) => boolean> = {
+  "oldest-driver": dependsOnDriver,
+  "other-node": dependsOnNode,
+};
+
+function testFiles(): string[] {
+  const list = (folder: string, recursive = false) =>
+    readdirSync(join(repositoryRoot, folder), { encoding: "utf8", recursive }).map((name) => `${folder}/${name}`);
+  return [...list("packages"), ...list("tools"), "examples", "bench"]
+    .filter((folder) => list(folder).includes(`${folder}/test`))
+    .flatMap((folder) => list(`${folder}/test`, true))
+    .filter((file) => file.endsWith(".test.ts"));
+}
+
+/** The test files of one of vitest's modes. Any mode but those above has them all. */
+export function filesOf(mode: string): string[] {
+  return testFiles().filter(SUBSETS[mode] ?? (() => true));
+}
