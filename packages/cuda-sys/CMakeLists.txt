@@ -33,6 +33,8 @@ if(MSVC)
                             ${CMAKE_STATIC_LINKER_FLAGS})
   endif()
 else()
+  # Most of a file's compile time goes on node-addon-api's header. On Windows, windows.h's macros would spread.
+  set_target_properties(cuda_sys PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
   target_compile_options(cuda_sys PRIVATE -Wall -Wextra $<$<BOOL:${CUDA_SYS_WERROR}>:-Werror>)
   if(NOT APPLE)
     # Our threads and callbacks outlive the Worker that loaded the addon.

@@ -26,6 +26,3 @@ endfunction()
 
 # Deferred, so that these options come after the project's own.
 cmake_language(DEFER CALL shorten_build ${CMAKE_SOURCE_DIR})
-if(PROJECT_NAME STREQUAL "cuda_sys")
-  cmake_language(DEFER CALL target_precompile_headers cuda_sys PRIVATE <napi.h> <chrono> <map> <mutex> <thread>)
-endif()

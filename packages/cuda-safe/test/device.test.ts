@@ -122,7 +122,7 @@ test("a kernel reaches another device's memory only after enablePeerAccess", asy
   );
   expect(stderr).toBe("");
   expect(stdout.split("\n")).toEqual([
-    "set: this runs on device 0, but a buffer is on device 1. Copy it over, or call enablePeerAccess() first.",
+    "set: argument 1: this runs on device 0, but a buffer is on device 1. Copy it over, or call enablePeerAccess() first.",
     "set: this needs a stream on device 0, but the stream is on device 1.",
     "true 3",
     "9,9,9",

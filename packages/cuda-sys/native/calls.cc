@@ -56,7 +56,8 @@ napi_value Call(napi_env env, napi_callback_info info) {
 
 // (address, signature, frame)
 Napi::Value Bind(Info info) {
-  const Signature& signature = FindSignature(info[1].As<Napi::String>());
+  const std::string name = info[1].As<Napi::String>();
+  const Signature& signature = FindSignature(name);
   auto frame = info[2].As<Napi::ArrayBuffer>();
   if (frame.ByteLength() != sizeof(Frame)) throw Napi::Error::New(info.Env(), "the frame has the wrong size");
   auto* binding =

@@ -22,7 +22,7 @@ namespace {
 constexpr size_t kMiB = 1 << 20;
 constexpr size_t kLeastStack = 8 * kMiB, kGuard = kMiB, kHandlerStack = 64 << 10;
 
-struct Watch {
+struct StackWatch {
   uintptr_t stack_end;
   sigjmp_buf escape;
 };
@@ -42,7 +42,7 @@ bool IsInLibc([[maybe_unused]] void* context) {
 }
 
 void OnSegmentationFault(int number, siginfo_t* info, void* context) {
-  auto* watch = static_cast<Watch*>(pthread_getspecific(watch_key));
+  auto* watch = static_cast<StackWatch*>(pthread_getspecific(watch_key));
   const auto address = reinterpret_cast<uintptr_t>(info->si_addr);
   if (watch && info->si_code > 0 && address < watch->stack_end && address >= watch->stack_end - kGuard) {
     // malloc must not be cut off with its lock held, so it gets another page.
@@ -63,7 +63,7 @@ void OnSegmentationFault(int number, siginfo_t* info, void* context) {
   }
 }
 
-bool InstallHandler() {
+bool InstallOverflowHandler() {
   struct sigaction action = {};
   action.sa_sigaction = OnSegmentationFault;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
@@ -105,7 +105,7 @@ void StartDeepThread(size_t stack_bytes, std::function<void()> work) {
 }
 
 bool RunWithinStack(const std::function<void()>& call) {
-  static const bool installed = InstallHandler();
+  static const bool installed = InstallOverflowHandler();
   pthread_attr_t attributes;
   if (!installed || pthread_getattr_np(pthread_self(), &attributes) != 0) return call(), true;
   void* end;
@@ -118,7 +118,7 @@ bool RunWithinStack(const std::function<void()>& call) {
   handler_stack.ss_sp = handler_bytes;
   handler_stack.ss_size = kHandlerStack;
   sigaltstack(&handler_stack, &outer);
-  Watch watch;
+  StackWatch watch;
   watch.stack_end = reinterpret_cast<uintptr_t>(end);
   volatile bool finished = false;
   if (sigsetjmp(watch.escape, 1) == 0) {
