@@ -8,7 +8,7 @@ import {
   type Region,
   type TransferOptions,
 } from "cuda-safe";
-import { checkInteger, checkOptions, rejectInsteadOfThrow } from "cuda-safe/extension";
+import { checkBox, checkInteger, checkOptions, rejectInsteadOfThrow } from "cuda-safe/extension";
 import { PitchedBuffer } from "./device-buffer.js";
 import {
   type CheckedOperand,
@@ -90,28 +90,17 @@ function typeOf(doing: Operation, role: string, { data }: Placed3D): CheckedOper
 /** A size in elements. */
 type Box = Record<Axis, number>;
 
-const MAX_PITCH_BYTES = 2 ** 31 - 1;
-
 /** Converts a place to bytes. The ranges are checked first, since cuda-safe's errors would count bytes. */
 function toRegion(what: string, place: Placed3D, box: Box, elementBytes: number): Region {
   const { data } = place;
   if (data instanceof CudaArray) return place;
-  const [x, y, z] = Object.values(START).map((axis) => checkInteger(`${what}'s ${axis}`, place[axis] ?? 0));
+  const x = checkInteger(`${what}'s x`, place.x ?? 0);
   const pitched = data instanceof PitchedBuffer ? data : undefined;
   // A pitched buffer's padding is copied only if the pitch is given.
   if (pitched && place.pitch === undefined && x + box.width > pitched.width) {
     throw new RangeError(`${what} is ${pitched.width} elements wide, too narrow for ${box.width} from x = ${x}.`);
   }
-  const maxPitch = Math.floor(MAX_PITCH_BYTES / elementBytes);
-  const pitch = checkInteger(`${what}'s pitch`, place.pitch ?? pitched?.pitch ?? box.width, 0, maxPitch);
-  if (x + box.width > pitch) {
-    throw new RangeError(`${what}'s pitch is ${pitch} elements, too small for rows of ${box.width} from x = ${x}.`);
-  }
-  const rows = checkInteger(`${what}'s height`, place.height ?? y + box.height, y + box.height);
-  const needed = ((z + box.depth - 1) * rows + y + box.height - 1) * pitch + x + box.width;
-  if (box.width * box.height * box.depth > 0 && needed > data.length) {
-    throw new RangeError(`${what} has ${data.length} elements, but the copy needs ${needed}.`);
-  }
+  const { pitch } = checkBox(what, { ...place, pitch: place.pitch ?? pitched?.pitch }, box, data.length, elementBytes);
   return { ...place, x: x * elementBytes, pitch: pitch * elementBytes };
 }
 

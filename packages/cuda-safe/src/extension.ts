@@ -10,6 +10,7 @@ export { isCapturing, refuseInCapture, rejectInsteadOfThrow } from "./ordering/c
 export { defaultContext } from "./ordering/context-handle.js";
 export { NativeResource, type NativeResourceOptions } from "./ordering/native-resource.js";
 export { writeCount } from "./ordering/operands.js";
+export { type BoxLayout, checkBox } from "./values/box.js";
 export { checkFlag, checkFunction, checkInteger, checkOptions, checkSignal } from "./values/checks.js";
 export { describe } from "./values/describe.js";
 export { arrayConstructor, parseElementType } from "./values/element-type.js";

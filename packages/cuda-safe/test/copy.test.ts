@@ -133,7 +133,7 @@ describe("memcpy3D", () => {
     const [ones, box] = [new Uint8Array(8).fill(1), { widthBytes: 2, height: 2, depth: 2 }];
     using unmapped = context.createArray({ width: 64, height: 64, format: "u8", channels: 1, deferredMapping: true });
     expect(() => memcpy3D({ data, height: 1 }, ones, box)).toThrow(/height must be a whole number from 2/);
-    expect(() => memcpy3D({ data, z: 1 }, ones, box)).toThrow(/has 8 bytes, but the copy reaches to byte 12/);
+    expect(() => memcpy3D({ data, z: 1 }, ones, box)).toThrow(/has 8 bytes, but the copy needs 12/);
     expect(() => memcpy3D(data, unmapped, { widthBytes: 2 })).toThrow(/Call map\(\) first/);
     expect(() => memcpy3D(data, ones, { widthBytes: 0, stream: 1 as never })).toThrow(/must be a Stream/);
     expect(bytesOf(data)).toEqual(Array(8).fill(0));

@@ -3,7 +3,8 @@
 import type { MemoryLike } from "../memory/memory-like.js";
 import { CudaArray } from "../texture/array.js";
 import type { ArrayHandle } from "../texture/array-handle.js";
-import { checkInteger, checkOptions } from "../values/checks.js";
+import { type BoxLayout, checkBox, checkOrigin } from "../values/box.js";
+import { checkOptions } from "../values/checks.js";
 import { HostBytes, type HostData } from "../values/host-bytes.js";
 import { checkSide, findSide, type Side, throughView } from "./memcpy.js";
 
@@ -26,13 +27,9 @@ export interface Box {
   depth: number;
 }
 
-/** @internal Linear memory. `offset` is that of the box's first byte, and `span` reaches to its last. */
-export interface LinearPlace {
+/** @internal */
+export interface LinearPlace extends BoxLayout {
   side: Side;
-  offset: number;
-  span: number;
-  pitch: number;
-  rows: number;
 }
 
 /** @internal */
@@ -66,28 +63,14 @@ export function findPlace(doing: string, role: string, value: unknown, box: Box,
   const region = plain
     ? checkOptions(what, value as Region, ["data", "pitch", "height", "x", "y", "z"])
     : { data: value };
-  const { data, pitch: givenPitch, height: givenRows, ...at } = region as Region;
-  const [x, y, z] = (["x", "y", "z"] as const).map((key) => checkInteger(`${what}'s ${key}`, at[key] ?? 0));
+  const { data, pitch, height, x, y, z } = region as Region;
   if (data instanceof CudaArray) {
-    if (givenPitch !== undefined || givenRows !== undefined)
+    if (pitch !== undefined || height !== undefined)
       throw new TypeError(`${what} is an array, which takes no pitch or height.`);
-    return arrayPlace(what, data, [x, y, z], box);
+    return arrayPlace(what, data, checkOrigin(what, { x, y, z }), box);
   }
   const side = throughView(findSide(doing, role, data), takesNow);
-  const pitch = checkInteger(`${what}'s pitch`, givenPitch ?? box.widthBytes, 0, 2 ** 31 - 1);
-  if (x + box.widthBytes > pitch) {
-    throw new RangeError(
-      `${what}'s pitch is ${pitch} bytes, too small for rows of ${box.widthBytes} bytes from byte ${x}.`,
-    );
-  }
-  const rows = checkInteger(`${what}'s height`, givenRows ?? y + box.height, y + box.height);
-  const offset = (z * rows + y) * pitch + x;
-  const empty = box.widthBytes * box.height * box.depth === 0;
-  const span = empty ? 0 : ((box.depth - 1) * rows + box.height - 1) * pitch + box.widthBytes;
-  if (!empty && offset + span > side.byteLength) {
-    throw new RangeError(`${what} has ${side.byteLength} bytes, but the copy reaches to byte ${offset + span}.`);
-  }
-  return { side, offset, span, pitch, rows };
+  return { side, ...checkBox(what, { pitch, height, x, y, z }, { ...box, width: box.widthBytes }, side.byteLength) };
 }
 
 /** @internal Checks that a place may be used now, and gives its handle unless it is ordinary memory. */

@@ -7,7 +7,6 @@ import {
   cuMemSetAccess,
   cuMemUnmap,
 } from "cuda-sys/driver";
-import { PendingRelease } from "cuda-sys/host";
 import type { Context } from "../context/context.js";
 import { checkDevice, type Device } from "../device/device.js";
 import { MemoryAccess } from "../device/enums.js";
@@ -16,7 +15,7 @@ import { refuseInCapture } from "../ordering/capture.js";
 import { ContextResource } from "../ordering/context-handle.js";
 import { TrackedHandle } from "../ordering/tracked-handle.js";
 import type { DriverContext } from "../ownership/driver-context.js";
-import type { NativeHandle } from "../ownership/native-handle.js";
+import { createNative, type NativeHandle } from "../ownership/native-handle.js";
 import { orRelease } from "../ownership/ref-counted.js";
 import { checkInteger, checkOptions } from "../values/checks.js";
 import { synchronizeAccesses } from "../waiting/waiting.js";
@@ -137,17 +136,13 @@ export class AddressRange extends ContextResource<TrackedHandle> {
     this.#makeRoom(address, bytes);
 
     const { driver } = range;
-    const release = new PendingRelease(cuMemUnmap, { context: driver.raw, handle: address, extra: BigInt(bytes) });
-    try {
-      driver.enter();
-      check(cuMemMap(address, bytes, 0, source.raw, 0), cuMemMap, "map physical memory");
-    } catch (error) {
-      release.cancel();
-      throw error;
-    }
+    driver.enter();
+    const native = createNative(cuMemUnmap, { context: driver.raw, handle: address, extra: BigInt(bytes) }, () =>
+      check(cuMemMap(address, bytes, 0, source.raw, 0), cuMemMap, "map physical memory"),
+    );
     source.shareHistory(range, !this.#everMapped);
     this.#everMapped = true;
-    const mapping = this.#mapped(address, bytes, [range, source], { raw: address, release });
+    const mapping = this.#mapped(address, bytes, [range, source], native);
     this.#mappings.push(mapping);
     return orRelease(mapping, () => {
       mapping.retired = true;
