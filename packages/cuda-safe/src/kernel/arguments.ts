@@ -50,6 +50,7 @@ class Parameter {
 /**
  * The arguments of one kernel's launch. After `pack` comes `tryFastLaunch` or `accesses`, and then `forget`. The fast
  * path makes few calls and no objects, which is what keeps a launch near C's time. Measure any change to it.
+ * It compares flags with `true`, since V8 spends some ten instructions on the truthiness of a field.
  */
 export class ArgumentBlock {
   /** The `kernelParams` of the arguments that were packed last. */
@@ -127,7 +128,7 @@ export class ArgumentBlock {
     for (let i = 0; i < parameters.length; i++) {
       const parameter = parameters[i];
       const value = values[i];
-      if (parameter.isPointer) {
+      if (parameter.isPointer === true) {
         // An aligned buffer of exactly the right type is stored here. The packer decides about anything else.
         const memory = findMemory(value);
         if (memory !== undefined && ((value as MemoryLike).type ?? parameter.element) === parameter.element) {
@@ -160,8 +161,9 @@ export class ArgumentBlock {
       const { ref, writes } = operands[i];
       if (ref === undefined) continue;
       const { handle } = ref;
-      if (ref.dead || handle.driver !== driver || handle.accessCanChange) return undefined;
-      if (handle.history.requiresSlowPath(stream, writes || handle.readsCountAsWrites)) return undefined;
+      if (ref.dead || handle.driver !== driver || handle.accessCanChange === true) return undefined;
+      if (handle.history.requiresSlowPath(stream, writes === true || handle.readsCountAsWrites === true))
+        return undefined;
     }
     if (hasQueuedReleases()) return undefined;
     const status = launch.launch(stream.raw);
@@ -169,8 +171,9 @@ export class ArgumentBlock {
     history.record(stream, false);
     for (let i = 0; i < operands.length; i++) {
       const operand = operands[i];
-      const handle = operand.ref?.handle;
-      handle?.history.record(stream, operand.writes || handle.readsCountAsWrites);
+      if (operand.ref === undefined) continue;
+      const { handle } = operand.ref;
+      handle.history.record(stream, operand.writes === true || handle.readsCountAsWrites === true);
       operand.ref = undefined;
     }
     return status;

@@ -148,7 +148,7 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
 
   /** Checks the options and arguments, and queues the kernel. It does not wait for it. */
   launch(options: LaunchOptions, ...values: Arguments): void {
-    const given = hasOnlyKnownOptions(options) ? options : checkOptions(this.#name, options, OPTIONS);
+    const given = hasOnlyKnownOptions(options) === true ? options : checkOptions(this.#name, options, OPTIONS);
     const { stream: named, sharedMemoryBytes: shared = 0, reads, writes, cooperative, cluster } = given;
     const plain = reads === undefined && writes === undefined && cooperative === undefined && cluster === undefined;
     const extras = plain ? undefined : this.#extras(cooperative, cluster, reads, writes);
@@ -160,7 +160,7 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
       const stream =
         named === undefined && !isCapturing() ? this.#ownStream : chooseLocalStream(this.#name, named, this.#ownStream);
       if (shared !== 0) this.#allowShared(shared);
-      if (plain && !shape.empty && !this.#ref.dead)
+      if (extras === undefined && shape.empty === false && this.#ref.disposed === false)
         status = block.tryFastLaunch(stream, this.#call.prepare(shape, shared));
       status ??= this.#submit(stream, shape, shared, extras);
     } catch (error) {

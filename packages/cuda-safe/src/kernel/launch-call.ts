@@ -75,13 +75,15 @@ export class LaunchCall {
 
   /** For a launch without attributes. */
   prepare(shape: Shape, shared: number): PreparedLaunch {
+    if (shape !== this.#shape || shared !== this.#shared) this.#setShape(shape, shared);
+    return this.#prepared as PreparedLaunch;
+  }
+
+  #setShape(shape: Shape, shared: number): void {
     this.#prepared ??= new PreparedLaunch(this.context, this.kernel, this.table);
-    if (shape !== this.#shape || shared !== this.#shared) {
-      this.#prepared.setShape(shape.grid, shape.block, shared);
-      this.#shape = shape;
-      this.#shared = shared;
-    }
-    return this.#prepared;
+    this.#prepared.setShape(shape.grid, shape.block, shared);
+    this.#shape = shape;
+    this.#shared = shared;
   }
 
   /** Returns the status. */

@@ -56,7 +56,13 @@ export class LaunchShapes {
 
   resolve(threads: unknown, grid: unknown, block: unknown, cluster: Triple | undefined): Shape {
     const last = this.#last;
-    if (last && last.threads === threads && last.grid === grid && last.block === block && last.cluster === cluster) {
+    if (
+      last !== undefined &&
+      last.threads === threads &&
+      last.grid === grid &&
+      last.block === block &&
+      last.cluster === cluster
+    ) {
       return last.shape;
     }
     const shape = this.#workOut(threads, grid, block, cluster);

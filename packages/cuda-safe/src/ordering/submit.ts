@@ -38,7 +38,7 @@ export function submit<T>(stream: StreamHandle, accesses: readonly Access[], wor
 
 /** Whether `submit` does nothing special for work on `stream` now. Every fast path asks this first. */
 export function allowsFastPath(stream: StreamHandle): boolean {
-  return capture === undefined && enqueuing === undefined && stream.isOwned;
+  return capture === undefined && enqueuing === undefined && stream.isOwned === true;
 }
 
 /** False if `submit` would have nothing to order or refuse for this access. */

@@ -27,7 +27,7 @@ export class OwnerRef<H extends RefCounted = RefCounted> {
   }
 
   get dead(): boolean {
-    return this.disposed || this.owner.disposed;
+    return this.disposed === true || this.owner.disposed === true;
   }
 
   live(doing: string): H {
