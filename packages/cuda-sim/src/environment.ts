@@ -39,8 +39,6 @@ export function environment(settings?: Settings): Record<string, string> {
     CUDA_SYS_DRIVER: builtFile(driverFile),
     CUDA_SYS_RUNTIME: builtFile("libcuda-sim-runtime.so"),
     CUDA_SYS_NVRTC: builtFile("libcuda-sim-nvrtc.so"),
-    // No such file exists. A real cuBLAS would hand simulated addresses to a real GPU.
-    CUDA_SYS_CUBLAS: builtFile("cuda-sim-does-not-model-cublas"),
   };
   if (!settings) return libraries;
   const text = Object.entries(settings)

@@ -9,6 +9,7 @@ namespace cuda_sys {
 void InitLibraries(Napi::Object exports);
 void InitCalls(Napi::Object exports);
 void InitAddresses(Napi::Object exports);
+void InitActivityBuffers(Napi::Object exports);
 void InitHost(Napi::Object exports);
 
 // src/host/native-host.ts describes these, which need an open Environment.

@@ -31,12 +31,12 @@ struct Pool {
 // Never destroyed: the driver's threads may call during exit.
 Pool& pool = *new Pool;
 
-uint64_t Dispatch(uint64_t first, uint64_t second, uint64_t third, uint64_t fourth, size_t slot) {
+uint64_t Dispatch(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, size_t slot) {
   std::unique_lock lock(pool.mutex);
   std::shared_ptr<const Callback> callback = pool.callbacks[slot];
   lock.unlock();
   if (!callback) return 0;
-  const uint64_t words[] = {first, second, third, fourth};
+  const uint64_t words[] = {a, b, c, d, e, f};
   std::vector<CompletionValue> values;
   for (int32_t copy : callback->copies) {
     auto word = static_cast<int64_t>(words[values.size()]);
@@ -57,10 +57,10 @@ uint64_t Dispatch(uint64_t first, uint64_t second, uint64_t third, uint64_t four
 // Volatile keeps the compiler from copying Dispatch into every trampoline.
 decltype(&Dispatch) volatile dispatch = Dispatch;
 
-// Every 64-bit ABI passes four integers or pointers in registers, and bindgen maps no other callback.
+// bindgen maps only callbacks of up to six integers or pointers. The words that a caller did not pass are ignored.
 template <size_t kSlot>
-uint64_t Trampoline(uint64_t first, uint64_t second, uint64_t third, uint64_t fourth) {
-  return dispatch(first, second, third, fourth, kSlot);
+uint64_t Trampoline(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f) {
+  return dispatch(a, b, c, d, e, f, kSlot);
 }
 
 template <size_t... kSlots>

@@ -12,6 +12,8 @@ export interface Addon {
   addressOf(view: ArrayBufferView): bigint;
   readString(address: bigint): string;
   borrowBytes(address: bigint, size: number): ArrayBuffer;
+  activityCallbacks(): [bigint, bigint];
+  takeActivityBuffers(): ArrayBuffer[];
   /** Once for each thread. */
   openHost(
     deliver: (ticket: number, ...values: CompletionValue[]) => void,

@@ -21,7 +21,7 @@ export class MissingSymbolError extends Error {
   override readonly name = "MissingSymbolError";
   declare readonly library: LibraryName;
   declare readonly symbol: string;
-  /** The CUDA version that introduced the symbol, such as `"12.8"`, where it is known. */
+  /** The first version of CUDA known to have the symbol, such as `"12.8"`. For NCCL it is a version of NCCL. */
   declare readonly since: string | undefined;
   declare readonly disabled: boolean;
 

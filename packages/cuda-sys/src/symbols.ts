@@ -3,7 +3,8 @@ import { addon, type NativeCall } from "./addon.js";
 import { frame } from "./call/frame.js";
 import { MissingLibraryError, MissingSymbolError } from "./errors.js";
 import { type LibraryName, loadings } from "./generated/libraries.js";
-import { formatVersion, loadLibrary } from "./load/library.js";
+import { loadLibrary } from "./load/library.js";
+import { formatVersion } from "./load/versions.js";
 import { show } from "./memory/scalars.js";
 
 /** Any function exported by one of the libraries' entry points. */
@@ -50,19 +51,22 @@ export class Bindings {
     const row = this.rows[index];
     const [{ name }, symbol, , , , ...aliases] = row;
     const since = row[3] ? formatVersion(row[3]) : undefined;
+    const { title, numbering } = loadings[library];
+    const release = `${numbering === "separate" ? title : "CUDA"} ${since}`;
     if (isDisabled([name, symbol, symbol.replace(/_v\d+/, ""), ...aliases])) {
-      const origin = since ? ` It came with CUDA ${since}.` : "";
+      const origin = since ? ` It came with ${release}.` : "";
       const message = `${name} is disabled by CUDA_SYS_DISABLE.${origin}`;
       throw new MissingSymbolError(message, { library, symbol, since, disabled: true });
     }
     const { handle, path, version } = loadLibrary(library);
     const address = addon().findSymbol(handle, symbol);
     if (address !== 0n) return address;
-    const { title } = loadings[library];
     const cause = `${name}: ${path} (${title} ${formatVersion(version)}) has no symbol ${symbol}`;
-    const fix =
-      row[3] > version ? ` Update the ${title} to ${since} or later.` : " That library does not implement it.";
-    const message = `${cause}${since ? `, which came with CUDA ${since}` : ""}.${fix}`;
+    const update =
+      numbering === "own" ? `${title} to that of ${release}` : `${title.replace(/^CUDA/, "the CUDA")} to ${since}`;
+    const isOlder = numbering === "own" ? since !== undefined : row[3] > version;
+    const fix = isOlder ? `Update ${update} or later.` : "That library does not implement it.";
+    const message = `${cause}${since ? `, which came with ${release}` : ""}. ${fix}`;
     throw new MissingSymbolError(message, { library, symbol, since, disabled: false });
   }
 

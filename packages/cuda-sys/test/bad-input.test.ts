@@ -106,7 +106,7 @@ const anyValue = fc.oneof(
   fc.constantFrom(0, 1, 0n, null),
 );
 const pool = fc.sample(anyValue, { seed, numRuns: 2000 });
-const picks = fc.array(fc.nat(pool.length - 1), { minLength: 23, maxLength: 23 });
+const picks = fc.array(fc.nat(pool.length - 1), { minLength: 32, maxLength: 32 });
 
 test.for(described)("$name: random arguments give only our own errors, on a thread too", async ({ model, exports }) => {
   for (const [index, { name }] of model.description.functions.entries()) {

@@ -5,35 +5,49 @@ import { hasFunction } from "cuda-sys";
 import { bytesOf, callOnThread } from "cuda-sys/host";
 import { expect, test } from "vitest";
 import { buildLibrary, fixture, realHeaders, temporaryFolder } from "./fixtures/compiler.js";
-import { type CFunction, declare, described, isText, type Model, type Resolved, sizeOf } from "./fixtures/described.js";
+import {
+  type CFunction,
+  callbackTypedefs,
+  declare,
+  described,
+  includeLines,
+  isText,
+  type Model,
+  type Resolved,
+  sizeOf,
+} from "./fixtures/described.js";
 
 const folder = temporaryFolder();
 // So that looking for the driver's context finds no real driver.
 process.env.CUDA_SYS_DRIVER = join(folder, "driver.so");
 
 // The loader's own questions are answered, and not recorded.
-const versionAnswers: Record<string, string> = {
-  packed: "static int asked; if (!asked++) return *a0 = 13000, Result{};",
-  pair: "static int asked; if (!asked++) return *a0 = 13, *a1 = 0, Result{};",
-  property: "static int asked; if (asked++ < 2) return *a1 = a0 ? 0 : 13, Result{};",
-};
+function versionAnswer({ editions: [{ major, fromMinor: minor = 0 }], version }: Model["library"]["loading"]): string {
+  const once = (statements: string) => `static int asked; if (!asked++) return ${statements}, Result{};`;
+  const answers: Record<string, string> = {
+    packed: once(`*a0 = ${major}000`),
+    pair: once(`*a0 = ${major}, *a1 = 0`),
+    property: `static int asked; if (asked++ < 2) return *a1 = a0 ? ${minor} : ${major}, Result{};`,
+    nccl: once("*a0 = 22903"),
+    cupti: once("*a0 = 130200"),
+    none: "",
+  };
+  return answers[version.style];
+}
 
 /** A definition that disagrees with the header's declaration does not compile. */
-function recorderSource({ library, description }: Model): string {
-  const { symbol: versionSymbol, style } = library.loading.version;
-  const callbacks = description.types.flatMap((type) =>
-    type.kind === "callback" ? `typedef ${type.returns} (*${type.name})(${type.parameters.map((p) => p.type)});` : [],
-  );
+function recorderSource(model: Model): string {
+  const { library, description } = model;
   const definitions = description.functions.map(
     ({ symbol, returns, parameters }, index) => `#undef ${symbol}
     extern "C" ${returns} ${symbol}(${parameters.map(({ type }, at) => declare(type, `a${at}`))}) {
       using Result = ${returns};
-      ${symbol === versionSymbol ? versionAnswers[style] : ""}
+      ${symbol === library.loading.version.symbol ? versionAnswer(library.loading) : ""}
       ${parameters.map((_, at) => `recorder::Put(a${at});`).join(" ")}
       return recorder::Finish<Result>("${symbol}", ${index});
     }`,
   );
-  return [`#include <${library.headers[0]}>`, fixture("recorder.h"), ...callbacks, ...definitions].join("\n");
+  return [includeLines(library), fixture("recorder.h"), ...callbackTypedefs(model), ...definitions].join("\n");
 }
 
 interface Argument {
@@ -74,41 +88,47 @@ function expectResult(model: Model, entry: CFunction, index: number, result: unk
     expect([...bytesOf(result as never)]).toEqual(Array.from({ length: sizeOf(type) }, (_, at) => at + 1));
   } else if (type.kind === "scalar") {
     expect(result, entry.name).toBe(type.size === 8 ? 2n ** 63n + BigInt(index) : index);
+  } else if (type.kind === "handle") {
+    expect(result, entry.name).toBe(2n ** 63n + BigInt(index));
   } else {
     expect(result, entry.name).toBe(type.kind === "void" ? undefined : entry.symbol);
   }
 }
 
-test.for(described)("$name: every argument and result arrives intact", async ({ name, model, exports }, { skip }) => {
-  const include = realHeaders(model.library.headers[0]) ?? skip("needs CUDA 13.0's headers");
-  const log = join(folder, `${name}.log`);
-  const flags = ["-isystem", include, `-DRECORDING_FILE=${JSON.stringify(log)}`];
-  process.env[`CUDA_SYS_${name.toUpperCase()}`] = await buildLibrary(
-    recorderSource(model),
-    join(folder, `${name}.so`),
-    flags,
-  );
+test.for(described)(
+  "$name: every argument and result arrives intact",
+  async ({ name, release, model, exports }, { skip }) => {
+    const includes =
+      realHeaders(release, model.library.headers[0]) ?? skip(`needs CUDA ${release}'s headers in .cuda/`);
+    const log = join(folder, `${name}.log`);
+    const flags = [...includes, `-DRECORDING_FILE=${JSON.stringify(log)}`];
+    process.env[`CUDA_SYS_${name.toUpperCase()}`] = await buildLibrary(
+      recorderSource(model),
+      join(folder, `${name}.so`),
+      flags,
+    );
 
-  const expected: string[] = [];
-  for (const way of ["addresses", "buffers", "thread"]) {
-    for (const [index, entry] of model.description.functions.entries()) {
-      const fn = exports[entry.name];
-      if (!hasFunction(fn)) {
-        expect(process.env.CUDA_SYS_DISABLE ?? "").toContain(entry.name.replace(/_v\d$/, ""));
-        continue;
+    const expected: string[] = [];
+    for (const way of ["addresses", "buffers", "thread"]) {
+      for (const [index, entry] of model.description.functions.entries()) {
+        const fn = exports[entry.name];
+        if (!hasFunction(fn)) {
+          expect(process.env.CUDA_SYS_DISABLE ?? "").toContain(entry.name.replace(/_v\d$/, ""));
+          continue;
+        }
+        const args = entry.parameters.map(({ type }, at) =>
+          argument(model.resolve(type), index + 3 * at + 1, way !== "addresses", exports),
+        );
+        const values = args.map(({ value }) => value);
+        expectResult(model, entry, index, way === "thread" ? await callOnThread(fn, ...values) : fn(...values));
+        for (const { output, recorded } of args)
+          if (output) expect(hex(output.map((b) => ~b)), entry.name).toBe(recorded);
+        if (way === "thread" && name === "driver") expected.push(" 0000000000000000 cuCtxGetCurrent");
+        expected.push(` ${[...args.map(({ recorded }) => recorded), entry.symbol].join(" ")}`);
       }
-      const args = entry.parameters.map(({ type }, at) =>
-        argument(model.resolve(type), index + 3 * at + 1, way !== "addresses", exports),
-      );
-      const values = args.map(({ value }) => value);
-      expectResult(model, entry, index, way === "thread" ? await callOnThread(fn, ...values) : fn(...values));
-      for (const { output, recorded } of args)
-        if (output) expect(hex(output.map((b) => ~b)), entry.name).toBe(recorded);
-      if (way === "thread" && name === "driver") expected.push(" 0000000000000000 cuCtxGetCurrent");
-      expected.push(` ${[...args.map(({ recorded }) => recorded), entry.symbol].join(" ")}`);
     }
-  }
-  const lines = readFileSync(log, "utf8").trimEnd().split("\n");
-  expect(lines.length).toBe(expected.length);
-  for (const [index, line] of lines.entries()) expect(line).toBe(expected[index]);
-});
+    const lines = readFileSync(log, "utf8").trimEnd().split("\n");
+    expect(lines.length).toBe(expected.length);
+    for (const [index, line] of lines.entries()) expect(line).toBe(expected[index]);
+  },
+);

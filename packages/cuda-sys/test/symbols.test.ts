@@ -54,7 +54,7 @@ test("importing loads neither the addon nor a library, by import or require", as
   const outcome = await runScript(
     `import { createRequire } from "node:module";
     const require = createRequire(process.cwd() + "/");
-    for (const entry of ["", "/driver", "/runtime", "/nvrtc", "/cublas", "/host"]) {
+    for (const entry of ["", "/host", ...require("cuda-sys").libraryNames.map((name) => "/" + name)]) {
       if (require("cuda-sys" + entry).cuInit !== (await import("cuda-sys" + entry)).cuInit) throw new Error(entry);
     }
     try { require("cuda-sys/driver").cuInit(0); } catch (error) { console.log(error.message); }`,

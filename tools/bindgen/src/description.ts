@@ -58,7 +58,13 @@ export type TypeDeclaration =
 export interface Constant {
   name: string;
   type: string;
-  value: number;
+  /** A string is text, or the digits of an integer beyond 2^53. An object has the fields of a struct. */
+  value: number | string | Record<string, number | string>;
+}
+
+export interface Skipped {
+  name: string;
+  reason: string;
 }
 
 export interface CFunction extends Signature {
@@ -66,7 +72,7 @@ export interface CFunction extends Signature {
   symbol: string;
   /** Further names that the header gives the symbol. */
   aliases?: string[];
-  /** The first version with the symbol, as CUDA counts (12080). Absent where the headers do not tell. */
+  /** The first version known to have the symbol, as CUDA counts (12080). Absent if the oldest one read has it. */
   since?: number;
   deprecated?: true;
 }
@@ -77,6 +83,7 @@ export interface Description {
   types: TypeDeclaration[];
   constants: Constant[];
   functions: CFunction[];
+  skipped: Skipped[];
 }
 
 export const repositoryRoot: string = fileURLToPath(new URL("../../..", import.meta.url));

@@ -1,19 +1,23 @@
 import type { Description } from "./description.js";
 import { banner } from "./emit/banner.js";
+import { coverage } from "./emit/coverage.js";
 import { emitFunctions } from "./emit/functions.js";
 import { SignatureTable } from "./emit/signatures.js";
 import { simulatorHeader } from "./emit/simulator-header.js";
 import { emitTypes } from "./emit/types.js";
 import { Targets } from "./emit/values.js";
-import type { Library } from "./libraries.js";
+import type { Library } from "./library.js";
 import { Model } from "./model.js";
+import { Problems } from "./problems.js";
 
-const imports = `import type { Callback, CallbackType, EnumValue, FieldsOf, Handle, Pointer, Struct, StructClass } from "../bindings.js";
+const imports = `import type { Callback, CallbackType, EnumValue, FieldsOf, Handle, Pointer, Struct, StructArray, StructClass } from "../bindings.js";
 import * as $ from "../bindings.js";`;
 
 function entryPoint(model: Model, signatures: SignatureTable): string {
   const targets = new Targets(model);
-  const declarations = [...emitTypes(model, targets), ...emitFunctions(model, targets, signatures)];
+  const problems = new Problems(model.library.name);
+  const declarations = [...emitTypes(model, targets, problems), ...emitFunctions(model, targets, signatures, problems)];
+  problems.throwIfAny();
   return `${banner}${[imports, targets.source(), ...declarations].join("\n\n")}\n`;
 }
 
@@ -44,5 +48,6 @@ export function generate(libraries: Library[], descriptions: Description[]): Map
   }
   files.set("packages/cuda-sys/src/generated/libraries.ts", libraryTable(libraries));
   files.set("packages/cuda-sys/native/generated/signatures.cc", signatures.source());
+  files.set("docs/generated/coverage.md", coverage(libraries, descriptions));
   return files;
 }

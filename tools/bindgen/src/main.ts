@@ -15,9 +15,7 @@ function fail(message: string): never {
 function described(): Map<string, string> {
   const toolchain =
     findToolchain() ??
-    fail(
-      "Reading the headers needs clang and CUDA 13.0's headers. Set BINDGEN_CLANG and BINDGEN_INCLUDE to their paths.",
-    );
+    fail("Reading the headers needs clang and several releases of them. Run scripts/fetch-toolchain.");
   return new Map(
     libraries.map((library) => [descriptionPath(library.name), formatDescription(describe(library, toolchain))]),
   );

@@ -1,7 +1,8 @@
 // What each C type of a library means to JavaScript.
 import { parseType, type Scalar, scalars } from "./c-type.js";
 import type { CallbackDeclaration, Description, RecordDeclaration, TypeDeclaration } from "./description.js";
-import type { Library } from "./libraries.js";
+import type { Library } from "./library.js";
+import { Unmappable } from "./problems.js";
 
 /** `name` is the TypeScript type, as near as possible to how the header spelled it. */
 export type Resolved =
@@ -49,7 +50,9 @@ export class Model {
           ? { kind: "handle", name: `Handle<"${type.tag}">`, tag: type.tag }
           : { kind: "pointer", to: type, constant };
     }
-    return length === undefined ? type : { kind: "array", of: type, length };
+    if (length === undefined) return type;
+    // An array of arrays is flat.
+    return type.kind === "array" ? { ...type, length: length * type.length } : { kind: "array", of: type, length };
   }
 
   /** The type of a function's parameter, with what the library's configuration says of it. */
@@ -111,5 +114,5 @@ export function sizeOf(type: Resolved): number {
 }
 
 export function cannotMap(type: Resolved, where: string): never {
-  throw new Error(`Cannot map the ${type.kind} type of ${where}.`);
+  throw new Unmappable(`${where} has a type of the kind "${type.kind}"`);
 }

@@ -1,11 +1,11 @@
 // Checks each thing that a program needs, in dependency order. Failures go into the report and are not thrown.
-import { type LibraryInfo, type LibraryName, libraryInfo, MissingLibraryError } from "cuda-sys";
+import { type LibraryInfo, type LibraryName, libraryInfo, libraryNames, MissingLibraryError } from "cuda-sys";
 import type { Target } from "../compiler/architecture.js";
 import { compileProgram } from "../compiler/compile.js";
 import { CompileError } from "../compiler/compile-error.js";
 import { Device } from "../device/device.js";
 import { CudaError } from "../device/errors.js";
-import { deviceFixes, driverFixes, packageFixes, unset } from "./fixes.js";
+import { compilerFixes, deviceFixes, driverFixes, libraryFixes, unset } from "./fixes.js";
 import type { Check, DeviceInfo, Fix, Report } from "./report.js";
 import { runTrialKernel } from "./trial-kernel.js";
 
@@ -13,12 +13,16 @@ const HEADERS = ["cuda_fp16.h", "cuda_bf16.h", "cooperative_groups.h"];
 /** The oldest compute capability that NVRTC 13 compiles for. */
 const OLDEST_FOR_13 = 75;
 
-const LIBRARIES = {
+/** What it means that a library is missing. The others are optional. */
+const NEEDED: Partial<Record<LibraryName, [Check["status"], string]>> = {
   driver: ["failed", "Not found."],
   nvrtc: ["warning", "Not found. Compiling needs it; ready PTX and cubins do not."],
-  runtime: ["absent", "Only cuda-sys/runtime needs it."],
-  cublas: ["absent", "Only cuda-sys/cublas needs it."],
-} as const;
+};
+
+function describe({ title, major, minor, cuda }: LibraryInfo): string {
+  if (/^(CUDA|NVRTC)/.test(title)) return `CUDA ${major}.${minor}`;
+  return `${title} ${major}.${minor}${cuda ? `, for CUDA ${cuda}` : ""}`;
+}
 
 const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 const capability = ({ computeCapability: { major, minor } }: DeviceInfo) => 10 * major + minor;
@@ -29,7 +33,7 @@ class Checker {
     canCompile: false,
     node: process.versions.node,
     platform: `${process.platform}-${process.arch}`,
-    libraries: { driver: null, nvrtc: null, runtime: null, cublas: null },
+    libraries: Object.fromEntries(libraryNames.map((name) => [name, null])) as Report["libraries"],
     devices: [],
     checks: [],
   };
@@ -47,30 +51,34 @@ class Checker {
   #compilerFixes(): Fix[] {
     const { libraries, devices } = this.report;
     const old = libraries.driver?.major === 12 || devices.some((device) => capability(device) < OLDEST_FOR_13);
-    return packageFixes("compiler", old ? 12 : 13);
+    return compilerFixes(old ? 12 : 13);
   }
 
-  /** The runtime and cuBLAS are bound at version 13, which an older driver cannot run. */
   optionalLibraries(): void {
-    const { driver } = this.report.libraries;
-    const outdated = driver !== null && driver.major < 13;
-    const update = outdated ? [{ when: "First update the driver to one for CUDA 13 (version 580 or later)" }] : [];
-    for (const name of ["runtime", "cublas"] as const) this.library(name, [...update, ...packageFixes(name, 13)]);
+    const driver = this.report.libraries.driver?.major;
+    for (const name of libraryNames.filter((each) => !(each in NEEDED))) {
+      const fixes = libraryFixes(name, driver);
+      const found = this.library(name, fixes);
+      if (!found?.cuda || !driver || found.cuda <= driver) continue;
+      this.report.checks.pop();
+      const summary = `${describe(found)}, which a driver for CUDA ${driver} cannot run. Only cuda-sys/${name} needs it.`;
+      this.#addCheck(name, "absent", summary, { places: [found.path], fixes: this.#withOverride(name, fixes) });
+    }
   }
 
   library(name: LibraryName, fixes: Fix[]): LibraryInfo | undefined {
     try {
       const found = libraryInfo(name);
       this.report.libraries[name] = found;
-      this.#addCheck(name, "ok", `CUDA ${found.major}.${found.minor}`, { places: [found.path] });
+      this.#addCheck(name, "ok", describe(found), { places: [found.path] });
       return found;
     } catch (error) {
-      const [status, summary] = LIBRARIES[name];
+      const [status, summary] = NEEDED[name] ?? ["absent", `Only cuda-sys/${name} needs it.`];
       const places = error instanceof MissingLibraryError ? error.tried : [];
-      // If no path was tried, cuda-sys's addon failed to load, and the error's message has the fix.
+      // If no path was tried, no package would help, and the error's message has the cause.
       if (places.length > 0) this.#addCheck(name, status, summary, { places, fixes: this.#withOverride(name, fixes) });
       else if (name === "driver") this.#addCheck(name, status, messageOf(error));
-      else this.#addCheck(name, "skipped", "No library can be loaded.");
+      else this.#addCheck(name, "skipped", this.report.libraries.driver ? messageOf(error) : "There is no driver.");
       return undefined;
     }
   }

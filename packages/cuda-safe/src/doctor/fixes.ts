@@ -1,6 +1,7 @@
 // The commands that install what is missing.
 import { existsSync } from "node:fs";
 import { release } from "node:os";
+import { type LibraryName, libraryPackages } from "cuda-sys";
 import type { Fix } from "./report.js";
 
 export type System = "linux" | "container" | "wsl" | "windows" | "unsupported";
@@ -49,27 +50,36 @@ export function unset(variable: string): Fix {
   };
 }
 
-/** Conda's names, then pip's for CUDA 13 and for CUDA 12. */
-const PACKAGES = {
-  // NVRTC and its headers go together, since the headers are looked for beside it.
-  compiler: [
-    ["cuda-nvrtc", "cuda-cudart-dev", "cuda-cccl"],
-    ["nvidia-cuda-nvrtc", "nvidia-cuda-runtime", "nvidia-cuda-cccl", "nvidia-cuda-crt"],
-    ["nvidia-cuda-nvrtc-cu12", "nvidia-cuda-runtime-cu12", "nvidia-cuda-cccl-cu12", "nvidia-cuda-nvcc-cu12"],
-  ],
-  runtime: [["cuda-cudart"], ["nvidia-cuda-runtime"], []],
-  cublas: [["libcublas"], ["nvidia-cublas"], []],
-};
-
-export function packageFixes(what: keyof typeof PACKAGES, major: number): Fix[] {
-  const [conda, pip13, pip12] = PACKAGES[what];
-  const wheels = major === 12 ? pip12 : pip13.map((name) => `"${name}==13.*"`);
+function installFixes(conda: string[], pip: string[], cuda: number): Fix[] {
   return [
     {
       when: "In an active conda environment",
-      command: `conda install -c conda-forge ${conda.join(" ")} cuda-version=${major}`,
+      command: `conda install -c conda-forge ${conda.join(" ")} cuda-version=${cuda}`,
     },
-    { when: "Or in an active Python environment", command: `pip install ${wheels.join(" ")}` },
-    { when: `Or set CUDA_HOME to a CUDA ${major} toolkit` },
+    { when: "Or in an active Python environment", command: `pip install ${pip.join(" ")}` },
+  ];
+}
+
+const toolkitFix = (cuda: number): Fix => ({ when: `Or set CUDA_HOME to a CUDA ${cuda} toolkit` });
+
+/** NVRTC and its headers go together, since the headers are looked for beside it. */
+export function compilerFixes(cuda: 12 | 13): Fix[] {
+  const pip =
+    cuda === 12
+      ? ["nvrtc", "runtime", "cccl", "nvcc"].map((name) => `nvidia-cuda-${name}-cu12`)
+      : ["nvrtc", "runtime", "cccl", "crt"].map((name) => `"nvidia-cuda-${name}==13.*"`);
+  return [...installFixes(["cuda-nvrtc", "cuda-cudart-dev", "cuda-cccl"], pip, cuda), toolkitFix(cuda)];
+}
+
+/** `driver` is the driver's major version, if there is one. */
+export function libraryFixes(name: LibraryName, driver = Infinity): Fix[] {
+  const packages = libraryPackages(name);
+  if (!packages) return driverFixes();
+  const { cuda, conda, pip } = packages;
+  return [
+    ...(cuda > driver ? [{ when: "First update the driver to one for CUDA 13 (version 580 or later)" }] : []),
+    ...installFixes([conda], [`"${pip}"`], cuda),
+    // No toolkit has NCCL.
+    ...(name === "nccl" ? [] : [toolkitFix(cuda)]),
   ];
 }

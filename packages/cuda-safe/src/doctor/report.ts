@@ -7,7 +7,7 @@ export interface Fix {
 }
 
 export interface Check {
-  name: "driver" | "device" | "nvrtc" | "headers" | "kernel" | "runtime" | "cublas" | "disabled";
+  name: LibraryName | "device" | "headers" | "kernel" | "disabled";
   /** `failed` keeps kernels from running, `warning` rules out some programs, and `absent` is an optional library. */
   status: "ok" | "failed" | "warning" | "absent" | "skipped";
   summary: string;

@@ -208,6 +208,23 @@ extern "C" CUresult cuCtxCreate_v2(CUcontext* handle, unsigned flags, CUdevice d
   return Call([&] { CreateContext(handle, flags, device); });
 }
 
+CUresult cuCtxCreate_v3(CUcontext* handle, CUexecAffinityParam* affinities, int count, unsigned flags,
+                        CUdevice device) {
+  return Call([&] {
+    if (affinities && count > 0) Refuse("context parameters");
+    CreateContext(handle, flags, device);
+  });
+}
+
+// No profiler is ever attached, so there is nothing to start or stop.
+CUresult cuProfilerStart() {
+  return Call([] { CurrentContext(); });
+}
+
+CUresult cuProfilerStop() {
+  return Call([] { CurrentContext(); });
+}
+
 CUresult cuCtxDestroy(CUcontext handle) {
   return Call([&] {
     Require(handle);

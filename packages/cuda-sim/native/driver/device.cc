@@ -48,6 +48,9 @@ CUresult cuInit(unsigned flags) {
   return Call(initialize, false);
 }
 
+// Seeing this, cuda-sys loads none of NVIDIA's libraries that would hand our addresses to a real GPU.
+extern "C" CUDA_SIM_EXPORT const char cudaSysSimulates[] = "driver runtime nvrtc";
+
 CUresult cuDriverGetVersion(int* version) {
   return Call([&] { Out(version) = 13000; }, false);
 }

@@ -139,6 +139,11 @@ enum cl_context_flags_enum : int {
   NVCL_CTX_SCHED_BLOCKING_SYNC = 4,
 };
 typedef enum cl_context_flags_enum cl_context_flags;
+enum CUhostTaskSyncMode_enum : int {
+  CU_HOST_TASK_BLOCKING = 0,
+  CU_HOST_TASK_SPINWAIT = 1,
+};
+typedef enum CUhostTaskSyncMode_enum CUhostTaskSyncMode;
 enum CUstream_flags_enum : int {
   CU_STREAM_DEFAULT = 0,
   CU_STREAM_NON_BLOCKING = 1,
@@ -161,6 +166,33 @@ enum CUevent_wait_flags_enum : int {
   CU_EVENT_WAIT_EXTERNAL = 1,
 };
 typedef enum CUevent_wait_flags_enum CUevent_wait_flags;
+enum CUatomicOperation_enum : int {
+  CU_ATOMIC_OPERATION_INTEGER_ADD = 0,
+  CU_ATOMIC_OPERATION_INTEGER_MIN = 1,
+  CU_ATOMIC_OPERATION_INTEGER_MAX = 2,
+  CU_ATOMIC_OPERATION_INTEGER_INCREMENT = 3,
+  CU_ATOMIC_OPERATION_INTEGER_DECREMENT = 4,
+  CU_ATOMIC_OPERATION_AND = 5,
+  CU_ATOMIC_OPERATION_OR = 6,
+  CU_ATOMIC_OPERATION_XOR = 7,
+  CU_ATOMIC_OPERATION_EXCHANGE = 8,
+  CU_ATOMIC_OPERATION_CAS = 9,
+  CU_ATOMIC_OPERATION_FLOAT_ADD = 10,
+  CU_ATOMIC_OPERATION_FLOAT_MIN = 11,
+  CU_ATOMIC_OPERATION_FLOAT_MAX = 12,
+  CU_ATOMIC_OPERATION_MAX = 13,
+};
+typedef enum CUatomicOperation_enum CUatomicOperation;
+enum CUatomicOperationCapability_enum : int {
+  CU_ATOMIC_CAPABILITY_SIGNED = 1,
+  CU_ATOMIC_CAPABILITY_UNSIGNED = 2,
+  CU_ATOMIC_CAPABILITY_REDUCTION = 4,
+  CU_ATOMIC_CAPABILITY_SCALAR_32 = 8,
+  CU_ATOMIC_CAPABILITY_SCALAR_64 = 16,
+  CU_ATOMIC_CAPABILITY_SCALAR_128 = 32,
+  CU_ATOMIC_CAPABILITY_VECTOR_32x4 = 64,
+};
+typedef enum CUatomicOperationCapability_enum CUatomicOperationCapability;
 enum CUstreamWaitValue_flags_enum : int {
   CU_STREAM_WAIT_VALUE_GEQ = 0,
   CU_STREAM_WAIT_VALUE_EQ = 1,
@@ -180,6 +212,7 @@ enum CUstreamBatchMemOpType_enum : int {
   CU_STREAM_MEM_OP_WAIT_VALUE_64 = 4,
   CU_STREAM_MEM_OP_WRITE_VALUE_64 = 5,
   CU_STREAM_MEM_OP_BARRIER = 6,
+  CU_STREAM_MEM_OP_ATOMIC_REDUCTION = 8,
   CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES = 3,
 };
 typedef enum CUstreamBatchMemOpType_enum CUstreamBatchMemOpType;
@@ -188,6 +221,17 @@ enum CUstreamMemoryBarrier_flags_enum : int {
   CU_STREAM_MEMORY_BARRIER_TYPE_GPU = 1,
 };
 typedef enum CUstreamMemoryBarrier_flags_enum CUstreamMemoryBarrier_flags;
+enum CUstreamAtomicReductionOpType_enum : int {
+  CU_STREAM_ATOMIC_REDUCTION_OP_OR = 6,
+  CU_STREAM_ATOMIC_REDUCTION_OP_AND = 5,
+  CU_STREAM_ATOMIC_REDUCTION_OP_ADD = 0,
+};
+typedef enum CUstreamAtomicReductionOpType_enum CUstreamAtomicReductionOpType;
+enum CUstreamAtomicReductionDataType_enum : int {
+  CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32 = 14,
+  CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64 = 22,
+};
+typedef enum CUstreamAtomicReductionDataType_enum CUstreamAtomicReductionDataType;
 struct CUstreamMemOpWaitValueParams_st {
   CUstreamBatchMemOpType operation;
   CUdeviceptr address;
@@ -220,12 +264,23 @@ struct CUstreamMemOpMemoryBarrierParams_st {
   unsigned int flags;
 };
 static_assert(sizeof(struct CUstreamMemOpMemoryBarrierParams_st) == 8);
+struct CUstreamMemOpAtomicReductionParams_st {
+  CUstreamBatchMemOpType operation;
+  unsigned int flags;
+  CUstreamAtomicReductionOpType reductionOp;
+  CUstreamAtomicReductionDataType dataType;
+  CUdeviceptr address;
+  cuuint64_t value;
+  CUdeviceptr alias;
+};
+static_assert(sizeof(struct CUstreamMemOpAtomicReductionParams_st) == 40);
 union CUstreamBatchMemOpParams_union {
   CUstreamBatchMemOpType operation;
   struct CUstreamMemOpWaitValueParams_st waitValue;
   struct CUstreamMemOpWriteValueParams_st writeValue;
   struct CUstreamMemOpFlushRemoteWritesParams_st flushRemoteWrites;
   struct CUstreamMemOpMemoryBarrierParams_st memoryBarrier;
+  struct CUstreamMemOpAtomicReductionParams_st atomicReduction;
   cuuint64_t pad[6];
 };
 static_assert(sizeof(union CUstreamBatchMemOpParams_union) == 48);
@@ -329,6 +384,20 @@ enum CUarray_format_enum : int {
   CU_AD_FORMAT_YUV444_8bit_SemiPlanar = 180,
   CU_AD_FORMAT_YUV444_16bit_SemiPlanar = 181,
   CU_AD_FORMAT_UNORM_INT_101010_2 = 80,
+  CU_AD_FORMAT_UINT8_PACKED_422 = 81,
+  CU_AD_FORMAT_UINT8_PACKED_444 = 82,
+  CU_AD_FORMAT_UINT8_SEMIPLANAR_420 = 83,
+  CU_AD_FORMAT_UINT16_SEMIPLANAR_420 = 84,
+  CU_AD_FORMAT_UINT8_SEMIPLANAR_422 = 85,
+  CU_AD_FORMAT_UINT16_SEMIPLANAR_422 = 86,
+  CU_AD_FORMAT_UINT8_SEMIPLANAR_444 = 87,
+  CU_AD_FORMAT_UINT16_SEMIPLANAR_444 = 88,
+  CU_AD_FORMAT_UINT8_PLANAR_420 = 89,
+  CU_AD_FORMAT_UINT16_PLANAR_420 = 90,
+  CU_AD_FORMAT_UINT8_PLANAR_422 = 91,
+  CU_AD_FORMAT_UINT16_PLANAR_422 = 92,
+  CU_AD_FORMAT_UINT8_PLANAR_444 = 93,
+  CU_AD_FORMAT_UINT16_PLANAR_444 = 94,
   CU_AD_FORMAT_MAX = 2147483647,
 };
 typedef enum CUarray_format_enum CUarray_format;
@@ -498,6 +567,7 @@ enum CUdevice_attribute_enum : int {
   CU_DEVICE_ATTRIBUTE_HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED = 145,
   CU_DEVICE_ATTRIBUTE_HOST_ALLOC_DMA_BUF_SUPPORTED = 146,
   CU_DEVICE_ATTRIBUTE_ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED = 147,
+  CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED = 148,
   CU_DEVICE_ATTRIBUTE_MAX = 148,
 };
 typedef enum CUdevice_attribute_enum CUdevice_attribute;
@@ -648,6 +718,7 @@ enum CUjit_option_enum : int {
   CU_JIT_MAX_THREADS_PER_BLOCK = 32,
   CU_JIT_OVERRIDE_DIRECTIVE_VALUES = 33,
   CU_JIT_SPLIT_COMPILE = 34,
+  CU_JIT_BINARY_LOADER_THREAD_COUNT = 35,
   CU_JIT_NUM_OPTIONS = 35,
 };
 typedef enum CUjit_option_enum CUjit_option;
@@ -851,8 +922,9 @@ typedef CUDA_HOST_NODE_PARAMS_v1 CUDA_HOST_NODE_PARAMS;
 struct CUDA_HOST_NODE_PARAMS_v2_st {
   CUhostFn fn;
   void *userData;
+  unsigned int syncMode;
 };
-static_assert(sizeof(struct CUDA_HOST_NODE_PARAMS_v2_st) == 16);
+static_assert(sizeof(struct CUDA_HOST_NODE_PARAMS_v2_st) == 24);
 typedef struct CUDA_HOST_NODE_PARAMS_v2_st CUDA_HOST_NODE_PARAMS_v2;
 enum CUgraphConditionalNodeType_enum : int {
   CU_GRAPH_COND_TYPE_IF = 0,
@@ -939,6 +1011,18 @@ struct CUlaunchMemSyncDomainMap_st {
 };
 static_assert(sizeof(struct CUlaunchMemSyncDomainMap_st) == 2);
 typedef struct CUlaunchMemSyncDomainMap_st CUlaunchMemSyncDomainMap;
+enum CUlaunchAttributePortableClusterMode_enum : int {
+  CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT = 0,
+  CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE = 1,
+  CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE = 2,
+};
+typedef enum CUlaunchAttributePortableClusterMode_enum CUlaunchAttributePortableClusterMode;
+enum CUsharedMemoryMode_enum : int {
+  CU_SHARED_MEMORY_MODE_DEFAULT = 0,
+  CU_SHARED_MEMORY_MODE_REQUIRE_PORTABLE = 1,
+  CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE = 2,
+};
+typedef enum CUsharedMemoryMode_enum CUsharedMemoryMode;
 enum CUlaunchAttributeID_enum : int {
   CU_LAUNCH_ATTRIBUTE_IGNORE = 0,
   CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW = 1,
@@ -956,6 +1040,8 @@ enum CUlaunchAttributeID_enum : int {
   CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE = 13,
   CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 14,
   CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING = 16,
+  CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE = 17,
+  CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE = 18,
 };
 typedef enum CUlaunchAttributeID_enum CUlaunchAttributeID;
 struct CUlaunchAttributeValue_clusterDim {
@@ -1003,6 +1089,8 @@ union CUlaunchAttributeValue_union {
   struct CUlaunchAttributeValue_deviceUpdatableKernelNode deviceUpdatableKernelNode;
   unsigned int sharedMemCarveout;
   unsigned int nvlinkUtilCentricScheduling;
+  CUlaunchAttributePortableClusterMode portableClusterSizeMode;
+  CUsharedMemoryMode sharedMemoryMode;
 };
 static_assert(sizeof(union CUlaunchAttributeValue_union) == 64);
 typedef union CUlaunchAttributeValue_union CUlaunchAttributeValue;
@@ -1097,6 +1185,21 @@ struct CUctxCreateParams_st {
 };
 static_assert(sizeof(struct CUctxCreateParams_st) == 24);
 typedef struct CUctxCreateParams_st CUctxCreateParams;
+enum CUstreamCigDataType_enum : int {
+  STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST = 1,
+};
+typedef enum CUstreamCigDataType_enum CUstreamCigDataType;
+struct CUstreamCigParam_st {
+  CUstreamCigDataType streamSharedDataType;
+  void *streamSharedData;
+};
+static_assert(sizeof(struct CUstreamCigParam_st) == 16);
+typedef struct CUstreamCigParam_st CUstreamCigParam;
+struct CUstreamCigCaptureParams_st {
+  CUstreamCigParam *streamCigParams;
+};
+static_assert(sizeof(struct CUstreamCigCaptureParams_st) == 8);
+typedef struct CUstreamCigCaptureParams_st CUstreamCigCaptureParams;
 enum CUlibraryOption_enum : int {
   CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE = 0,
   CU_LIBRARY_BINARY_IS_PRESERVED = 1,
@@ -1212,6 +1315,7 @@ enum cudaError_enum : int {
   CUDA_ERROR_INVALID_RESOURCE_TYPE = 914,
   CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION = 915,
   CUDA_ERROR_KEY_ROTATION = 916,
+  CUDA_ERROR_STREAM_DETACHED = 917,
   CUDA_ERROR_UNKNOWN = 999,
 };
 typedef enum cudaError_enum CUresult;
@@ -1224,33 +1328,6 @@ enum CUdevice_P2PAttribute_enum : int {
   CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED = 5,
 };
 typedef enum CUdevice_P2PAttribute_enum CUdevice_P2PAttribute;
-enum CUatomicOperation_enum : int {
-  CU_ATOMIC_OPERATION_INTEGER_ADD = 0,
-  CU_ATOMIC_OPERATION_INTEGER_MIN = 1,
-  CU_ATOMIC_OPERATION_INTEGER_MAX = 2,
-  CU_ATOMIC_OPERATION_INTEGER_INCREMENT = 3,
-  CU_ATOMIC_OPERATION_INTEGER_DECREMENT = 4,
-  CU_ATOMIC_OPERATION_AND = 5,
-  CU_ATOMIC_OPERATION_OR = 6,
-  CU_ATOMIC_OPERATION_XOR = 7,
-  CU_ATOMIC_OPERATION_EXCHANGE = 8,
-  CU_ATOMIC_OPERATION_CAS = 9,
-  CU_ATOMIC_OPERATION_FLOAT_ADD = 10,
-  CU_ATOMIC_OPERATION_FLOAT_MIN = 11,
-  CU_ATOMIC_OPERATION_FLOAT_MAX = 12,
-  CU_ATOMIC_OPERATION_MAX = 13,
-};
-typedef enum CUatomicOperation_enum CUatomicOperation;
-enum CUatomicOperationCapability_enum : int {
-  CU_ATOMIC_CAPABILITY_SIGNED = 1,
-  CU_ATOMIC_CAPABILITY_UNSIGNED = 2,
-  CU_ATOMIC_CAPABILITY_REDUCTION = 4,
-  CU_ATOMIC_CAPABILITY_SCALAR_32 = 8,
-  CU_ATOMIC_CAPABILITY_SCALAR_64 = 16,
-  CU_ATOMIC_CAPABILITY_SCALAR_128 = 32,
-  CU_ATOMIC_CAPABILITY_VECTOR_32x4 = 64,
-};
-typedef enum CUatomicOperationCapability_enum CUatomicOperationCapability;
 typedef void (*CUstreamCallback)(CUstream argument1, CUresult argument2, void *argument3);
 typedef size_t (*CUoccupancyB2DSize)(int argument1);
 struct CUDA_MEMCPY2D_st {
@@ -1778,6 +1855,7 @@ enum CUmemLocationType_enum : int {
   CU_MEM_LOCATION_TYPE_HOST = 2,
   CU_MEM_LOCATION_TYPE_HOST_NUMA = 3,
   CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT = 4,
+  CU_MEM_LOCATION_TYPE_INVISIBLE = 5,
   CU_MEM_LOCATION_TYPE_MAX = 2147483647,
 };
 typedef enum CUmemLocationType_enum CUmemLocationType;
@@ -1865,7 +1943,9 @@ typedef struct CUarrayMapInfo_st CUarrayMapInfo_v1;
 typedef CUarrayMapInfo_v1 CUarrayMapInfo;
 struct CUmemLocation_st {
   CUmemLocationType type;
-  int id;
+  union {
+    int id;
+  };
 };
 static_assert(sizeof(struct CUmemLocation_st) == 8);
 typedef struct CUmemLocation_st CUmemLocation_v1;
@@ -1942,6 +2022,12 @@ enum CUmemPool_attribute_enum : int {
   CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH = 6,
   CU_MEMPOOL_ATTR_USED_MEM_CURRENT = 7,
   CU_MEMPOOL_ATTR_USED_MEM_HIGH = 8,
+  CU_MEMPOOL_ATTR_ALLOCATION_TYPE = 9,
+  CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES = 10,
+  CU_MEMPOOL_ATTR_LOCATION_ID = 11,
+  CU_MEMPOOL_ATTR_LOCATION_TYPE = 12,
+  CU_MEMPOOL_ATTR_MAX_POOL_SIZE = 13,
+  CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED = 14,
 };
 typedef enum CUmemPool_attribute_enum CUmemPool_attribute;
 struct CUmemPoolProps_st {
@@ -2074,6 +2160,7 @@ typedef enum CUgraphMem_attribute_enum CUgraphMem_attribute;
 enum CUgraphChildGraphNodeOwnership_enum : int {
   CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE = 0,
   CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE = 1,
+  CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID = -1,
 };
 typedef enum CUgraphChildGraphNodeOwnership_enum CUgraphChildGraphNodeOwnership;
 struct CUDA_CHILD_GRAPH_NODE_PARAMS_st {
@@ -2260,35 +2347,74 @@ enum CUCoredumpGenerationFlags : int {
   CU_COREDUMP_SKIP_LOCAL_MEMORY = 8,
   CU_COREDUMP_SKIP_ABORT = 16,
   CU_COREDUMP_SKIP_CONSTBANK_MEMORY = 32,
+  CU_COREDUMP_GZIP_COMPRESS = 64,
   CU_COREDUMP_LIGHTWEIGHT_FLAGS = 47,
 };
+struct CUcoredumpCallbackEntry_st;
+typedef CUcoredumpCallbackEntry_st *CUcoredumpCallbackHandle;
+typedef void (*CUcoredumpStatusCallback)(void *argument1, int argument2, CUdevice argument3);
 struct CUdevResourceDesc_st;
 typedef CUdevResourceDesc_st *CUdevResourceDesc;
 enum CUgreenCtxCreate_flags : int {
   CU_GREEN_CTX_DEFAULT_STREAM = 1,
 };
-enum CUdevSmResourceSplit_flags : int {
+enum CUdevSmResourceGroup_flags : int {
+  CU_DEV_SM_RESOURCE_GROUP_DEFAULT = 0,
+  CU_DEV_SM_RESOURCE_GROUP_BACKFILL = 1,
+};
+enum CUdevSmResourceSplitByCount_flags : int {
   CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING = 1,
   CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE = 2,
 };
 enum CUdevResourceType : int {
   CU_DEV_RESOURCE_TYPE_INVALID = 0,
   CU_DEV_RESOURCE_TYPE_SM = 1,
+  CU_DEV_RESOURCE_TYPE_WORKQUEUE_CONFIG = 1000,
+  CU_DEV_RESOURCE_TYPE_WORKQUEUE = 10000,
 };
 struct CUdevSmResource_st {
   unsigned int smCount;
   unsigned int minSmPartitionSize;
   unsigned int smCoscheduledAlignment;
+  unsigned int flags;
 };
-static_assert(sizeof(struct CUdevSmResource_st) == 12);
+static_assert(sizeof(struct CUdevSmResource_st) == 16);
 typedef struct CUdevSmResource_st CUdevSmResource;
+enum CUdevWorkqueueConfigScope : int {
+  CU_WORKQUEUE_SCOPE_DEVICE_CTX = 0,
+  CU_WORKQUEUE_SCOPE_GREEN_CTX_BALANCED = 1,
+};
+struct CUdevWorkqueueConfigResource_st {
+  CUdevice device;
+  unsigned int wqConcurrencyLimit;
+  enum CUdevWorkqueueConfigScope sharingScope;
+};
+static_assert(sizeof(struct CUdevWorkqueueConfigResource_st) == 12);
+typedef struct CUdevWorkqueueConfigResource_st CUdevWorkqueueConfigResource;
+struct CUdevWorkqueueResource_st {
+  unsigned char reserved[40];
+};
+static_assert(sizeof(struct CUdevWorkqueueResource_st) == 40);
+typedef struct CUdevWorkqueueResource_st CUdevWorkqueueResource;
+struct CU_DEV_SM_RESOURCE_GROUP_PARAMS_st {
+  unsigned int smCount;
+  unsigned int coscheduledSmCount;
+  unsigned int preferredCoscheduledSmCount;
+  unsigned int flags;
+  unsigned int reserved[12];
+};
+static_assert(sizeof(struct CU_DEV_SM_RESOURCE_GROUP_PARAMS_st) == 64);
+typedef struct CU_DEV_SM_RESOURCE_GROUP_PARAMS_st CU_DEV_SM_RESOURCE_GROUP_PARAMS;
 struct CUdevResource_st {
   enum CUdevResourceType type;
   unsigned char _internal_padding[92];
   union {
     CUdevSmResource sm;
-    unsigned char _oversize[48];
+    CUdevWorkqueueConfigResource wqConfig;
+    CUdevWorkqueueResource wq;
+    unsigned char _oversize[40];
   };
+  struct CUdevResource_st *nextResource;
 };
 static_assert(sizeof(struct CUdevResource_st) == 144);
 typedef struct CUdevResource_st CUdevResource_v1;
@@ -2302,6 +2428,12 @@ struct CUlogsCallbackEntry_st;
 typedef CUlogsCallbackEntry_st *CUlogsCallbackHandle;
 typedef void (*CUlogsCallback)(void *argument1, CUlogLevel argument2, char *argument3, size_t argument4);
 typedef unsigned int CUlogIterator;
+enum CUoutput_mode_enum : int {
+  CU_OUT_KEY_VALUE_PAIR = 0,
+  CU_OUT_CSV = 1,
+};
+typedef enum CUoutput_mode_enum CUoutput_mode;
+typedef enum CUdevSmResourceSplitByCount_flags CUdevSmResourceSplit_flags;
 
 #define CUDA_VERSION 13000
 #define CU_IPC_HANDLE_SIZE 64
@@ -2464,6 +2596,7 @@ CUDA_SIM_EXPORT CUresult cuKernelSetAttribute(CUfunction_attribute attrib, int v
 CUDA_SIM_EXPORT CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache config, CUdevice dev);
 CUDA_SIM_EXPORT CUresult cuKernelGetName(const char **name, CUkernel hfunc);
 CUDA_SIM_EXPORT CUresult cuKernelGetParamInfo(CUkernel kernel, size_t paramIndex, size_t *paramOffset, size_t *paramSize);
+CUDA_SIM_EXPORT CUresult cuKernelGetParamCount(CUkernel kernel, size_t *paramCount);
 CUDA_SIM_EXPORT CUresult cuMemGetInfo_v2(size_t *free, size_t *total);
 CUDA_SIM_EXPORT CUresult cuMemAlloc_v2(CUdeviceptr *dptr, size_t bytesize);
 CUDA_SIM_EXPORT CUresult cuMemAllocPitch_v2(CUdeviceptr *dptr, size_t *pPitch, size_t WidthInBytes, size_t Height, unsigned int ElementSizeBytes);
@@ -2512,6 +2645,8 @@ CUDA_SIM_EXPORT CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *pCopy, CUstream
 CUDA_SIM_EXPORT CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *pCopy, CUstream hStream);
 CUDA_SIM_EXPORT CUresult cuMemcpyBatchAsync_v2(CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes, size_t count, CUmemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, CUstream hStream);
 CUDA_SIM_EXPORT CUresult cuMemcpy3DBatchAsync_v2(size_t numOps, CUDA_MEMCPY3D_BATCH_OP *opList, unsigned long long flags, CUstream hStream);
+CUDA_SIM_EXPORT CUresult cuMemcpyWithAttributesAsync(CUdeviceptr dst, CUdeviceptr src, size_t size, CUmemcpyAttributes *attr, CUstream hStream);
+CUDA_SIM_EXPORT CUresult cuMemcpy3DWithAttributesAsync(CUDA_MEMCPY3D_BATCH_OP *op, unsigned long long flags, CUstream hStream);
 CUDA_SIM_EXPORT CUresult cuMemsetD8_v2(CUdeviceptr dstDevice, unsigned char uc, size_t N);
 CUDA_SIM_EXPORT CUresult cuMemsetD16_v2(CUdeviceptr dstDevice, unsigned short us, size_t N);
 CUDA_SIM_EXPORT CUresult cuMemsetD32_v2(CUdeviceptr dstDevice, unsigned int ui, size_t N);
@@ -2573,7 +2708,9 @@ CUDA_SIM_EXPORT CUresult cuMemPoolImportPointer(CUdeviceptr *ptr_out, CUmemoryPo
 CUDA_SIM_EXPORT CUresult cuMulticastCreate(CUmemGenericAllocationHandle *mcHandle, const CUmulticastObjectProp *prop);
 CUDA_SIM_EXPORT CUresult cuMulticastAddDevice(CUmemGenericAllocationHandle mcHandle, CUdevice dev);
 CUDA_SIM_EXPORT CUresult cuMulticastBindMem(CUmemGenericAllocationHandle mcHandle, size_t mcOffset, CUmemGenericAllocationHandle memHandle, size_t memOffset, size_t size, unsigned long long flags);
+CUDA_SIM_EXPORT CUresult cuMulticastBindMem_v2(CUmemGenericAllocationHandle mcHandle, CUdevice dev, size_t mcOffset, CUmemGenericAllocationHandle memHandle, size_t memOffset, size_t size, unsigned long long flags);
 CUDA_SIM_EXPORT CUresult cuMulticastBindAddr(CUmemGenericAllocationHandle mcHandle, size_t mcOffset, CUdeviceptr memptr, size_t size, unsigned long long flags);
+CUDA_SIM_EXPORT CUresult cuMulticastBindAddr_v2(CUmemGenericAllocationHandle mcHandle, CUdevice dev, size_t mcOffset, CUdeviceptr memptr, size_t size, unsigned long long flags);
 CUDA_SIM_EXPORT CUresult cuMulticastUnbind(CUmemGenericAllocationHandle mcHandle, CUdevice dev, size_t mcOffset, size_t size);
 CUDA_SIM_EXPORT CUresult cuMulticastGetGranularity(size_t *granularity, const CUmulticastObjectProp *prop, CUmulticastGranularity_flags option);
 CUDA_SIM_EXPORT CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr);
@@ -2588,6 +2725,8 @@ CUDA_SIM_EXPORT CUresult cuPointerSetAttribute(const void *value, CUpointer_attr
 CUDA_SIM_EXPORT CUresult cuPointerGetAttributes(unsigned int numAttributes, CUpointer_attribute *attributes, void **data, CUdeviceptr ptr);
 CUDA_SIM_EXPORT CUresult cuStreamCreate(CUstream *phStream, unsigned int Flags);
 CUDA_SIM_EXPORT CUresult cuStreamCreateWithPriority(CUstream *phStream, unsigned int flags, int priority);
+CUDA_SIM_EXPORT CUresult cuStreamBeginCaptureToCig(CUstream hStream, CUstreamCigCaptureParams *streamCigCaptureParams);
+CUDA_SIM_EXPORT CUresult cuStreamEndCaptureToCig(CUstream hStream);
 CUDA_SIM_EXPORT CUresult cuStreamGetPriority(CUstream hStream, int *priority);
 CUDA_SIM_EXPORT CUresult cuStreamGetDevice(CUstream hStream, CUdevice *device);
 CUDA_SIM_EXPORT CUresult cuStreamGetFlags(CUstream hStream, unsigned int *flags);
@@ -2636,6 +2775,7 @@ CUDA_SIM_EXPORT CUresult cuFuncSetCacheConfig(CUfunction hfunc, CUfunc_cache con
 CUDA_SIM_EXPORT CUresult cuFuncGetModule(CUmodule *hmod, CUfunction hfunc);
 CUDA_SIM_EXPORT CUresult cuFuncGetName(const char **name, CUfunction hfunc);
 CUDA_SIM_EXPORT CUresult cuFuncGetParamInfo(CUfunction func, size_t paramIndex, size_t *paramOffset, size_t *paramSize);
+CUDA_SIM_EXPORT CUresult cuFuncGetParamCount(CUfunction func, size_t *paramCount);
 CUDA_SIM_EXPORT CUresult cuFuncIsLoaded(CUfunctionLoadingState *state, CUfunction function);
 CUDA_SIM_EXPORT CUresult cuFuncLoad(CUfunction function);
 CUDA_SIM_EXPORT CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDimY, unsigned int gridDimZ, unsigned int blockDimX, unsigned int blockDimY, unsigned int blockDimZ, unsigned int sharedMemBytes, CUstream hStream, void **kernelParams, void **extra);
@@ -2643,6 +2783,7 @@ CUDA_SIM_EXPORT CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfuncti
 CUDA_SIM_EXPORT CUresult cuLaunchCooperativeKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDimY, unsigned int gridDimZ, unsigned int blockDimX, unsigned int blockDimY, unsigned int blockDimZ, unsigned int sharedMemBytes, CUstream hStream, void **kernelParams);
 CUDA_SIM_EXPORT CUresult cuLaunchCooperativeKernelMultiDevice(CUDA_LAUNCH_PARAMS *launchParamsList, unsigned int numDevices, unsigned int flags);
 CUDA_SIM_EXPORT CUresult cuLaunchHostFunc(CUstream hStream, CUhostFn fn, void *userData);
+CUDA_SIM_EXPORT CUresult cuLaunchHostFunc_v2(CUstream hStream, CUhostFn fn, void *userData, unsigned int syncMode);
 CUDA_SIM_EXPORT CUresult cuFuncSetBlockShape(CUfunction hfunc, int x, int y, int z);
 CUDA_SIM_EXPORT CUresult cuFuncSetSharedSize(CUfunction hfunc, unsigned int bytes);
 CUDA_SIM_EXPORT CUresult cuParamSetSize(CUfunction hfunc, unsigned int numbytes);
@@ -2696,6 +2837,11 @@ CUDA_SIM_EXPORT CUresult cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMe
 CUDA_SIM_EXPORT CUresult cuGraphClone(CUgraph *phGraphClone, CUgraph originalGraph);
 CUDA_SIM_EXPORT CUresult cuGraphNodeFindInClone(CUgraphNode *phNode, CUgraphNode hOriginalNode, CUgraph hClonedGraph);
 CUDA_SIM_EXPORT CUresult cuGraphNodeGetType(CUgraphNode hNode, CUgraphNodeType *type);
+CUDA_SIM_EXPORT CUresult cuGraphNodeGetContainingGraph(CUgraphNode hNode, CUgraph *phGraph);
+CUDA_SIM_EXPORT CUresult cuGraphNodeGetLocalId(CUgraphNode hNode, unsigned int *nodeId);
+CUDA_SIM_EXPORT CUresult cuGraphNodeGetToolsId(CUgraphNode hNode, unsigned long long *toolsNodeId);
+CUDA_SIM_EXPORT CUresult cuGraphGetId(CUgraph hGraph, unsigned int *graphId);
+CUDA_SIM_EXPORT CUresult cuGraphExecGetId(CUgraphExec hGraphExec, unsigned int *graphId);
 CUDA_SIM_EXPORT CUresult cuGraphGetNodes(CUgraph hGraph, CUgraphNode *nodes, size_t *numNodes);
 CUDA_SIM_EXPORT CUresult cuGraphGetRootNodes(CUgraph hGraph, CUgraphNode *rootNodes, size_t *numRootNodes);
 CUDA_SIM_EXPORT CUresult cuGraphGetEdges_v2(CUgraph hGraph, CUgraphNode *from, CUgraphNode *to, CUgraphEdgeData *edgeData, size_t *numEdges);
@@ -2734,6 +2880,7 @@ CUDA_SIM_EXPORT CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject obj
 CUDA_SIM_EXPORT CUresult cuGraphReleaseUserObject(CUgraph graph, CUuserObject object, unsigned int count);
 CUDA_SIM_EXPORT CUresult cuGraphAddNode_v2(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies, CUgraphNodeParams *nodeParams);
 CUDA_SIM_EXPORT CUresult cuGraphNodeSetParams(CUgraphNode hNode, CUgraphNodeParams *nodeParams);
+CUDA_SIM_EXPORT CUresult cuGraphNodeGetParams(CUgraphNode hNode, CUgraphNodeParams *nodeParams);
 CUDA_SIM_EXPORT CUresult cuGraphExecNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUgraphNodeParams *nodeParams);
 CUDA_SIM_EXPORT CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle *pHandle_out, CUgraph hGraph, CUcontext ctx, unsigned int defaultLaunchValue, unsigned int flags);
 CUDA_SIM_EXPORT CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction func, int blockSize, size_t dynamicSMemSize);
@@ -2801,6 +2948,10 @@ CUDA_SIM_EXPORT CUresult cuCoredumpGetAttribute(CUcoredumpSettings attrib, void 
 CUDA_SIM_EXPORT CUresult cuCoredumpGetAttributeGlobal(CUcoredumpSettings attrib, void *value, size_t *size);
 CUDA_SIM_EXPORT CUresult cuCoredumpSetAttribute(CUcoredumpSettings attrib, void *value, size_t *size);
 CUDA_SIM_EXPORT CUresult cuCoredumpSetAttributeGlobal(CUcoredumpSettings attrib, void *value, size_t *size);
+CUDA_SIM_EXPORT CUresult cuCoredumpRegisterStartCallback(CUcoredumpStatusCallback callback, void *userData, CUcoredumpCallbackHandle *callbackOut);
+CUDA_SIM_EXPORT CUresult cuCoredumpRegisterCompleteCallback(CUcoredumpStatusCallback callback, void *userData, CUcoredumpCallbackHandle *callbackOut);
+CUDA_SIM_EXPORT CUresult cuCoredumpDeregisterStartCallback(CUcoredumpCallbackHandle callback);
+CUDA_SIM_EXPORT CUresult cuCoredumpDeregisterCompleteCallback(CUcoredumpCallbackHandle callback);
 CUDA_SIM_EXPORT CUresult cuGetExportTable(const void **ppExportTable, const CUuuid *pExportTableId);
 CUDA_SIM_EXPORT CUresult cuGreenCtxCreate(CUgreenCtx *phCtx, CUdevResourceDesc desc, CUdevice dev, unsigned int flags);
 CUDA_SIM_EXPORT CUresult cuGreenCtxDestroy(CUgreenCtx hCtx);
@@ -2808,13 +2959,15 @@ CUDA_SIM_EXPORT CUresult cuCtxFromGreenCtx(CUcontext *pContext, CUgreenCtx hCtx)
 CUDA_SIM_EXPORT CUresult cuDeviceGetDevResource(CUdevice device, CUdevResource *resource, enum CUdevResourceType type);
 CUDA_SIM_EXPORT CUresult cuCtxGetDevResource(CUcontext hCtx, CUdevResource *resource, enum CUdevResourceType type);
 CUDA_SIM_EXPORT CUresult cuGreenCtxGetDevResource(CUgreenCtx hCtx, CUdevResource *resource, enum CUdevResourceType type);
-CUDA_SIM_EXPORT CUresult cuDevSmResourceSplitByCount(CUdevResource *result, unsigned int *nbGroups, const CUdevResource *input, CUdevResource *remaining, unsigned int useFlags, unsigned int minCount);
+CUDA_SIM_EXPORT CUresult cuDevSmResourceSplitByCount(CUdevResource *result, unsigned int *nbGroups, const CUdevResource *input, CUdevResource *remainder, unsigned int flags, unsigned int minCount);
+CUDA_SIM_EXPORT CUresult cuDevSmResourceSplit(CUdevResource *result, unsigned int nbGroups, const CUdevResource *input, CUdevResource *remainder, unsigned int flags, CU_DEV_SM_RESOURCE_GROUP_PARAMS *groupParams);
 CUDA_SIM_EXPORT CUresult cuDevResourceGenerateDesc(CUdevResourceDesc *phDesc, CUdevResource *resources, unsigned int nbResources);
 CUDA_SIM_EXPORT CUresult cuGreenCtxRecordEvent(CUgreenCtx hCtx, CUevent hEvent);
 CUDA_SIM_EXPORT CUresult cuGreenCtxWaitEvent(CUgreenCtx hCtx, CUevent hEvent);
 CUDA_SIM_EXPORT CUresult cuStreamGetGreenCtx(CUstream hStream, CUgreenCtx *phCtx);
 CUDA_SIM_EXPORT CUresult cuGreenCtxStreamCreate(CUstream *phStream, CUgreenCtx greenCtx, unsigned int flags, int priority);
 CUDA_SIM_EXPORT CUresult cuGreenCtxGetId(CUgreenCtx greenCtx, unsigned long long *greenCtxId);
+CUDA_SIM_EXPORT CUresult cuStreamGetDevResource(CUstream hStream, CUdevResource *resource, enum CUdevResourceType type);
 CUDA_SIM_EXPORT CUresult cuLogsRegisterCallback(CUlogsCallback callbackFunc, void *userData, CUlogsCallbackHandle *callback_out);
 CUDA_SIM_EXPORT CUresult cuLogsUnregisterCallback(CUlogsCallbackHandle callback);
 CUDA_SIM_EXPORT CUresult cuLogsCurrent(CUlogIterator *iterator_out, unsigned int flags);
@@ -2826,6 +2979,10 @@ CUDA_SIM_EXPORT CUresult cuCheckpointProcessLock(int pid, CUcheckpointLockArgs *
 CUDA_SIM_EXPORT CUresult cuCheckpointProcessCheckpoint(int pid, CUcheckpointCheckpointArgs *args);
 CUDA_SIM_EXPORT CUresult cuCheckpointProcessRestore(int pid, CUcheckpointRestoreArgs *args);
 CUDA_SIM_EXPORT CUresult cuCheckpointProcessUnlock(int pid, CUcheckpointUnlockArgs *args);
+CUDA_SIM_EXPORT CUresult cuProfilerInitialize(const char *configFile, const char *outputFile, CUoutput_mode outputMode);
+CUDA_SIM_EXPORT CUresult cuProfilerStart();
+CUDA_SIM_EXPORT CUresult cuProfilerStop();
+CUDA_SIM_EXPORT CUresult cuCtxCreate_v3(CUcontext *pctx, CUexecAffinityParam *paramsArray, int numParams, unsigned int flags, CUdevice dev);
 CUDA_SIM_EXPORT CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd);
 }
 
@@ -3016,6 +3173,7 @@ inline const char* NameOf(CUresult status) {
     case CUDA_ERROR_INVALID_RESOURCE_TYPE: return "CUDA_ERROR_INVALID_RESOURCE_TYPE";
     case CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION: return "CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION";
     case CUDA_ERROR_KEY_ROTATION: return "CUDA_ERROR_KEY_ROTATION";
+    case CUDA_ERROR_STREAM_DETACHED: return "CUDA_ERROR_STREAM_DETACHED";
     case CUDA_ERROR_UNKNOWN: return "CUDA_ERROR_UNKNOWN";
     default: return nullptr;
   }

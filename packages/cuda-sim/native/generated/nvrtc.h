@@ -62,6 +62,8 @@ CUDA_SIM_EXPORT enum nvrtcResult nvrtcSetPCHHeapSize(size_t size);
 CUDA_SIM_EXPORT enum nvrtcResult nvrtcGetPCHCreateStatus(nvrtcProgram prog);
 CUDA_SIM_EXPORT enum nvrtcResult nvrtcGetPCHHeapSizeRequired(nvrtcProgram prog, size_t *size);
 CUDA_SIM_EXPORT enum nvrtcResult nvrtcSetFlowCallback(nvrtcProgram prog, nvrtcSetFlowCallback_callback callback, void *payload);
+CUDA_SIM_EXPORT enum nvrtcResult nvrtcGetTileIRSize(nvrtcProgram prog, size_t *TileIRSizeRet);
+CUDA_SIM_EXPORT enum nvrtcResult nvrtcGetTileIR(nvrtcProgram prog, char *TileIR);
 }
 
 

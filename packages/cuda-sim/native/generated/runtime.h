@@ -29,6 +29,7 @@ enum cudaError : int {
   cudaErrorProfilerAlreadyStarted = 7,
   cudaErrorProfilerAlreadyStopped = 8,
   cudaErrorInvalidConfiguration = 9,
+  cudaErrorVersionTranslation = 10,
   cudaErrorInvalidPitchValue = 12,
   cudaErrorInvalidSymbol = 13,
   cudaErrorInvalidHostPointer = 16,
@@ -151,6 +152,7 @@ enum cudaError : int {
   cudaErrorFunctionNotLoaded = 913,
   cudaErrorInvalidResourceType = 914,
   cudaErrorInvalidResourceConfiguration = 915,
+  cudaErrorStreamDetached = 917,
   cudaErrorUnknown = 999,
   cudaErrorApiFailureBase = 10000,
 };
@@ -188,6 +190,10 @@ enum cudaChannelFormatKind : int {
   cudaChannelFormatKindUnsignedBlockCompressed7SRGB = 30,
   cudaChannelFormatKindUnsignedNormalized1010102 = 31,
 };
+struct CUdevResourceDesc_st;
+typedef CUdevResourceDesc_st *cudaDevResourceDesc_t;
+struct cudaExecutionContext_st;
+typedef cudaExecutionContext_st *cudaExecutionContext_t;
 struct cudaChannelFormatDesc {
   int x;
   int y;
@@ -267,7 +273,8 @@ struct cudaMemcpy3DParms {
 static_assert(sizeof(struct cudaMemcpy3DParms) == 160);
 struct cudaMemcpyNodeParams {
   int flags;
-  int reserved[3];
+  int reserved;
+  cudaExecutionContext_t ctx;
   struct cudaMemcpy3DParms copyParams;
 };
 static_assert(sizeof(struct cudaMemcpyNodeParams) == 176);
@@ -299,8 +306,9 @@ struct cudaMemsetParamsV2 {
   unsigned int elementSize;
   size_t width;
   size_t height;
+  cudaExecutionContext_t ctx;
 };
-static_assert(sizeof(struct cudaMemsetParamsV2) == 40);
+static_assert(sizeof(struct cudaMemsetParamsV2) == 48);
 enum cudaAccessProperty : int {
   cudaAccessPropertyNormal = 0,
   cudaAccessPropertyStreaming = 1,
@@ -323,8 +331,9 @@ static_assert(sizeof(struct cudaHostNodeParams) == 16);
 struct cudaHostNodeParamsV2 {
   cudaHostFn_t fn;
   void *userData;
+  unsigned int syncMode;
 };
-static_assert(sizeof(struct cudaHostNodeParamsV2) == 16);
+static_assert(sizeof(struct cudaHostNodeParamsV2) == 24);
 enum cudaStreamCaptureStatus : int {
   cudaStreamCaptureStatusNone = 0,
   cudaStreamCaptureStatusActive = 1,
@@ -355,6 +364,10 @@ enum cudaUserObjectFlags : int {
 };
 enum cudaUserObjectRetainFlags : int {
   cudaGraphUserObjectMove = 1,
+};
+enum cudaHostTaskSyncMode : int {
+  cudaHostTaskBlocking = 0,
+  cudaHostTaskSpinWait = 1,
 };
 enum cudaGraphicsRegisterFlags : int {
   cudaGraphicsRegisterFlagsNone = 0,
@@ -496,7 +509,8 @@ struct cudaFuncAttributes {
   int requiredClusterDepth;
   int clusterSchedulingPolicyPreference;
   int nonPortableClusterSizeAllowed;
-  int reserved[16];
+  int reserved0;
+  int reserved[15];
 };
 static_assert(sizeof(struct cudaFuncAttributes) == 144);
 enum cudaFuncAttribute : int {
@@ -724,6 +738,12 @@ enum cudaMemPoolAttr : int {
   cudaMemPoolAttrReservedMemHigh = 6,
   cudaMemPoolAttrUsedMemCurrent = 7,
   cudaMemPoolAttrUsedMemHigh = 8,
+  cudaMemPoolAttrAllocationType = 9,
+  cudaMemPoolAttrExportHandleTypes = 10,
+  cudaMemPoolAttrLocationId = 11,
+  cudaMemPoolAttrLocationType = 12,
+  cudaMemPoolAttrMaxPoolSize = 13,
+  cudaMemPoolAttrHwDecompressEnabled = 14,
 };
 enum cudaMemLocationType : int {
   cudaMemLocationTypeInvalid = 0,
@@ -732,6 +752,7 @@ enum cudaMemLocationType : int {
   cudaMemLocationTypeHost = 2,
   cudaMemLocationTypeHostNuma = 3,
   cudaMemLocationTypeHostNumaCurrent = 4,
+  cudaMemLocationTypeInvisible = 5,
 };
 struct cudaMemLocation {
   enum cudaMemLocationType type;
@@ -1139,6 +1160,63 @@ struct cudaExternalSemaphoreWaitParams {
   unsigned int reserved[16];
 };
 static_assert(sizeof(struct cudaExternalSemaphoreWaitParams) == 144);
+enum cudaDevSmResourceGroup_flags : int {
+  cudaDevSmResourceGroupDefault = 0,
+  cudaDevSmResourceGroupBackfill = 1,
+};
+enum cudaDevSmResourceSplitByCount_flags : int {
+  cudaDevSmResourceSplitIgnoreSmCoscheduling = 1,
+  cudaDevSmResourceSplitMaxPotentialClusterSize = 2,
+};
+enum cudaDevResourceType : int {
+  cudaDevResourceTypeInvalid = 0,
+  cudaDevResourceTypeSm = 1,
+  cudaDevResourceTypeWorkqueueConfig = 1000,
+  cudaDevResourceTypeWorkqueue = 10000,
+};
+struct cudaDevSmResource {
+  unsigned int smCount;
+  unsigned int minSmPartitionSize;
+  unsigned int smCoscheduledAlignment;
+  unsigned int flags;
+};
+static_assert(sizeof(struct cudaDevSmResource) == 16);
+enum cudaDevWorkqueueConfigScope : int {
+  cudaDevWorkqueueConfigScopeDeviceCtx = 0,
+  cudaDevWorkqueueConfigScopeGreenCtxBalanced = 1,
+};
+struct cudaDevWorkqueueConfigResource {
+  int device;
+  unsigned int wqConcurrencyLimit;
+  enum cudaDevWorkqueueConfigScope sharingScope;
+};
+static_assert(sizeof(struct cudaDevWorkqueueConfigResource) == 12);
+struct cudaDevWorkqueueResource {
+  unsigned char reserved[40];
+};
+static_assert(sizeof(struct cudaDevWorkqueueResource) == 40);
+struct cudaDevSmResourceGroupParams_st {
+  unsigned int smCount;
+  unsigned int coscheduledSmCount;
+  unsigned int preferredCoscheduledSmCount;
+  unsigned int flags;
+  unsigned int reserved[12];
+};
+static_assert(sizeof(struct cudaDevSmResourceGroupParams_st) == 64);
+typedef struct cudaDevSmResourceGroupParams_st cudaDevSmResourceGroupParams;
+struct cudaDevResource_st {
+  enum cudaDevResourceType type;
+  unsigned char _internal_padding[92];
+  union {
+    struct cudaDevSmResource sm;
+    struct cudaDevWorkqueueConfigResource wqConfig;
+    struct cudaDevWorkqueueResource wq;
+    unsigned char _oversize[40];
+  };
+  struct cudaDevResource_st *nextResource;
+};
+static_assert(sizeof(struct cudaDevResource_st) == 144);
+typedef struct cudaDevResource_st cudaDevResource;
 typedef enum cudaError cudaError_t;
 struct CUstream_st;
 typedef CUstream_st *cudaStream_t;
@@ -1224,15 +1302,27 @@ struct cudaKernelNodeParams {
   void **extra;
 };
 static_assert(sizeof(struct cudaKernelNodeParams) == 56);
+enum cudaKernelFunctionType : int {
+  cudaKernelFunctionTypeUnspecified = 0,
+  cudaKernelFunctionTypeDeviceEntry = 1,
+  cudaKernelFunctionTypeKernel = 2,
+  cudaKernelFunctionTypeFunction = 3,
+};
 struct cudaKernelNodeParamsV2 {
-  void *func;
+  union {
+    void *func;
+    cudaKernel_t kern;
+    cudaFunction_t cuFunc;
+  };
   struct dim3 gridDim;
   struct dim3 blockDim;
   unsigned int sharedMemBytes;
   void **kernelParams;
   void **extra;
+  cudaExecutionContext_t ctx;
+  enum cudaKernelFunctionType functionType;
 };
-static_assert(sizeof(struct cudaKernelNodeParamsV2) == 56);
+static_assert(sizeof(struct cudaKernelNodeParamsV2) == 72);
 struct cudaExternalSemaphoreSignalNodeParams {
   cudaExternalSemaphore_t *extSemArray;
   const struct cudaExternalSemaphoreSignalParams *paramsArray;
@@ -1270,8 +1360,9 @@ struct cudaConditionalNodeParams {
   enum cudaGraphConditionalNodeType type;
   unsigned int size;
   cudaGraph_t *phGraph_out;
+  cudaExecutionContext_t ctx;
 };
-static_assert(sizeof(struct cudaConditionalNodeParams) == 24);
+static_assert(sizeof(struct cudaConditionalNodeParams) == 32);
 enum cudaGraphNodeType : int {
   cudaGraphNodeTypeKernel = 0,
   cudaGraphNodeTypeMemcpy = 1,
@@ -1291,6 +1382,7 @@ enum cudaGraphNodeType : int {
 enum cudaGraphChildGraphNodeOwnership : int {
   cudaGraphChildGraphOwnershipClone = 0,
   cudaGraphChildGraphOwnershipMove = 1,
+  cudaGraphChildGraphOwnershipInvalid = -1,
 };
 struct cudaChildGraphNodeParams {
   cudaGraph_t graph;
@@ -1440,6 +1532,16 @@ struct cudaLaunchMemSyncDomainMap_st {
 };
 static_assert(sizeof(struct cudaLaunchMemSyncDomainMap_st) == 2);
 typedef struct cudaLaunchMemSyncDomainMap_st cudaLaunchMemSyncDomainMap;
+enum cudaLaunchAttributePortableClusterMode : int {
+  cudaLaunchPortableClusterModeDefault = 0,
+  cudaLaunchPortableClusterModeRequirePortable = 1,
+  cudaLaunchPortableClusterModeAllowNonPortable = 2,
+};
+enum cudaSharedMemoryMode : int {
+  cudaSharedMemoryModeDefault = 0,
+  cudaSharedMemoryModeRequirePortable = 1,
+  cudaSharedMemoryModeAllowNonPortable = 2,
+};
 enum cudaLaunchAttributeID : int {
   cudaLaunchAttributeIgnore = 0,
   cudaLaunchAttributeAccessPolicyWindow = 1,
@@ -1457,6 +1559,8 @@ enum cudaLaunchAttributeID : int {
   cudaLaunchAttributeDeviceUpdatableKernelNode = 13,
   cudaLaunchAttributePreferredSharedMemoryCarveout = 14,
   cudaLaunchAttributeNvlinkUtilCentricScheduling = 16,
+  cudaLaunchAttributePortableClusterSizeMode = 17,
+  cudaLaunchAttributeSharedMemoryMode = 18,
 };
 struct cudaLaunchAttributeValue_clusterDim {
   unsigned int x;
@@ -1503,6 +1607,8 @@ union cudaLaunchAttributeValue {
   struct cudaLaunchAttributeValue_deviceUpdatableKernelNode deviceUpdatableKernelNode;
   unsigned int sharedMemCarveout;
   unsigned int nvlinkUtilCentricScheduling;
+  enum cudaLaunchAttributePortableClusterMode portableClusterSizeMode;
+  enum cudaSharedMemoryMode sharedMemoryMode;
 };
 static_assert(sizeof(union cudaLaunchAttributeValue) == 64);
 struct cudaLaunchAttribute_st {
@@ -1598,6 +1704,68 @@ static_assert(sizeof(struct cudaTextureDesc) == 72);
 typedef unsigned long long cudaTextureObject_t;
 typedef void (*cudaStreamCallback_t)(cudaStream_t argument1, cudaError_t argument2, void *argument3);
 typedef void (*cudaLogsCallback_t)(void *argument1, cudaLogLevel argument2, char *argument3, size_t argument4);
+enum cudaDataType_t : int {
+  CUDA_R_16F = 2,
+  CUDA_C_16F = 6,
+  CUDA_R_16BF = 14,
+  CUDA_C_16BF = 15,
+  CUDA_R_32F = 0,
+  CUDA_C_32F = 4,
+  CUDA_R_64F = 1,
+  CUDA_C_64F = 5,
+  CUDA_R_4I = 16,
+  CUDA_C_4I = 17,
+  CUDA_R_4U = 18,
+  CUDA_C_4U = 19,
+  CUDA_R_8I = 3,
+  CUDA_C_8I = 7,
+  CUDA_R_8U = 8,
+  CUDA_C_8U = 9,
+  CUDA_R_16I = 20,
+  CUDA_C_16I = 21,
+  CUDA_R_16U = 22,
+  CUDA_C_16U = 23,
+  CUDA_R_32I = 10,
+  CUDA_C_32I = 11,
+  CUDA_R_32U = 12,
+  CUDA_C_32U = 13,
+  CUDA_R_64I = 24,
+  CUDA_C_64I = 25,
+  CUDA_R_64U = 26,
+  CUDA_C_64U = 27,
+  CUDA_R_8F_E4M3 = 28,
+  CUDA_R_8F_UE4M3 = 28,
+  CUDA_R_8F_E5M2 = 29,
+  CUDA_R_8F_UE8M0 = 30,
+  CUDA_R_6F_E2M3 = 31,
+  CUDA_R_6F_E3M2 = 32,
+  CUDA_R_4F_E2M1 = 33,
+};
+typedef enum cudaDataType_t cudaDataType;
+enum cudaEmulationStrategy_t : int {
+  CUDA_EMULATION_STRATEGY_DEFAULT = 0,
+  CUDA_EMULATION_STRATEGY_PERFORMANT = 1,
+  CUDA_EMULATION_STRATEGY_EAGER = 2,
+};
+typedef enum cudaEmulationStrategy_t cudaEmulationStrategy;
+enum cudaEmulationMantissaControl_t : int {
+  CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC = 0,
+  CUDA_EMULATION_MANTISSA_CONTROL_FIXED = 1,
+};
+typedef enum cudaEmulationMantissaControl_t cudaEmulationMantissaControl;
+enum cudaEmulationSpecialValuesSupport_t : int {
+  CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT = 65535,
+  CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE = 0,
+  CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY = 1,
+  CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN = 2,
+};
+typedef enum cudaEmulationSpecialValuesSupport_t cudaEmulationSpecialValuesSupport;
+enum libraryPropertyType_t : int {
+  MAJOR_VERSION = 0,
+  MINOR_VERSION = 1,
+  PATCH_LEVEL = 2,
+};
+typedef enum libraryPropertyType_t libraryPropertyType;
 typedef enum cudaLaunchAttributeID cudaStreamAttrID;
 typedef union cudaLaunchAttributeValue cudaStreamAttrValue;
 typedef enum cudaLaunchAttributeID cudaKernelNodeAttrID;
@@ -1784,7 +1952,9 @@ CUDA_SIM_EXPORT cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *att
 CUDA_SIM_EXPORT cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, int value);
 CUDA_SIM_EXPORT cudaError_t cudaFuncGetName(const char **name, const void *func);
 CUDA_SIM_EXPORT cudaError_t cudaFuncGetParamInfo(const void *func, size_t paramIndex, size_t *paramOffset, size_t *paramSize);
+CUDA_SIM_EXPORT cudaError_t cudaFuncGetParamCount(const void *func, size_t *paramCount);
 CUDA_SIM_EXPORT cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *userData);
+CUDA_SIM_EXPORT cudaError_t cudaLaunchHostFunc_v2(cudaStream_t stream, cudaHostFn_t fn, void *userData, unsigned int syncMode);
 CUDA_SIM_EXPORT cudaError_t cudaFuncSetSharedMemConfig(const void *func, enum cudaSharedMemConfig config);
 CUDA_SIM_EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func, int blockSize, size_t dynamicSMemSize);
 CUDA_SIM_EXPORT cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, const void *func, int numBlocks, int blockSize);
@@ -1832,6 +2002,8 @@ CUDA_SIM_EXPORT cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t c
 CUDA_SIM_EXPORT cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice, size_t count, cudaStream_t stream);
 CUDA_SIM_EXPORT cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t *sizes, size_t count, struct cudaMemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, cudaStream_t stream);
 CUDA_SIM_EXPORT cudaError_t cudaMemcpy3DBatchAsync(size_t numOps, struct cudaMemcpy3DBatchOp *opList, unsigned long long flags, cudaStream_t stream);
+CUDA_SIM_EXPORT cudaError_t cudaMemcpyWithAttributesAsync(void *dst, const void *src, size_t size, struct cudaMemcpyAttributes *attr, cudaStream_t stream);
+CUDA_SIM_EXPORT cudaError_t cudaMemcpy3DWithAttributesAsync(struct cudaMemcpy3DBatchOp *op, unsigned long long flags, cudaStream_t stream);
 CUDA_SIM_EXPORT cudaError_t cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height, enum cudaMemcpyKind kind, cudaStream_t stream);
 CUDA_SIM_EXPORT cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src, size_t spitch, size_t width, size_t height, enum cudaMemcpyKind kind, cudaStream_t stream);
 CUDA_SIM_EXPORT cudaError_t cudaMemcpy2DFromArrayAsync(void *dst, size_t dpitch, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t width, size_t height, enum cudaMemcpyKind kind, cudaStream_t stream);
@@ -1949,6 +2121,11 @@ CUDA_SIM_EXPORT cudaError_t cudaDeviceSetGraphMemAttribute(int device, enum cuda
 CUDA_SIM_EXPORT cudaError_t cudaGraphClone(cudaGraph_t *pGraphClone, cudaGraph_t originalGraph);
 CUDA_SIM_EXPORT cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *pNode, cudaGraphNode_t originalNode, cudaGraph_t clonedGraph);
 CUDA_SIM_EXPORT cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *pType);
+CUDA_SIM_EXPORT cudaError_t cudaGraphNodeGetContainingGraph(cudaGraphNode_t hNode, cudaGraph_t *phGraph);
+CUDA_SIM_EXPORT cudaError_t cudaGraphNodeGetLocalId(cudaGraphNode_t hNode, unsigned int *nodeId);
+CUDA_SIM_EXPORT cudaError_t cudaGraphNodeGetToolsId(cudaGraphNode_t hNode, unsigned long long *toolsNodeId);
+CUDA_SIM_EXPORT cudaError_t cudaGraphGetId(cudaGraph_t hGraph, unsigned int *graphID);
+CUDA_SIM_EXPORT cudaError_t cudaGraphExecGetId(cudaGraphExec_t hGraphExec, unsigned int *graphID);
 CUDA_SIM_EXPORT cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes);
 CUDA_SIM_EXPORT cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *pRootNodes, size_t *pNumRootNodes);
 CUDA_SIM_EXPORT cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to, cudaGraphEdgeData *edgeData, size_t *numEdges);
@@ -1988,8 +2165,10 @@ CUDA_SIM_EXPORT cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUse
 CUDA_SIM_EXPORT cudaError_t cudaGraphReleaseUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned int count);
 CUDA_SIM_EXPORT cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, struct cudaGraphNodeParams *nodeParams);
 CUDA_SIM_EXPORT cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, struct cudaGraphNodeParams *nodeParams);
+CUDA_SIM_EXPORT cudaError_t cudaGraphNodeGetParams(cudaGraphNode_t node, struct cudaGraphNodeParams *nodeParams);
 CUDA_SIM_EXPORT cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node, struct cudaGraphNodeParams *nodeParams);
 CUDA_SIM_EXPORT cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle *pHandle_out, cudaGraph_t graph, unsigned int defaultLaunchValue, unsigned int flags);
+CUDA_SIM_EXPORT cudaError_t cudaGraphConditionalHandleCreate_v2(cudaGraphConditionalHandle *pHandle_out, cudaGraph_t graph, cudaExecutionContext_t ctx, unsigned int defaultLaunchValue, unsigned int flags);
 CUDA_SIM_EXPORT cudaError_t cudaGetDriverEntryPoint(const char *symbol, void **funcPtr, unsigned long long flags, enum cudaDriverEntryPointQueryResult *driverStatus);
 CUDA_SIM_EXPORT cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **funcPtr, unsigned int cudaVersion, unsigned long long flags, enum cudaDriverEntryPointQueryResult *driverStatus);
 CUDA_SIM_EXPORT cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code, enum cudaJitOption *jitOptions, void **jitOptionsValues, unsigned int numJitOptions, enum cudaLibraryOption *libraryOptions, void **libraryOptionValues, unsigned int numLibraryOptions);
@@ -2002,9 +2181,26 @@ CUDA_SIM_EXPORT cudaError_t cudaLibraryGetUnifiedFunction(void **fptr, cudaLibra
 CUDA_SIM_EXPORT cudaError_t cudaLibraryGetKernelCount(unsigned int *count, cudaLibrary_t lib);
 CUDA_SIM_EXPORT cudaError_t cudaLibraryEnumerateKernels(cudaKernel_t *kernels, unsigned int numKernels, cudaLibrary_t lib);
 CUDA_SIM_EXPORT cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, enum cudaFuncAttribute attr, int value, int device);
+CUDA_SIM_EXPORT cudaError_t cudaDeviceGetDevResource(int device, cudaDevResource *resource, enum cudaDevResourceType type);
+CUDA_SIM_EXPORT cudaError_t cudaDevSmResourceSplitByCount(cudaDevResource *result, unsigned int *nbGroups, const cudaDevResource *input, cudaDevResource *remaining, unsigned int flags, unsigned int minCount);
+CUDA_SIM_EXPORT cudaError_t cudaDevSmResourceSplit(cudaDevResource *result, unsigned int nbGroups, const cudaDevResource *input, cudaDevResource *remainder, unsigned int flags, cudaDevSmResourceGroupParams *groupParams);
+CUDA_SIM_EXPORT cudaError_t cudaDevResourceGenerateDesc(cudaDevResourceDesc_t *phDesc, cudaDevResource *resources, unsigned int nbResources);
+CUDA_SIM_EXPORT cudaError_t cudaGreenCtxCreate(cudaExecutionContext_t *phCtx, cudaDevResourceDesc_t desc, int device, unsigned int flags);
+CUDA_SIM_EXPORT cudaError_t cudaExecutionCtxDestroy(cudaExecutionContext_t ctx);
+CUDA_SIM_EXPORT cudaError_t cudaExecutionCtxGetDevResource(cudaExecutionContext_t ctx, cudaDevResource *resource, enum cudaDevResourceType type);
+CUDA_SIM_EXPORT cudaError_t cudaExecutionCtxGetDevice(int *device, cudaExecutionContext_t ctx);
+CUDA_SIM_EXPORT cudaError_t cudaExecutionCtxGetId(cudaExecutionContext_t ctx, unsigned long long *ctxId);
+CUDA_SIM_EXPORT cudaError_t cudaExecutionCtxStreamCreate(cudaStream_t *phStream, cudaExecutionContext_t ctx, unsigned int flags, int priority);
+CUDA_SIM_EXPORT cudaError_t cudaExecutionCtxSynchronize(cudaExecutionContext_t ctx);
+CUDA_SIM_EXPORT cudaError_t cudaStreamGetDevResource(cudaStream_t hStream, cudaDevResource *resource, enum cudaDevResourceType type);
+CUDA_SIM_EXPORT cudaError_t cudaExecutionCtxRecordEvent(cudaExecutionContext_t ctx, cudaEvent_t event);
+CUDA_SIM_EXPORT cudaError_t cudaExecutionCtxWaitEvent(cudaExecutionContext_t ctx, cudaEvent_t event);
+CUDA_SIM_EXPORT cudaError_t cudaDeviceGetExecutionCtx(cudaExecutionContext_t *ctx, int device);
 CUDA_SIM_EXPORT cudaError_t cudaGetExportTable(const void **ppExportTable, const cudaUUID_t *pExportTableId);
 CUDA_SIM_EXPORT cudaError_t cudaGetFuncBySymbol(cudaFunction_t *functionPtr, const void *symbolPtr);
 CUDA_SIM_EXPORT cudaError_t cudaGetKernel(cudaKernel_t *kernelPtr, const void *entryFuncAddr);
+CUDA_SIM_EXPORT cudaError_t cudaProfilerStart();
+CUDA_SIM_EXPORT cudaError_t cudaProfilerStop();
 }
 
 
@@ -2021,6 +2217,7 @@ inline const char* NameOf(cudaError_t status) {
     case cudaErrorProfilerAlreadyStarted: return "cudaErrorProfilerAlreadyStarted";
     case cudaErrorProfilerAlreadyStopped: return "cudaErrorProfilerAlreadyStopped";
     case cudaErrorInvalidConfiguration: return "cudaErrorInvalidConfiguration";
+    case cudaErrorVersionTranslation: return "cudaErrorVersionTranslation";
     case cudaErrorInvalidPitchValue: return "cudaErrorInvalidPitchValue";
     case cudaErrorInvalidSymbol: return "cudaErrorInvalidSymbol";
     case cudaErrorInvalidHostPointer: return "cudaErrorInvalidHostPointer";
@@ -2143,6 +2340,7 @@ inline const char* NameOf(cudaError_t status) {
     case cudaErrorFunctionNotLoaded: return "cudaErrorFunctionNotLoaded";
     case cudaErrorInvalidResourceType: return "cudaErrorInvalidResourceType";
     case cudaErrorInvalidResourceConfiguration: return "cudaErrorInvalidResourceConfiguration";
+    case cudaErrorStreamDetached: return "cudaErrorStreamDetached";
     case cudaErrorUnknown: return "cudaErrorUnknown";
     case cudaErrorApiFailureBase: return "cudaErrorApiFailureBase";
     default: return nullptr;

@@ -3,6 +3,10 @@
 
 using namespace cuda_sim::runtime;
 
+cudaError_t cudaProfilerStart() { return Call(cuProfilerStart); }
+
+cudaError_t cudaProfilerStop() { return Call(cuProfilerStop); }
+
 cudaError_t cudaRuntimeGetVersion(int* version) {
   return Call([&] { return cuDriverGetVersion(version); }, Needs::kNothing);
 }

@@ -4,47 +4,49 @@
 namespace cuda_sys {
 namespace {
 
-struct CUipcEventHandle_st {
+struct alignas(1) CUipcEventHandle_st {
   uint8_t reserved[64];
 };
 static_assert(sizeof(CUipcEventHandle_st) == 64 && alignof(CUipcEventHandle_st) == 1);
 
-struct CUipcMemHandle_st {
+struct alignas(1) CUipcMemHandle_st {
   uint8_t reserved[64];
 };
 static_assert(sizeof(CUipcMemHandle_st) == 64 && alignof(CUipcMemHandle_st) == 1);
 
-struct CUmemLocation_st {
+struct alignas(4) CUmemLocation_st {
   int32_t type;
+  union {
   int32_t id;
+  };
 };
 static_assert(sizeof(CUmemLocation_st) == 8 && alignof(CUmemLocation_st) == 4);
 
-struct cudaIpcEventHandle_st {
+struct alignas(1) cudaIpcEventHandle_st {
   uint8_t reserved[64];
 };
 static_assert(sizeof(cudaIpcEventHandle_st) == 64 && alignof(cudaIpcEventHandle_st) == 1);
 
-struct cudaIpcMemHandle_st {
+struct alignas(1) cudaIpcMemHandle_st {
   uint8_t reserved[64];
 };
 static_assert(sizeof(cudaIpcMemHandle_st) == 64 && alignof(cudaIpcMemHandle_st) == 1);
 
-struct dim3 {
+struct alignas(4) dim3 {
   int32_t x;
   int32_t y;
   int32_t z;
 };
 static_assert(sizeof(dim3) == 12 && alignof(dim3) == 4);
 
-struct cudaExtent {
+struct alignas(8) cudaExtent {
   uint64_t width;
   uint64_t height;
   uint64_t depth;
 };
 static_assert(sizeof(cudaExtent) == 24 && alignof(cudaExtent) == 8);
 
-struct cudaPitchedPtr {
+struct alignas(8) cudaPitchedPtr {
   void* ptr;
   uint64_t pitch;
   uint64_t xsize;
@@ -52,13 +54,13 @@ struct cudaPitchedPtr {
 };
 static_assert(sizeof(cudaPitchedPtr) == 32 && alignof(cudaPitchedPtr) == 8);
 
-struct cudaMemLocation {
+struct alignas(4) cudaMemLocation {
   int32_t type;
   int32_t id;
 };
 static_assert(sizeof(cudaMemLocation) == 8 && alignof(cudaMemLocation) == 4);
 
-struct cudaChannelFormatDesc {
+struct alignas(4) cudaChannelFormatDesc {
   int32_t x;
   int32_t y;
   int32_t z;
@@ -67,802 +69,1539 @@ struct cudaChannelFormatDesc {
 };
 static_assert(sizeof(cudaChannelFormatDesc) == 20 && alignof(cudaChannelFormatDesc) == 4);
 
+struct alignas(8) float2 {
+  float x;
+  float y;
+};
+static_assert(sizeof(float2) == 8 && alignof(float2) == 8);
+
+struct alignas(16) double2 {
+  double x;
+  double y;
+};
+static_assert(sizeof(double2) == 16 && alignof(double2) == 16);
+
+struct alignas(1) ncclUniqueId {
+  uint8_t internal[128];
+};
+static_assert(sizeof(ncclUniqueId) == 128 && alignof(ncclUniqueId) == 1);
+
 void Call0(void* f, const uint64_t*, void* result) {
   Store(result, reinterpret_cast<int32_t (*)()>(f)());
 }
 void Call1(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t)>(f)(Load<int32_t>(w + 0)));
+  Store(result, reinterpret_cast<int32_t (*)(uint8_t)>(f)(Load<uint8_t>(w + 0)));
 }
 void Call2(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1)));
+  Store(result, reinterpret_cast<int32_t (*)(double, void*)>(f)(Load<double>(w + 0), Load<void*>(w + 1)));
 }
 void Call3(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, int32_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t)>(f)(Load<int32_t>(w + 0)));
 }
 void Call4(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, int32_t, void*)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, uint8_t)>(f)(Load<int32_t>(w + 0), Load<uint8_t>(w + 1)));
 }
 void Call5(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1)));
 }
 void Call6(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, uint64_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, int32_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2)));
 }
 void Call7(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, uint64_t, int32_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, int32_t, int32_t, int32_t, void*)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5)));
 }
 void Call8(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, void*)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, int32_t, int32_t, uint64_t, uint64_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
 }
 void Call9(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, int32_t, int32_t, void*)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4)));
 }
 void Call10(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, void*, int32_t, void*, int32_t, uint64_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<uint64_t>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, int32_t, void*)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3)));
 }
 void Call11(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, uint64_t)>(f)(Load<int32_t>(w + 0), Load<uint64_t>(w + 1)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6)));
 }
 void Call12(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, uint64_t, void*, void*)>(f)(Load<int32_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, uint64_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7)));
 }
 void Call13(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, uint64_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2)));
 }
 void Call14(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, int32_t)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, uint64_t, int32_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3)));
 }
 void Call15(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, uint64_t)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, void*)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2)));
 }
 void Call16(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, void*)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5)));
 }
 void Call17(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, void*, uint64_t)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, void*, int32_t, void*, int32_t, uint64_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<uint64_t>(w + 6)));
 }
 void Call18(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, void*, void*)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, void*, void*)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3)));
 }
 void Call19(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t)>(f)(Load<uint64_t>(w + 0)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, void*, void*, int32_t, int32_t, void*, int32_t, int32_t, int32_t, int32_t, void*)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11)));
 }
 void Call20(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint8_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint8_t>(w + 1), Load<uint64_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, void*, void*, uint64_t, uint64_t, int32_t, void*, uint64_t, uint64_t, int32_t, uint64_t, void*, int32_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<uint64_t>(w + 9), Load<int32_t>(w + 10), Load<uint64_t>(w + 11), Load<void*>(w + 12), Load<int32_t>(w + 13)));
 }
 void Call21(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint8_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint8_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, int32_t, void*, void*, uint64_t, uint64_t, void*, uint64_t, uint64_t, int32_t, uint64_t, void*)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<uint64_t>(w + 8), Load<int32_t>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11)));
 }
 void Call22(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint16_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint16_t>(w + 1), Load<uint64_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, uint64_t)>(f)(Load<int32_t>(w + 0), Load<uint64_t>(w + 1)));
 }
 void Call23(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint16_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint16_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, uint64_t, int32_t)>(f)(Load<int32_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2)));
 }
 void Call24(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, float)>(f)(Load<uint64_t>(w + 0), Load<float>(w + 1)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, uint64_t, int32_t, int32_t)>(f)(Load<int32_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3)));
 }
 void Call25(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, float, float)>(f)(Load<uint64_t>(w + 0), Load<float>(w + 1), Load<float>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, uint64_t, void*, void*)>(f)(Load<int32_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3)));
 }
 void Call26(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1)));
 }
 void Call27(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, float)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<float>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, int32_t)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2)));
 }
 void Call28(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, int32_t, void*)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3)));
 }
 void Call29(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, uint64_t)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2)));
 }
 void Call30(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, uint64_t, uint64_t)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
 }
 void Call31(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, void*)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2)));
 }
 void Call32(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, int32_t, void*, int32_t, int32_t, void*, int32_t, int32_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<int32_t>(w + 15), Load<int32_t>(w + 16), Load<int32_t>(w + 17)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, void*, int32_t)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3)));
 }
 void Call33(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, void*, int32_t, int32_t, void*, int32_t, int32_t, int32_t, int32_t, void*)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10)));
 }
 void Call34(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, void*, uint64_t)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3)));
 }
 void Call35(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<int32_t>(w + 13)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, void*, uint64_t, int32_t, void*)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5)));
 }
 void Call36(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9)));
+  Store(result, reinterpret_cast<int32_t (*)(int32_t, void*, void*, void*)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3)));
 }
 void Call37(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, int32_t, uint64_t, void*, int32_t, int32_t, uint64_t, void*, void*, int32_t, int32_t, uint64_t, int32_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13), Load<uint64_t>(w + 14), Load<void*>(w + 15), Load<void*>(w + 16), Load<int32_t>(w + 17), Load<int32_t>(w + 18), Load<uint64_t>(w + 19), Load<int32_t>(w + 20), Load<int32_t>(w + 21), Load<int32_t>(w + 22)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t)>(f)(Load<uint64_t>(w + 0)));
 }
 void Call38(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, int32_t, void*, int32_t, int32_t, void*, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<int32_t>(w + 16)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint8_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint8_t>(w + 1), Load<uint64_t>(w + 2)));
 }
 void Call39(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, int32_t, void*, int32_t, int32_t, void*, void*, int32_t, int32_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<int32_t>(w + 16), Load<int32_t>(w + 17), Load<int32_t>(w + 18)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint8_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint8_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
 }
 void Call40(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, int32_t, void*, int32_t, int32_t, void*, void*, int32_t, int32_t, int32_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<int32_t>(w + 16), Load<int32_t>(w + 17), Load<int32_t>(w + 18), Load<int32_t>(w + 19)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint16_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint16_t>(w + 1), Load<uint64_t>(w + 2)));
 }
 void Call41(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, void*, int32_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<uint64_t>(w + 16), Load<int32_t>(w + 17)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint16_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint16_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
 }
 void Call42(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<int32_t>(w + 13)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int8_t, int8_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int8_t>(w + 1), Load<int8_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<int32_t>(w + 13), Load<void*>(w + 14), Load<void*>(w + 15)));
 }
 void Call43(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<int32_t>(w + 13), Load<int32_t>(w + 14)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, double)>(f)(Load<uint64_t>(w + 0), Load<double>(w + 1)));
 }
 void Call44(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, float)>(f)(Load<uint64_t>(w + 0), Load<float>(w + 1)));
 }
 void Call45(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<uint64_t>(w + 12)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, float, float)>(f)(Load<uint64_t>(w + 0), Load<float>(w + 1), Load<float>(w + 2)));
 }
 void Call46(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1)));
 }
 void Call47(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, float)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<float>(w + 2)));
 }
 void Call48(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2)));
 }
 void Call49(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3)));
 }
 void Call50(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, int32_t, void*, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9)));
 }
 void Call51(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10)));
 }
 void Call52(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8)));
 }
 void Call53(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, uint64_t, void*, void*, void*, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<int32_t>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<void*>(w + 16), Load<void*>(w + 17), Load<int32_t>(w + 18)));
 }
 void Call54(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9)));
 }
 void Call55(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, uint64_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<uint64_t>(w + 12), Load<int32_t>(w + 13), Load<void*>(w + 14)));
 }
 void Call56(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13)));
 }
 void Call57(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, int32_t, void*, int32_t, int32_t, void*, int32_t, int32_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<int32_t>(w + 15), Load<int32_t>(w + 16), Load<int32_t>(w + 17)));
 }
 void Call58(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, uint64_t, void*, void*, void*, int32_t, uint64_t, void*, int32_t, void*, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12), Load<uint64_t>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<void*>(w + 16), Load<int32_t>(w + 17), Load<int32_t>(w + 18), Load<void*>(w + 19)));
 }
 void Call59(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, void*, int32_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<int32_t>(w + 13), Load<uint64_t>(w + 14), Load<int32_t>(w + 15)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, uint64_t, void*, void*, void*, void*, void*, int32_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15), Load<void*>(w + 16), Load<void*>(w + 17)));
 }
 void Call60(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11)));
 }
 void Call61(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12)));
 }
 void Call62(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<int32_t>(w + 13)));
 }
 void Call63(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, void*, void*, int32_t, uint64_t, uint64_t, void*, int32_t, uint64_t, uint64_t, void*, void*, int32_t, uint64_t, uint64_t, uint64_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12), Load<uint64_t>(w + 13), Load<uint64_t>(w + 14), Load<void*>(w + 15), Load<void*>(w + 16), Load<int32_t>(w + 17), Load<uint64_t>(w + 18), Load<uint64_t>(w + 19), Load<uint64_t>(w + 20), Load<int32_t>(w + 21), Load<int32_t>(w + 22)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9)));
 }
 void Call64(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, void*, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, void*, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<uint64_t>(w + 16)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, double, double, int32_t, int32_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<double>(w + 10), Load<double>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13), Load<void*>(w + 14), Load<void*>(w + 15), Load<void*>(w + 16)));
 }
 void Call65(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, void*, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, void*, int32_t, uint64_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<uint64_t>(w + 16), Load<int32_t>(w + 17), Load<int32_t>(w + 18)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, double, double, int32_t, int32_t, void*, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<double>(w + 10), Load<double>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13), Load<void*>(w + 14), Load<void*>(w + 15), Load<void*>(w + 16), Load<int32_t>(w + 17), Load<void*>(w + 18)));
 }
 void Call66(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, void*, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, void*, int32_t, uint64_t, uint64_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<uint64_t>(w + 16), Load<uint64_t>(w + 17), Load<int32_t>(w + 18), Load<int32_t>(w + 19)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, float, float, int32_t, int32_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<float>(w + 10), Load<float>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13), Load<void*>(w + 14), Load<void*>(w + 15), Load<void*>(w + 16)));
 }
 void Call67(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, void*, void*, uint64_t, uint64_t, void*, uint64_t, uint64_t, void*, void*, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<uint64_t>(w + 15), Load<uint64_t>(w + 16), Load<uint64_t>(w + 17)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, float, float, int32_t, int32_t, void*, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<float>(w + 10), Load<float>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13), Load<void*>(w + 14), Load<void*>(w + 15), Load<void*>(w + 16), Load<int32_t>(w + 17), Load<void*>(w + 18)));
 }
 void Call68(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11)));
 }
 void Call69(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13), Load<uint64_t>(w + 14)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13)));
 }
 void Call70(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, void*, void*, int32_t, uint64_t, void*, void*, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<uint64_t>(w + 12)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, uint64_t, void*, void*, void*, int32_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14)));
 }
 void Call71(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, int32_t, uint64_t, void*, int32_t, int32_t, uint64_t, void*, void*, int32_t, int32_t, uint64_t, int32_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13), Load<uint64_t>(w + 14), Load<void*>(w + 15), Load<void*>(w + 16), Load<int32_t>(w + 17), Load<int32_t>(w + 18), Load<uint64_t>(w + 19), Load<int32_t>(w + 20), Load<int32_t>(w + 21), Load<int32_t>(w + 22)));
 }
 void Call72(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, int32_t, void*, int32_t, int32_t, void*, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<int32_t>(w + 16)));
 }
 void Call73(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, int32_t, void*, int32_t, int32_t, void*, void*, int32_t, int32_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<int32_t>(w + 16), Load<int32_t>(w + 17), Load<int32_t>(w + 18)));
 }
 void Call74(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, int32_t, void*, int32_t, int32_t, void*, void*, int32_t, int32_t, int32_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<int32_t>(w + 16), Load<int32_t>(w + 17), Load<int32_t>(w + 18), Load<int32_t>(w + 19)));
 }
 void Call75(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, void*, int32_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<uint64_t>(w + 16), Load<int32_t>(w + 17)));
 }
 void Call76(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<int32_t>(w + 13)));
 }
 void Call77(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<int32_t>(w + 13), Load<int32_t>(w + 14)));
 }
 void Call78(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11)));
 }
 void Call79(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<uint64_t>(w + 12)));
 }
 void Call80(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13)));
 }
 void Call81(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, int32_t, int32_t, uint64_t, void*, int32_t, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13), Load<void*>(w + 14), Load<void*>(w + 15)));
 }
 void Call82(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, int32_t, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13)));
 }
 void Call83(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10), Load<uint64_t>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<int32_t>(w + 16), Load<void*>(w + 17)));
 }
 void Call84(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, uint64_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<uint64_t>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12)));
 }
 void Call85(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11)));
 }
 void Call86(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, void*, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5)));
 }
 void Call87(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, uint64_t, void*, uint64_t, uint64_t, void*, void*, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13), Load<uint64_t>(w + 14), Load<uint64_t>(w + 15)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, double, double, int32_t, int32_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<double>(w + 7), Load<double>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13)));
 }
 void Call88(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, double, double, int32_t, int32_t, void*, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<double>(w + 7), Load<double>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15)));
 }
 void Call89(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<uint64_t>(w + 12)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, float, float, int32_t, int32_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<float>(w + 7), Load<float>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13)));
 }
 void Call90(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, float, float, int32_t, int32_t, void*, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<float>(w + 7), Load<float>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15)));
 }
 void Call91(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, uint64_t, void*, uint64_t, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<uint64_t>(w + 15), Load<void*>(w + 16), Load<int32_t>(w + 17)));
 }
 void Call92(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, uint64_t, void*, uint64_t, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<uint64_t>(w + 15), Load<void*>(w + 16), Load<int32_t>(w + 17), Load<void*>(w + 18), Load<void*>(w + 19), Load<int32_t>(w + 20)));
 }
 void Call93(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8)));
 }
 void Call94(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10)));
 }
 void Call95(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, void*, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11)));
 }
 void Call96(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12)));
 }
 void Call97(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, void*, void*, int32_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13)));
 }
 void Call98(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11)));
 }
 void Call99(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, int32_t, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8)));
 }
 void Call100(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, int32_t, void*, int32_t, int32_t, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10)));
 }
 void Call101(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, int32_t, void*, int32_t, int32_t, void*, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<int32_t>(w + 11)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*, int32_t, void*, int32_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<int32_t>(w + 13), Load<void*>(w + 14), Load<uint64_t>(w + 15)));
 }
 void Call102(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*, int32_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13)));
 }
 void Call103(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, uint64_t, void*, void*, void*, int32_t, uint64_t, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<uint64_t>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15)));
 }
 void Call104(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, int32_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7)));
 }
 void Call105(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, int32_t, int32_t, void*, int32_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, int32_t, void*, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12)));
 }
 void Call106(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12)));
 }
 void Call107(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10)));
 }
 void Call108(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12)));
 }
 void Call109(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9)));
 }
 void Call110(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8)));
 }
 void Call111(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8)));
 }
 void Call112(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, uint64_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, int32_t, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10)));
 }
 void Call113(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7)));
 }
 void Call114(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, uint64_t, void*, int32_t, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12)));
 }
 void Call115(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, float, uint64_t, void*, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<float>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13)));
 }
 void Call116(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint8_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint8_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, float, uint64_t, void*, void*, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<float>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13), Load<void*>(w + 14)));
 }
 void Call117(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint8_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint8_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, int32_t, uint64_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13)));
 }
 void Call118(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint16_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint16_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10)));
 }
 void Call119(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint16_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint16_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, uint64_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11)));
 }
 void Call120(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10)));
 }
 void Call121(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, uint64_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12)));
 }
 void Call122(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9)));
 }
 void Call123(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, uint64_t, void*, void*, void*, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13), Load<void*>(w + 14)));
 }
 void Call124(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, CUmemLocation_st)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<CUmemLocation_st>(Load<void*>(w + 3))));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8)));
 }
 void Call125(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, void*, uint64_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12)));
 }
 void Call126(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, uint64_t, void*, void*, void*, void*, uint64_t, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13)));
 }
 void Call127(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4)));
 }
 void Call128(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8)));
 }
 void Call129(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9)));
 }
 void Call130(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, void*, int32_t, void*, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13)));
 }
 void Call131(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11)));
 }
 void Call132(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7)));
 }
 void Call133(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, uint64_t, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<uint64_t>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9)));
 }
 void Call134(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10)));
 }
 void Call135(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, uint64_t, uint64_t, uint64_t, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7), Load<uint64_t>(w + 8)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*, int32_t, void*, int32_t, void*, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13), Load<uint64_t>(w + 14), Load<int32_t>(w + 15)));
 }
 void Call136(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*, int32_t, void*, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12), Load<int32_t>(w + 13)));
 }
 void Call137(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, uint64_t, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10)));
 }
 void Call138(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<int32_t>(w + 11)));
 }
 void Call139(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8)));
 }
 void Call140(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, void*, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<int32_t>(w + 9)));
 }
 void Call141(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, void*, int32_t, int32_t, void*, void*, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13)));
 }
 void Call142(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t, uint64_t, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, void*, int32_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<int32_t>(w + 13), Load<uint64_t>(w + 14), Load<int32_t>(w + 15)));
 }
 void Call143(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t, uint64_t, void*, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11)));
 }
 void Call144(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12)));
 }
 void Call145(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<int32_t>(w + 11)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6)));
 }
 void Call146(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t, void*, int32_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, void*, void*, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9)));
 }
 void Call147(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t, void*, int32_t, uint64_t, void*, int32_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<int32_t>(w + 10)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, void*, void*, int32_t, int32_t, void*, void*, void*, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13), Load<void*>(w + 14)));
 }
 void Call148(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, void*, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8)));
 }
 void Call149(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7)));
 }
 void Call150(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, int32_t, void*, void*, void*, void*, void*, void*, int32_t, int32_t, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13), Load<void*>(w + 14)));
 }
 void Call151(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3)));
 }
 void Call152(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, uint64_t, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, int32_t, void*, uint64_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11)));
 }
 void Call153(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, int32_t, void*, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8)));
 }
 void Call154(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, uint64_t, void*, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, int32_t, void*, void*, uint64_t, int32_t, void*, void*, uint64_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14)));
 }
 void Call155(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, int32_t, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9)));
 }
 void Call156(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, int32_t, uint64_t, void*, void*, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13)));
 }
 void Call157(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, void*, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, void*, void*, int32_t, uint64_t, uint64_t, void*, int32_t, uint64_t, uint64_t, void*, void*, int32_t, uint64_t, uint64_t, uint64_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<int32_t>(w + 12), Load<uint64_t>(w + 13), Load<uint64_t>(w + 14), Load<void*>(w + 15), Load<void*>(w + 16), Load<int32_t>(w + 17), Load<uint64_t>(w + 18), Load<uint64_t>(w + 19), Load<uint64_t>(w + 20), Load<int32_t>(w + 21), Load<int32_t>(w + 22)));
 }
 void Call158(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, void*, uint64_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, void*, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, void*, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<uint64_t>(w + 16)));
 }
 void Call159(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, void*, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, void*, int32_t, uint64_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<uint64_t>(w + 16), Load<int32_t>(w + 17), Load<int32_t>(w + 18)));
 }
 void Call160(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, CUmemLocation_st, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<CUmemLocation_st>(Load<void*>(w + 2)), Load<int32_t>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, void*, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, void*, int32_t, uint64_t, uint64_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<uint64_t>(w + 16), Load<uint64_t>(w + 17), Load<int32_t>(w + 18), Load<int32_t>(w + 19)));
 }
 void Call161(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, void*, void*, uint64_t, uint64_t, void*, uint64_t, uint64_t, void*, void*, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<uint64_t>(w + 15), Load<uint64_t>(w + 16), Load<uint64_t>(w + 17)));
 }
 void Call162(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13)));
 }
 void Call163(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, int32_t, void*, int32_t, void*, int32_t, void*, int32_t, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<int32_t>(w + 11)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13), Load<uint64_t>(w + 14)));
 }
 void Call164(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, void*, void*, int32_t, uint64_t, void*, void*, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<uint64_t>(w + 12)));
 }
 void Call165(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12)));
 }
 void Call166(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10)));
 }
 void Call167(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12)));
 }
 void Call168(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, int32_t, void*, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, void*, void*, void*, void*, double)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<double>(w + 12)));
 }
 void Call169(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, void*, void*, void*, void*, float)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<float>(w + 12)));
 }
 void Call170(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, uint64_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, void*, void*, void*, void*, double2)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<double2>(Load<void*>(w + 12))));
 }
 void Call171(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, void*, void*, void*, int32_t, void*, void*, void*, void*, float2)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<float2>(Load<void*>(w + 12))));
 }
 void Call172(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, void*, void*, void*, uint64_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9)));
 }
 void Call173(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, void*, void*, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8)));
 }
 void Call174(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, uint64_t, void*, void*, void*, void*, void*, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11)));
 }
 void Call175(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3)));
 }
 void Call176(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*, void*, int32_t, void*, void*, int32_t, void*, void*, void*, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<void*>(w + 16), Load<int32_t>(w + 17), Load<void*>(w + 18), Load<int32_t>(w + 19)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4)));
 }
 void Call177(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*, void*, int32_t, void*, void*, int32_t, void*, void*, void*, int32_t, void*, uint64_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<void*>(w + 16), Load<uint64_t>(w + 17), Load<void*>(w + 18), Load<int32_t>(w + 19)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, float, uint64_t, void*, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<float>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10)));
 }
 void Call178(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, float, uint64_t, void*, void*, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<float>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11)));
 }
 void Call179(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<uint64_t>(w + 14), Load<void*>(w + 15)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5)));
 }
 void Call180(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*)>(f)(Load<void*>(w + 0)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6)));
 }
 void Call181(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7)));
 }
 void Call182(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*, uint64_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9)));
 }
 void Call183(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*, uint64_t, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10)));
 }
 void Call184(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, int32_t, void*, void*, void*, int32_t, int32_t, int32_t, int32_t, void*, int32_t, int32_t, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13), Load<int32_t>(w + 14), Load<int32_t>(w + 15)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6)));
 }
 void Call185(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, int32_t, void*, void*, void*, void*, void*, int32_t, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10), Load<int32_t>(w + 11)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7)));
 }
 void Call186(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, int32_t, void*, void*, void*, void*, void*, int32_t, int32_t, void*, int32_t, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13), Load<int32_t>(w + 14)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8)));
 }
 void Call187(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*, int32_t, void*, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13)));
 }
 void Call188(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*, void*, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11)));
 }
 void Call189(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7)));
 }
 void Call190(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, void*, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8)));
 }
 void Call191(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, void*, int32_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*, void*, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10)));
 }
 void Call192(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, int32_t, void*, void*, void*, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11)));
 }
 void Call193(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, uint64_t, int32_t, void*, void*, void*, void*, uint64_t, int32_t, void*, void*, void*, uint64_t, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<uint64_t>(w + 15), Load<void*>(w + 16), Load<void*>(w + 17), Load<void*>(w + 18), Load<void*>(w + 19)));
 }
 void Call194(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, uint64_t, uint64_t, uint64_t, int32_t, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9)));
 }
 void Call195(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, uint64_t, uint64_t, uint64_t, int32_t, int32_t, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10)));
 }
 void Call196(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, uint64_t, uint64_t, void*, uint64_t, int32_t, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<uint64_t>(w + 10)));
 }
 void Call197(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, uint64_t, uint64_t, void*, uint64_t, int32_t, int32_t, uint64_t, float, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<uint64_t>(w + 10), Load<float>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14)));
 }
 void Call198(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, uint64_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, uint64_t, uint64_t, void*, uint64_t, int32_t, int32_t, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12)));
 }
 void Call199(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, void*, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, uint64_t, uint64_t, void*, uint64_t, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10)));
 }
 void Call200(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, cudaMemLocation)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<cudaMemLocation>(Load<void*>(w + 3))));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4)));
 }
 void Call201(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5)));
 }
 void Call202(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6)));
 }
 void Call203(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7)));
 }
 void Call204(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8)));
 }
 void Call205(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9)));
 }
 void Call206(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10)));
 }
 void Call207(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, uint64_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<uint64_t>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9)));
 }
 void Call208(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8)));
 }
 void Call209(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7), Load<uint64_t>(w + 8)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, int32_t, void*, void*, void*, void*, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10)));
 }
 void Call210(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2)));
 }
 void Call211(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
 }
 void Call212(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, int32_t, void*, uint64_t, void*, int32_t, void*, uint64_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<uint64_t>(w + 14), Load<void*>(w + 15)));
 }
 void Call213(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, int32_t, void*, uint64_t, void*, int32_t, void*, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12)));
 }
 void Call214(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t, uint64_t, uint64_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
 }
 void Call215(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t, void*)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
 }
 void Call216(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6)));
 }
 void Call217(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t, void*, void*, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13)));
 }
 void Call218(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t, void*, void*, uint64_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6)));
 }
 void Call219(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, void*)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, void*, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9)));
 }
 void Call220(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, void*, uint64_t, void*)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, uint64_t, void*, uint64_t, uint64_t, void*, void*, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13), Load<uint64_t>(w + 14), Load<uint64_t>(w + 15)));
 }
 void Call221(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, cudaMemLocation, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<cudaMemLocation>(Load<void*>(w + 2)), Load<int32_t>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11)));
 }
 void Call222(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*)>(f)(Load<void*>(w + 0), Load<void*>(w + 1)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<uint64_t>(w + 12)));
 }
 void Call223(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6)));
 }
 void Call224(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7)));
 }
 void Call225(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8)));
 }
 void Call226(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9)));
 }
 void Call227(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10)));
 }
 void Call228(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t, uint64_t, void*)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5)));
 }
 void Call229(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t, void*, void*)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, void*, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9)));
 }
 void Call230(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, void*, void*, double)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<double>(w + 7)));
 }
 void Call231(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, void*, void*, float)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<float>(w + 7)));
 }
 void Call232(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, void*, void*, double2)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<double2>(Load<void*>(w + 7))));
 }
 void Call233(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, uint64_t, void*, void*, void*, void*, float2)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<float2>(Load<void*>(w + 7))));
 }
 void Call234(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2)));
 }
 void Call235(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3)));
 }
 void Call236(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, uint64_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, int32_t, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7)));
 }
 void Call237(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5)));
 }
 void Call238(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, int32_t, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7)));
 }
 void Call239(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, uint64_t, uint64_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, int32_t, void*, int32_t, int32_t, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10)));
 }
 void Call240(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, void*)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, int32_t, void*, int32_t, int32_t, void*, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<int32_t>(w + 11)));
 }
 void Call241(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, void*, void*, uint64_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4)));
 }
 void Call242(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5)));
 }
 void Call243(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, int32_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7)));
 }
 void Call244(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, int32_t, void*, void*)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, int32_t, int32_t, void*, int32_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10)));
 }
 void Call245(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6)));
 }
 void Call246(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, uint64_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7)));
 }
 void Call247(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, uint64_t, void*, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7)));
 }
 void Call248(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, uint64_t, void*, void*, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5)));
 }
 void Call249(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, void*)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6)));
 }
 void Call250(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, void*, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, int32_t, void*, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8)));
 }
 void Call251(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, void*, int32_t, void*, void*, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3)));
 }
 void Call252(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, cudaExtent, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<cudaExtent>(Load<void*>(w + 2)), Load<int32_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, uint64_t, uint64_t, uint64_t, int32_t, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<uint64_t>(w + 8)));
 }
 void Call253(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, void*, cudaExtent, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<cudaExtent>(Load<void*>(w + 2)), Load<int32_t>(w + 3), Load<int32_t>(w + 4)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, uint64_t, uint64_t, uint64_t, int32_t, int32_t, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9)));
 }
 void Call254(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, CUipcEventHandle_st)>(f)(Load<void*>(w + 0), Load<CUipcEventHandle_st>(Load<void*>(w + 1))));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, uint64_t, uint64_t, void*, uint64_t, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9)));
 }
 void Call255(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, CUipcMemHandle_st, int32_t)>(f)(Load<void*>(w + 0), Load<CUipcMemHandle_st>(Load<void*>(w + 1)), Load<int32_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4)));
 }
 void Call256(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, cudaExtent)>(f)(Load<void*>(w + 0), Load<cudaExtent>(Load<void*>(w + 1))));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, uint64_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7)));
 }
 void Call257(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, cudaIpcEventHandle_st)>(f)(Load<void*>(w + 0), Load<cudaIpcEventHandle_st>(Load<void*>(w + 1))));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3)));
 }
 void Call258(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, cudaIpcMemHandle_st, int32_t)>(f)(Load<void*>(w + 0), Load<cudaIpcMemHandle_st>(Load<void*>(w + 1)), Load<int32_t>(w + 2)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4)));
 }
 void Call259(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(void*, dim3, dim3, void*, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<dim3>(Load<void*>(w + 1)), Load<dim3>(Load<void*>(w + 2)), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6)));
 }
 void Call260(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(cudaPitchedPtr, int32_t, cudaExtent)>(f)(Load<cudaPitchedPtr>(Load<void*>(w + 0)), Load<int32_t>(w + 1), Load<cudaExtent>(Load<void*>(w + 2))));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4)));
 }
 void Call261(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<int32_t (*)(cudaPitchedPtr, int32_t, cudaExtent, uint64_t)>(f)(Load<cudaPitchedPtr>(Load<void*>(w + 0)), Load<int32_t>(w + 1), Load<cudaExtent>(Load<void*>(w + 2)), Load<uint64_t>(w + 3)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, int32_t, void*, void*, void*, void*, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8)));
 }
-void Call262(void* f, const uint64_t*, void* result) {
-  Store(result, reinterpret_cast<uint64_t (*)()>(f)());
+void Call262(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1)));
 }
 void Call263(void* f, const uint64_t* w, void* result) {
-  Store(result, reinterpret_cast<void* (*)(int32_t)>(f)(Load<int32_t>(w + 0)));
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint8_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint8_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
 }
-void Call264(void* f, const uint64_t* w, void*) {
-  reinterpret_cast<void (*)(void*, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1));
+void Call264(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint8_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint8_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
 }
 void Call265(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint8_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint8_t>(w + 2), Load<void*>(w + 3)));
+}
+void Call266(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint16_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint16_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call267(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint16_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint16_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+}
+void Call268(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int8_t, int8_t, uint64_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, uint64_t, int32_t, void*, uint64_t, int32_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int8_t>(w + 2), Load<int8_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15), Load<uint64_t>(w + 16), Load<int32_t>(w + 17), Load<void*>(w + 18), Load<uint64_t>(w + 19), Load<void*>(w + 20), Load<uint64_t>(w + 21), Load<void*>(w + 22)));
+}
+void Call269(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int8_t, int8_t, uint64_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, uint64_t, int32_t, void*, uint64_t, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int8_t>(w + 2), Load<int8_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15), Load<uint64_t>(w + 16), Load<int32_t>(w + 17), Load<void*>(w + 18), Load<void*>(w + 19)));
+}
+void Call270(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int8_t, int8_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, uint64_t, int32_t, void*, uint64_t, int32_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int8_t>(w + 2), Load<int8_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7), Load<uint64_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15), Load<uint64_t>(w + 16), Load<int32_t>(w + 17), Load<void*>(w + 18), Load<uint64_t>(w + 19), Load<int32_t>(w + 20), Load<void*>(w + 21), Load<uint64_t>(w + 22), Load<void*>(w + 23), Load<uint64_t>(w + 24), Load<void*>(w + 25)));
+}
+void Call271(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int8_t, int8_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, uint64_t, int32_t, void*, uint64_t, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int8_t>(w + 2), Load<int8_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7), Load<uint64_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15), Load<uint64_t>(w + 16), Load<int32_t>(w + 17), Load<void*>(w + 18), Load<uint64_t>(w + 19), Load<int32_t>(w + 20), Load<void*>(w + 21), Load<void*>(w + 22)));
+}
+void Call272(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2)));
+}
+void Call273(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3)));
+}
+void Call274(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, int32_t, int32_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, uint64_t, void*, void*, uint64_t, uint64_t, void*, int32_t, void*, int32_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<uint64_t>(w + 15), Load<uint64_t>(w + 16), Load<void*>(w + 17), Load<int32_t>(w + 18), Load<void*>(w + 19), Load<int32_t>(w + 20), Load<void*>(w + 21), Load<uint64_t>(w + 22), Load<void*>(w + 23), Load<uint64_t>(w + 24), Load<void*>(w + 25)));
+}
+void Call275(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, int32_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15), Load<uint64_t>(w + 16), Load<void*>(w + 17), Load<uint64_t>(w + 18), Load<void*>(w + 19)));
+}
+void Call276(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, int32_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<int32_t>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15), Load<void*>(w + 16)));
+}
+void Call277(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, int32_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, uint64_t, void*, void*, uint64_t, uint64_t, void*, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<uint64_t>(w + 14), Load<uint64_t>(w + 15), Load<void*>(w + 16), Load<int32_t>(w + 17), Load<void*>(w + 18), Load<int32_t>(w + 19), Load<void*>(w + 20), Load<void*>(w + 21)));
+}
+void Call278(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, int32_t, uint64_t, int32_t, void*, uint64_t, void*, void*, uint64_t, uint64_t, void*, int32_t, void*, int32_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15), Load<int32_t>(w + 16), Load<void*>(w + 17), Load<uint64_t>(w + 18), Load<void*>(w + 19), Load<uint64_t>(w + 20), Load<void*>(w + 21)));
+}
+void Call279(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, int32_t, uint64_t, int32_t, void*, uint64_t, void*, void*, uint64_t, uint64_t, void*, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15), Load<int32_t>(w + 16), Load<void*>(w + 17), Load<void*>(w + 18)));
+}
+void Call280(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5)));
+}
+void Call281(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, uint64_t, int32_t, void*, uint64_t, int32_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12), Load<int32_t>(w + 13), Load<void*>(w + 14), Load<uint64_t>(w + 15), Load<int32_t>(w + 16), Load<void*>(w + 17), Load<uint64_t>(w + 18), Load<void*>(w + 19), Load<uint64_t>(w + 20), Load<void*>(w + 21)));
+}
+void Call282(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, uint64_t, int32_t, void*, uint64_t, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12), Load<int32_t>(w + 13), Load<void*>(w + 14), Load<uint64_t>(w + 15), Load<int32_t>(w + 16), Load<void*>(w + 17), Load<void*>(w + 18)));
+}
+void Call283(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<uint64_t>(w + 14), Load<void*>(w + 15)));
+}
+void Call284(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<uint64_t>(w + 14), Load<void*>(w + 15), Load<uint64_t>(w + 16)));
+}
+void Call285(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12)));
+}
+void Call286(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13)));
+}
+void Call287(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, uint64_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, uint64_t, int32_t, void*, uint64_t, int32_t, void*, uint64_t, void*, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15), Load<uint64_t>(w + 16), Load<int32_t>(w + 17), Load<void*>(w + 18), Load<uint64_t>(w + 19), Load<void*>(w + 20), Load<uint64_t>(w + 21), Load<void*>(w + 22), Load<void*>(w + 23)));
+}
+void Call288(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, uint64_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, uint64_t, int32_t, void*, uint64_t, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15), Load<uint64_t>(w + 16), Load<int32_t>(w + 17), Load<void*>(w + 18), Load<void*>(w + 19)));
+}
+void Call289(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, uint64_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, uint64_t, int32_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15), Load<uint64_t>(w + 16), Load<void*>(w + 17), Load<uint64_t>(w + 18)));
+}
+void Call290(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, uint64_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, uint64_t, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<uint64_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15), Load<void*>(w + 16)));
+}
+void Call291(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4)));
+}
+void Call292(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<void*>(w + 12)));
+}
+void Call293(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9)));
+}
+void Call294(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call295(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, uint64_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11)));
+}
+void Call296(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, uint64_t, uint64_t, int32_t, void*, uint64_t, void*, int32_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<void*>(w + 12)));
+}
+void Call297(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+}
+void Call298(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3)));
+}
+void Call299(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4)));
+}
+void Call300(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, int32_t, CUmemLocation_st)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<CUmemLocation_st>(Load<void*>(w + 3))));
+}
+void Call301(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2)));
+}
+void Call302(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3)));
+}
+void Call303(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, int32_t, int32_t, int32_t, void*, int32_t, void*, int32_t, void*, int32_t, void*, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13), Load<void*>(w + 14), Load<void*>(w + 15)));
+}
+void Call304(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, int32_t, int32_t, void*, int32_t, void*, int32_t, void*, int32_t, void*, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14)));
+}
+void Call305(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4)));
+}
+void Call306(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
+}
+void Call307(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<uint64_t>(w + 11), Load<void*>(w + 12), Load<uint64_t>(w + 13), Load<void*>(w + 14)));
+}
+void Call308(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11)));
+}
+void Call309(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, uint64_t, int32_t, void*, uint64_t, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9)));
+}
+void Call310(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, uint64_t, int32_t, void*, uint64_t, void*, int32_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13)));
+}
+void Call311(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call312(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+}
+void Call313(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7)));
+}
+void Call314(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8)));
+}
+void Call315(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call316(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5)));
+}
+void Call317(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, uint64_t, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<uint64_t>(w + 6)));
+}
+void Call318(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7)));
+}
+void Call319(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, uint64_t, uint64_t, uint64_t, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7), Load<uint64_t>(w + 8)));
+}
+void Call320(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6)));
+}
+void Call321(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, uint64_t, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7)));
+}
+void Call322(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<uint64_t>(w + 9)));
+}
+void Call323(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2)));
+}
+void Call324(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3)));
+}
+void Call325(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5)));
+}
+void Call326(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t, uint64_t, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7)));
+}
+void Call327(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t, uint64_t, void*, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7)));
+}
+void Call328(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10)));
+}
+void Call329(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t, uint64_t, void*, int32_t, uint64_t, void*, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<int32_t>(w + 11)));
+}
+void Call330(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t, void*, int32_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7)));
+}
+void Call331(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, int32_t, void*, int32_t, uint64_t, void*, int32_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<uint64_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<int32_t>(w + 10)));
+}
+void Call332(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3)));
+}
+void Call333(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call334(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4)));
+}
+void Call335(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5)));
+}
+void Call336(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, uint64_t, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6)));
+}
+void Call337(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6)));
+}
+void Call338(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, uint64_t, void*, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7)));
+}
+void Call339(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3)));
+}
+void Call340(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call341(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, void*, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5)));
+}
+void Call342(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, void*, uint64_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6)));
+}
+void Call343(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6)));
+}
+void Call344(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4)));
+}
+void Call345(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, uint64_t, CUmemLocation_st, int32_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1), Load<CUmemLocation_st>(Load<void*>(w + 2)), Load<int32_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call346(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1)));
+}
+void Call347(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2)));
+}
+void Call348(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, int32_t, int32_t, uint64_t, uint64_t, uint64_t, int32_t, int32_t, void*, uint64_t, void*, uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10), Load<void*>(w + 11), Load<uint64_t>(w + 12), Load<void*>(w + 13), Load<uint64_t>(w + 14), Load<void*>(w + 15)));
+}
+void Call349(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, int32_t, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5)));
+}
+void Call350(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, int32_t, void*, int32_t, void*, int32_t, void*, int32_t, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<int32_t>(w + 10), Load<int32_t>(w + 11)));
+}
+void Call351(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, int32_t, void*, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5)));
+}
+void Call352(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2)));
+}
+void Call353(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, uint64_t, double)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<double>(w + 3)));
+}
+void Call354(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, uint64_t, double, double)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<double>(w + 3), Load<double>(w + 4)));
+}
+void Call355(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, uint64_t, double, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<double>(w + 3), Load<int32_t>(w + 4)));
+}
+void Call356(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, uint64_t, float, float)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<float>(w + 3), Load<float>(w + 4)));
+}
+void Call357(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3)));
+}
+void Call358(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
+}
+void Call359(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3)));
+}
+void Call360(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, uint64_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4)));
+}
+void Call361(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call362(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2)));
+}
+void Call363(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, int32_t, void*, void*, int32_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7)));
+}
+void Call364(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3)));
+}
+void Call365(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4)));
+}
+void Call366(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call367(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, uint64_t, uint64_t, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5)));
+}
+void Call368(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3)));
+}
+void Call369(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call370(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4)));
+}
+void Call371(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5)));
+}
+void Call372(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6)));
+}
+void Call373(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*, int32_t, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9)));
+}
+void Call374(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7)));
+}
+void Call375(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*, void*, int32_t, void*, void*, int32_t, void*, void*, void*, int32_t, void*, int32_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<void*>(w + 16), Load<int32_t>(w + 17), Load<void*>(w + 18), Load<int32_t>(w + 19)));
+}
+void Call376(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*, void*, int32_t, void*, void*, int32_t, void*, void*, void*, int32_t, void*, uint64_t, void*, int32_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<void*>(w + 14), Load<int32_t>(w + 15), Load<void*>(w + 16), Load<uint64_t>(w + 17), Load<void*>(w + 18), Load<int32_t>(w + 19)));
+}
+void Call377(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9)));
+}
+void Call378(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*, void*, void*, void*, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<uint64_t>(w + 10)));
+}
+void Call379(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10)));
+}
+void Call380(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<int32_t>(w + 14), Load<void*>(w + 15)));
+}
+void Call381(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<uint64_t>(w + 14), Load<uint64_t>(w + 15)));
+}
+void Call382(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(uint64_t, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<void*>(w + 9), Load<void*>(w + 10), Load<void*>(w + 11), Load<void*>(w + 12), Load<void*>(w + 13), Load<uint64_t>(w + 14), Load<void*>(w + 15)));
+}
+void Call383(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*)>(f)(Load<void*>(w + 0)));
+}
+void Call384(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1)));
+}
+void Call385(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2)));
+}
+void Call386(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3)));
+}
+void Call387(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4)));
+}
+void Call388(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, int32_t, int32_t, void*, void*)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5)));
+}
+void Call389(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, int32_t, void*, void*, void*)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5)));
+}
+void Call390(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, int32_t, void*, void*, void*, int32_t, int32_t, int32_t, int32_t, void*, int32_t, int32_t, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13), Load<int32_t>(w + 14), Load<int32_t>(w + 15)));
+}
+void Call391(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, int32_t, void*, void*, void*, void*, void*, int32_t, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10), Load<int32_t>(w + 11)));
+}
+void Call392(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, int32_t, void*, void*, void*, void*, void*, int32_t, int32_t, void*, int32_t, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<void*>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13), Load<int32_t>(w + 14)));
+}
+void Call393(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2)));
+}
+void Call394(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3)));
+}
+void Call395(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
+}
+void Call396(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, uint64_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call397(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, void*)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2)));
+}
+void Call398(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, void*, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call399(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, void*, int32_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+}
+void Call400(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, void*, uint64_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3)));
+}
+void Call401(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, void*, uint64_t, void*)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4)));
+}
+void Call402(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, void*, void*, int32_t, int32_t, void*, int32_t, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10)));
+}
+void Call403(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, void*, void*, int32_t, void*)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5)));
+}
+void Call404(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, ncclUniqueId, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<ncclUniqueId>(Load<void*>(w + 2)), Load<int32_t>(w + 3)));
+}
+void Call405(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, int32_t, ncclUniqueId, int32_t, void*)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1), Load<ncclUniqueId>(Load<void*>(w + 2)), Load<int32_t>(w + 3), Load<void*>(w + 4)));
+}
+void Call406(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1)));
+}
+void Call407(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2)));
+}
+void Call408(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3)));
+}
+void Call409(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, int32_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+}
+void Call410(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, int32_t, uint64_t, uint64_t, int32_t, int32_t, int32_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<uint64_t>(w + 9), Load<uint64_t>(w + 10)));
+}
+void Call411(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, int32_t, void*, void*, void*)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6)));
+}
+void Call412(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3)));
+}
+void Call413(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4)));
+}
+void Call414(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call415(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, uint64_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+}
+void Call416(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, void*, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call417(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, int32_t, cudaMemLocation)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<int32_t>(w + 2), Load<cudaMemLocation>(Load<void*>(w + 3))));
+}
+void Call418(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2)));
+}
+void Call419(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4)));
+}
+void Call420(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call421(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
+}
+void Call422(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call423(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5)));
+}
+void Call424(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, uint64_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<uint64_t>(w + 6)));
+}
+void Call425(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7)));
+}
+void Call426(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7), Load<uint64_t>(w + 8)));
+}
+void Call427(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, void*, void*, void*, int32_t, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12)));
+}
+void Call428(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, void*, void*, void*, int32_t, int32_t, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<void*>(w + 6), Load<void*>(w + 7), Load<void*>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10), Load<int32_t>(w + 11), Load<int32_t>(w + 12), Load<int32_t>(w + 13)));
+}
+void Call429(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, uint64_t, void*, void*, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9)));
+}
+void Call430(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, void*, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6)));
+}
+void Call431(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, void*, void*, void*, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9)));
+}
+void Call432(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, uint64_t, void*, void*, void*, int32_t, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7), Load<int32_t>(w + 8), Load<int32_t>(w + 9), Load<int32_t>(w + 10)));
+}
+void Call433(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, uint64_t, void*, void*, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6), Load<int32_t>(w + 7)));
+}
+void Call434(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2)));
+}
+void Call435(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3)));
+}
+void Call436(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3)));
+}
+void Call437(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call438(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6)));
+}
+void Call439(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t, uint64_t, uint64_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5), Load<int32_t>(w + 6), Load<uint64_t>(w + 7)));
+}
+void Call440(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t, void*)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4)));
+}
+void Call441(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t, void*, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5)));
+}
+void Call442(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t, void*, void*, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<int32_t>(w + 7)));
+}
+void Call443(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, uint64_t, void*, void*, uint64_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7), Load<int32_t>(w + 8)));
+}
+void Call444(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, void*)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3)));
+}
+void Call445(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, void*, void*, uint64_t, void*)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<void*>(w + 5)));
+}
+void Call446(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, uint64_t, cudaMemLocation, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<uint64_t>(w + 1), Load<cudaMemLocation>(Load<void*>(w + 2)), Load<int32_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call447(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*)>(f)(Load<void*>(w + 0), Load<void*>(w + 1)));
+}
+void Call448(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2)));
+}
+void Call449(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3)));
+}
+void Call450(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4)));
+}
+void Call451(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call452(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3)));
+}
+void Call453(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4)));
+}
+void Call454(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t, uint64_t, void*)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4)));
+}
+void Call455(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, int32_t, void*, void*)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<int32_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4)));
+}
+void Call456(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2)));
+}
+void Call457(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3)));
+}
+void Call458(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4)));
+}
+void Call459(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, int32_t, int32_t, int32_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7)));
+}
+void Call460(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, int32_t, int32_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6)));
+}
+void Call461(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call462(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, int32_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<int32_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+}
+void Call463(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3)));
+}
+void Call464(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4)));
+}
+void Call465(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, uint64_t, int32_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<int32_t>(w + 4), Load<uint64_t>(w + 5)));
+}
+void Call466(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call467(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, uint64_t, uint64_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5)));
+}
+void Call468(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, uint64_t, uint64_t, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<int32_t>(w + 5), Load<int32_t>(w + 6)));
+}
+void Call469(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, void*)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3)));
+}
+void Call470(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, void*, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<uint64_t>(w + 4)));
+}
+void Call471(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, uint64_t, void*, void*, uint64_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<uint64_t>(w + 2), Load<void*>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7)));
+}
+void Call472(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2)));
+}
+void Call473(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3)));
+}
+void Call474(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, int32_t, void*, void*)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<int32_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5)));
+}
+void Call475(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3)));
+}
+void Call476(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, uint64_t, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+}
+void Call477(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, uint64_t, void*, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<uint64_t>(w + 5)));
+}
+void Call478(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, uint64_t, void*, void*, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<uint64_t>(w + 3), Load<void*>(w + 4), Load<void*>(w + 5), Load<uint64_t>(w + 6), Load<uint64_t>(w + 7)));
+}
+void Call479(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, void*)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3)));
+}
+void Call480(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, void*, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<int32_t>(w + 5)));
+}
+void Call481(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, void*, void*, int32_t, void*, void*, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<void*>(w + 2), Load<void*>(w + 3), Load<int32_t>(w + 4), Load<void*>(w + 5), Load<void*>(w + 6), Load<int32_t>(w + 7)));
+}
+void Call482(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, cudaExtent, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<cudaExtent>(Load<void*>(w + 2)), Load<int32_t>(w + 3)));
+}
+void Call483(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, void*, cudaExtent, int32_t, int32_t)>(f)(Load<void*>(w + 0), Load<void*>(w + 1), Load<cudaExtent>(Load<void*>(w + 2)), Load<int32_t>(w + 3), Load<int32_t>(w + 4)));
+}
+void Call484(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, CUipcEventHandle_st)>(f)(Load<void*>(w + 0), Load<CUipcEventHandle_st>(Load<void*>(w + 1))));
+}
+void Call485(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, CUipcMemHandle_st, int32_t)>(f)(Load<void*>(w + 0), Load<CUipcMemHandle_st>(Load<void*>(w + 1)), Load<int32_t>(w + 2)));
+}
+void Call486(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, cudaExtent)>(f)(Load<void*>(w + 0), Load<cudaExtent>(Load<void*>(w + 1))));
+}
+void Call487(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, cudaIpcEventHandle_st)>(f)(Load<void*>(w + 0), Load<cudaIpcEventHandle_st>(Load<void*>(w + 1))));
+}
+void Call488(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, cudaIpcMemHandle_st, int32_t)>(f)(Load<void*>(w + 0), Load<cudaIpcMemHandle_st>(Load<void*>(w + 1)), Load<int32_t>(w + 2)));
+}
+void Call489(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(void*, dim3, dim3, void*, uint64_t, uint64_t)>(f)(Load<void*>(w + 0), Load<dim3>(Load<void*>(w + 1)), Load<dim3>(Load<void*>(w + 2)), Load<void*>(w + 3), Load<uint64_t>(w + 4), Load<uint64_t>(w + 5)));
+}
+void Call490(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(cudaPitchedPtr, int32_t, cudaExtent)>(f)(Load<cudaPitchedPtr>(Load<void*>(w + 0)), Load<int32_t>(w + 1), Load<cudaExtent>(Load<void*>(w + 2))));
+}
+void Call491(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<int32_t (*)(cudaPitchedPtr, int32_t, cudaExtent, uint64_t)>(f)(Load<cudaPitchedPtr>(Load<void*>(w + 0)), Load<int32_t>(w + 1), Load<cudaExtent>(Load<void*>(w + 2)), Load<uint64_t>(w + 3)));
+}
+void Call492(void* f, const uint64_t*, void* result) {
+  Store(result, reinterpret_cast<uint64_t (*)()>(f)());
+}
+void Call493(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<uint64_t (*)(uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1)));
+}
+void Call494(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<uint64_t (*)(void*)>(f)(Load<void*>(w + 0)));
+}
+void Call495(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<void* (*)(int32_t)>(f)(Load<int32_t>(w + 0)));
+}
+void Call496(void* f, const uint64_t* w, void* result) {
+  Store(result, reinterpret_cast<void* (*)(uint64_t)>(f)(Load<uint64_t>(w + 0)));
+}
+void Call497(void* f, const uint64_t*, void*) {
+  reinterpret_cast<void (*)()>(f)();
+}
+void Call498(void* f, const uint64_t* w, void*) {
+  reinterpret_cast<void (*)(int32_t, void*)>(f)(Load<int32_t>(w + 0), Load<void*>(w + 1));
+}
+void Call499(void* f, const uint64_t* w, void*) {
+  reinterpret_cast<void (*)(uint64_t)>(f)(Load<uint64_t>(w + 0));
+}
+void Call500(void* f, const uint64_t* w, void*) {
+  reinterpret_cast<void (*)(uint64_t, int32_t, void*)>(f)(Load<uint64_t>(w + 0), Load<int32_t>(w + 1), Load<void*>(w + 2));
+}
+void Call501(void* f, const uint64_t* w, void*) {
+  reinterpret_cast<void (*)(uint64_t, uint64_t)>(f)(Load<uint64_t>(w + 0), Load<uint64_t>(w + 1));
+}
+void Call502(void* f, const uint64_t* w, void*) {
+  reinterpret_cast<void (*)(uint64_t, void*)>(f)(Load<uint64_t>(w + 0), Load<void*>(w + 1));
+}
+void Call503(void* f, const uint64_t* w, void*) {
+  reinterpret_cast<void (*)(void*)>(f)(Load<void*>(w + 0));
+}
+void Call504(void* f, const uint64_t* w, void*) {
+  reinterpret_cast<void (*)(void*, int32_t)>(f)(Load<void*>(w + 0), Load<int32_t>(w + 1));
+}
+void Call505(void* f, const uint64_t* w, void* result) {
   Store(result, reinterpret_cast<cudaChannelFormatDesc (*)(int32_t, int32_t, int32_t, int32_t, int32_t)>(f)(Load<int32_t>(w + 0), Load<int32_t>(w + 1), Load<int32_t>(w + 2), Load<int32_t>(w + 3), Load<int32_t>(w + 4)));
 }
 
@@ -870,272 +1609,512 @@ void Call265(void* f, const uint64_t* w, void* result) {
 
 const Signature kSignatures[] = {
     {"i:", Call0, 0, 0x0},
-    {"i:i", Call1, 1, 0x0},
-    {"i:ii", Call2, 2, 0x0},
-    {"i:iii", Call3, 3, 0x0},
-    {"i:iiip", Call4, 4, 0x8},
-    {"i:iiipipi", Call5, 7, 0x28},
-    {"i:iiipipil", Call6, 8, 0x28},
-    {"i:iili", Call7, 4, 0x0},
-    {"i:iip", Call8, 3, 0x4},
-    {"i:iipipi", Call9, 6, 0x14},
-    {"i:iipipil", Call10, 7, 0x14},
-    {"i:il", Call11, 2, 0x0},
-    {"i:ilpp", Call12, 4, 0xc},
-    {"i:ip", Call13, 2, 0x2},
-    {"i:ipi", Call14, 3, 0x2},
-    {"i:ipl", Call15, 3, 0x2},
-    {"i:ipp", Call16, 3, 0x6},
-    {"i:ippl", Call17, 4, 0x6},
-    {"i:ippp", Call18, 4, 0xe},
-    {"i:l", Call19, 1, 0x0},
-    {"i:lCl", Call20, 3, 0x0},
-    {"i:lCll", Call21, 4, 0x0},
-    {"i:lSl", Call22, 3, 0x0},
-    {"i:lSll", Call23, 4, 0x0},
-    {"i:lf", Call24, 2, 0x0},
-    {"i:lff", Call25, 3, 0x0},
-    {"i:li", Call26, 2, 0x0},
-    {"i:lif", Call27, 3, 0x0},
-    {"i:lii", Call28, 3, 0x0},
-    {"i:liii", Call29, 4, 0x0},
-    {"i:liiiiiiilp", Call30, 10, 0x200},
-    {"i:liiiiiiilpp", Call31, 11, 0x600},
-    {"i:liiiiiipiipiipiiii", Call32, 18, 0x2480},
-    {"i:liiiiiippipi", Call33, 12, 0x580},
-    {"i:liiiiiippipii", Call34, 13, 0x580},
-    {"i:liiiiiippipipi", Call35, 14, 0x1580},
-    {"i:liiiiipipi", Call36, 10, 0x140},
-    {"i:liiiiippiilpiilppiiliii", Call37, 23, 0x188c0},
-    {"i:liiiiippiipiippii", Call38, 17, 0x64c0},
-    {"i:liiiiippiipiippiiii", Call39, 19, 0x64c0},
-    {"i:liiiiippiipiippiiiii", Call40, 20, 0x64c0},
-    {"i:liiiiippilpilppili", Call41, 18, 0x64c0},
-    {"i:liiiiippipippi", Call42, 14, 0x1ac0},
-    {"i:liiiiippipippii", Call43, 15, 0x1ac0},
-    {"i:liiiillpplpl", Call44, 12, 0x580},
-    {"i:liiiillpplpll", Call45, 13, 0x580},
-    {"i:liiiillpplplpl", Call46, 14, 0x1580},
-    {"i:liiiipipi", Call47, 9, 0xa0},
-    {"i:liiiipipippi", Call48, 12, 0x6a0},
-    {"i:liiiippi", Call49, 8, 0x60},
-    {"i:liiiippiippii", Call50, 13, 0x660},
-    {"i:liiiippipippi", Call51, 13, 0xd60},
-    {"i:liiiippippi", Call52, 11, 0x360},
-    {"i:liiiippippipi", Call53, 13, 0xb60},
-    {"i:liiillplpl", Call54, 10, 0x140},
-    {"i:liiilplpl", Call55, 9, 0xa0},
-    {"i:liiilppl", Call56, 8, 0x60},
-    {"i:liiipipipi", Call57, 10, 0x150},
-    {"i:liiipippipi", Call58, 11, 0x2d0},
-    {"i:liiippilpilppili", Call59, 16, 0x1930},
-    {"i:liiippipippi", Call60, 12, 0x6b0},
-    {"i:liiippipippii", Call61, 13, 0x6b0},
-    {"i:liil", Call62, 4, 0x0},
-    {"i:liilllppillpillppilllii", Call63, 23, 0x188c0},
-    {"i:liilllppilpilppil", Call64, 17, 0x64c0},
-    {"i:liilllppilpilppilii", Call65, 19, 0x64c0},
-    {"i:liilllppilpilppillii", Call66, 20, 0x64c0},
-    {"i:liilllppllpllpplll", Call67, 18, 0x64c0},
-    {"i:liilllpplplppl", Call68, 14, 0x1ac0},
-    {"i:liilllpplplppll", Call69, 15, 0x1ac0},
-    {"i:liillppilppil", Call70, 13, 0x660},
-    {"i:liillpplplppl", Call71, 13, 0xd60},
-    {"i:liillpplppl", Call72, 11, 0x360},
-    {"i:liillpplpplpl", Call73, 13, 0xb60},
-    {"i:liipip", Call74, 6, 0x28},
-    {"i:liipippi", Call75, 8, 0x68},
-    {"i:liippi", Call76, 6, 0x18},
-    {"i:liippip", Call77, 7, 0x58},
-    {"i:liippipi", Call78, 8, 0x58},
-    {"i:liippipip", Call79, 9, 0x158},
-    {"i:liippipipi", Call80, 10, 0x158},
-    {"i:liippipippi", Call81, 11, 0x358},
-    {"i:liipppippi", Call82, 10, 0x1b8},
-    {"i:lil", Call83, 3, 0x0},
-    {"i:lill", Call84, 4, 0x0},
-    {"i:lillllpplplppl", Call85, 14, 0x1ac0},
-    {"i:lillplplpl", Call86, 10, 0x150},
-    {"i:lillppllpllpplll", Call87, 16, 0x1930},
-    {"i:lillpplplppl", Call88, 12, 0x6b0},
-    {"i:lillpplplppll", Call89, 13, 0x6b0},
-    {"i:lilpplp", Call90, 7, 0x58},
-    {"i:lilpplpl", Call91, 8, 0x58},
-    {"i:lilpplplp", Call92, 9, 0x158},
-    {"i:lilpplplpl", Call93, 10, 0x158},
-    {"i:lilpplplppl", Call94, 11, 0x358},
-    {"i:lilppplppl", Call95, 10, 0x1b8},
-    {"i:lip", Call96, 3, 0x4},
-    {"i:lipi", Call97, 4, 0x4},
-    {"i:lipiip", Call98, 6, 0x24},
-    {"i:lipiipii", Call99, 8, 0x24},
-    {"i:lipiipiipii", Call100, 11, 0x124},
-    {"i:lipiipiippii", Call101, 12, 0x324},
-    {"i:lipip", Call102, 5, 0x14},
-    {"i:lipipi", Call103, 6, 0x14},
-    {"i:lipipiii", Call104, 8, 0x14},
-    {"i:lipipiipiii", Call105, 11, 0x94},
-    {"i:lipipip", Call106, 7, 0x54},
-    {"i:lipipipi", Call107, 8, 0x54},
-    {"i:lipipipp", Call108, 8, 0xd4},
-    {"i:lipipp", Call109, 6, 0x34},
-    {"i:lipippi", Call110, 7, 0x34},
-    {"i:lipippipi", Call111, 9, 0xb4},
-    {"i:liplpipp", Call112, 8, 0xd4},
-    {"i:lippi", Call113, 5, 0xc},
-    {"i:lippipi", Call114, 7, 0x2c},
-    {"i:ll", Call115, 2, 0x0},
-    {"i:llCll", Call116, 5, 0x0},
-    {"i:llClll", Call117, 6, 0x0},
-    {"i:llSll", Call118, 5, 0x0},
-    {"i:llSlll", Call119, 6, 0x0},
-    {"i:lli", Call120, 3, 0x0},
-    {"i:llii", Call121, 4, 0x0},
-    {"i:llill", Call122, 5, 0x0},
-    {"i:llilll", Call123, 6, 0x0},
-    {"i:lli{CUmemLocation_st}", Call124, 4, 0x8},
-    {"i:lll", Call125, 3, 0x0},
-    {"i:llli", Call126, 4, 0x0},
-    {"i:llll", Call127, 4, 0x0},
-    {"i:lllll", Call128, 5, 0x0},
-    {"i:llllll", Call129, 6, 0x0},
-    {"i:llllllli", Call130, 8, 0x0},
-    {"i:lllllllli", Call131, 9, 0x0},
-    {"i:lllpli", Call132, 6, 0x8},
-    {"i:lllplil", Call133, 7, 0x8},
-    {"i:lllpllli", Call134, 8, 0x8},
-    {"i:lllplllil", Call135, 9, 0x8},
-    {"i:lllplpl", Call136, 7, 0x28},
-    {"i:lllplpll", Call137, 8, 0x28},
-    {"i:lllpplplpl", Call138, 10, 0x158},
-    {"i:llp", Call139, 3, 0x4},
-    {"i:llpi", Call140, 4, 0x4},
-    {"i:llpilp", Call141, 6, 0x24},
-    {"i:llpilpii", Call142, 8, 0x24},
-    {"i:llpilpil", Call143, 8, 0x24},
-    {"i:llpilpilpii", Call144, 11, 0x124},
-    {"i:llpilpilppii", Call145, 12, 0x324},
-    {"i:llpipili", Call146, 8, 0x14},
-    {"i:llpipilpili", Call147, 11, 0x94},
-    {"i:llpl", Call148, 4, 0x4},
-    {"i:llpll", Call149, 5, 0x4},
-    {"i:llplp", Call150, 5, 0x14},
-    {"i:llplpl", Call151, 6, 0x14},
-    {"i:llplpll", Call152, 7, 0x14},
-    {"i:llplplp", Call153, 7, 0x54},
-    {"i:llplplpp", Call154, 8, 0xd4},
-    {"i:llpp", Call155, 4, 0xc},
-    {"i:llppl", Call156, 5, 0xc},
-    {"i:llppli", Call157, 6, 0xc},
-    {"i:llpplli", Call158, 7, 0xc},
-    {"i:llpplpl", Call159, 7, 0x2c},
-    {"i:ll{CUmemLocation_st}il", Call160, 5, 0x4},
-    {"i:lp", Call161, 2, 0x2},
-    {"i:lpi", Call162, 3, 0x2},
-    {"i:lpipipipipii", Call163, 12, 0x2aa},
-    {"i:lpl", Call164, 3, 0x2},
-    {"i:lpli", Call165, 4, 0x2},
-    {"i:lpll", Call166, 4, 0x2},
-    {"i:lpp", Call167, 3, 0x6},
-    {"i:lppippii", Call168, 8, 0x36},
-    {"i:lppli", Call169, 5, 0x6},
-    {"i:lpplli", Call170, 6, 0x6},
-    {"i:lppp", Call171, 4, 0xe},
-    {"i:lpppl", Call172, 5, 0xe},
-    {"i:lpppp", Call173, 5, 0x1e},
-    {"i:lppppp", Call174, 6, 0x3e},
-    {"i:lpppppp", Call175, 7, 0x7e},
-    {"i:lpppppppippipppipipi", Call176, 20, 0x576fe},
-    {"i:lpppppppippipppiplpi", Call177, 20, 0x576fe},
-    {"i:lpppppppppppppip", Call178, 16, 0xbffe},
-    {"i:lppppppppppppplp", Call179, 16, 0xbffe},
-    {"i:p", Call180, 1, 0x1},
-    {"i:pi", Call181, 2, 0x1},
-    {"i:pii", Call182, 3, 0x1},
-    {"i:piii", Call183, 4, 0x1},
-    {"i:piipppiiiipiiiii", Call184, 16, 0x439},
-    {"i:piipppppiiii", Call185, 12, 0xf9},
-    {"i:piipppppiipiiii", Call186, 15, 0x4f9},
-    {"i:pil", Call187, 3, 0x1},
-    {"i:pili", Call188, 4, 0x1},
-    {"i:pill", Call189, 4, 0x1},
-    {"i:pipil", Call190, 5, 0x5},
-    {"i:pipill", Call191, 6, 0x5},
-    {"i:pl", Call192, 2, 0x1},
-    {"i:pli", Call193, 3, 0x1},
-    {"i:plii", Call194, 4, 0x1},
-    {"i:plil", Call195, 4, 0x1},
-    {"i:plili", Call196, 5, 0x1},
-    {"i:plill", Call197, 5, 0x1},
-    {"i:plilll", Call198, 6, 0x1},
-    {"i:plipl", Call199, 5, 0x9},
-    {"i:pli{cudaMemLocation}", Call200, 4, 0x9},
-    {"i:pll", Call201, 3, 0x1},
-    {"i:pllii", Call202, 5, 0x1},
-    {"i:pllil", Call203, 5, 0x1},
-    {"i:plll", Call204, 4, 0x1},
-    {"i:pllll", Call205, 5, 0x1},
-    {"i:plllli", Call206, 6, 0x1},
-    {"i:pllllil", Call207, 7, 0x1},
-    {"i:plllllli", Call208, 8, 0x1},
-    {"i:pllllllil", Call209, 9, 0x1},
-    {"i:plp", Call210, 3, 0x5},
-    {"i:plpl", Call211, 4, 0x5},
-    {"i:plpll", Call212, 5, 0x5},
-    {"i:plpllli", Call213, 7, 0x5},
-    {"i:plplllil", Call214, 8, 0x5},
-    {"i:plplp", Call215, 5, 0x15},
-    {"i:plplpl", Call216, 6, 0x15},
-    {"i:plplppli", Call217, 8, 0x35},
-    {"i:plplpplli", Call218, 9, 0x35},
-    {"i:plpp", Call219, 4, 0xd},
-    {"i:plpplp", Call220, 6, 0x2d},
-    {"i:pl{cudaMemLocation}il", Call221, 5, 0x5},
-    {"i:pp", Call222, 2, 0x3},
-    {"i:ppi", Call223, 3, 0x3},
-    {"i:ppii", Call224, 4, 0x3},
-    {"i:ppiii", Call225, 5, 0x3},
-    {"i:ppil", Call226, 4, 0x3},
-    {"i:ppili", Call227, 5, 0x3},
-    {"i:ppilp", Call228, 5, 0x13},
-    {"i:ppipp", Call229, 5, 0x1b},
-    {"i:ppl", Call230, 3, 0x3},
-    {"i:ppli", Call231, 4, 0x3},
-    {"i:pplii", Call232, 5, 0x3},
-    {"i:pplil", Call233, 5, 0x3},
-    {"i:ppll", Call234, 4, 0x3},
-    {"i:pplli", Call235, 5, 0x3},
-    {"i:ppllil", Call236, 6, 0x3},
-    {"i:pplll", Call237, 5, 0x3},
-    {"i:ppllli", Call238, 6, 0x3},
-    {"i:pplllii", Call239, 7, 0x3},
-    {"i:pplp", Call240, 4, 0xb},
-    {"i:pplpplll", Call241, 8, 0x1b},
-    {"i:ppp", Call242, 3, 0x7},
-    {"i:pppi", Call243, 4, 0x7},
-    {"i:pppipp", Call244, 6, 0x37},
-    {"i:pppl", Call245, 4, 0x7},
-    {"i:ppplll", Call246, 6, 0x7},
-    {"i:ppplpl", Call247, 6, 0x17},
-    {"i:ppplppll", Call248, 8, 0x37},
-    {"i:pppp", Call249, 4, 0xf},
-    {"i:ppppii", Call250, 6, 0xf},
-    {"i:ppppippi", Call251, 8, 0x6f},
-    {"i:pp{cudaExtent}i", Call252, 4, 0x7},
-    {"i:pp{cudaExtent}ii", Call253, 5, 0x7},
-    {"i:p{CUipcEventHandle_st}", Call254, 2, 0x3},
-    {"i:p{CUipcMemHandle_st}i", Call255, 3, 0x3},
-    {"i:p{cudaExtent}", Call256, 2, 0x3},
-    {"i:p{cudaIpcEventHandle_st}", Call257, 2, 0x3},
-    {"i:p{cudaIpcMemHandle_st}i", Call258, 3, 0x3},
-    {"i:p{dim3}{dim3}pll", Call259, 6, 0xf},
-    {"i:{cudaPitchedPtr}i{cudaExtent}", Call260, 3, 0x5},
-    {"i:{cudaPitchedPtr}i{cudaExtent}l", Call261, 4, 0x5},
-    {"l:", Call262, 0, 0x0},
-    {"p:i", Call263, 1, 0x0},
-    {"v:pi", Call264, 2, 0x1},
-    {"{cudaChannelFormatDesc}:iiiii", Call265, 5, 0x0},
+    {"i:C", Call1, 1, 0x0},
+    {"i:dp", Call2, 2, 0x2},
+    {"i:i", Call3, 1, 0x0},
+    {"i:iC", Call4, 2, 0x0},
+    {"i:ii", Call5, 2, 0x0},
+    {"i:iii", Call6, 3, 0x0},
+    {"i:iiiiip", Call7, 6, 0x20},
+    {"i:iiiill", Call8, 6, 0x0},
+    {"i:iiiip", Call9, 5, 0x10},
+    {"i:iiip", Call10, 4, 0x8},
+    {"i:iiipipi", Call11, 7, 0x28},
+    {"i:iiipipil", Call12, 8, 0x28},
+    {"i:iil", Call13, 3, 0x0},
+    {"i:iili", Call14, 4, 0x0},
+    {"i:iip", Call15, 3, 0x4},
+    {"i:iipipi", Call16, 6, 0x14},
+    {"i:iipipil", Call17, 7, 0x14},
+    {"i:iipp", Call18, 4, 0xc},
+    {"i:iippiipiiiip", Call19, 12, 0x84c},
+    {"i:iippllipllilpi", Call20, 14, 0x108c},
+    {"i:iippllpllilp", Call21, 12, 0x84c},
+    {"i:il", Call22, 2, 0x0},
+    {"i:ili", Call23, 3, 0x0},
+    {"i:ilii", Call24, 4, 0x0},
+    {"i:ilpp", Call25, 4, 0xc},
+    {"i:ip", Call26, 2, 0x2},
+    {"i:ipi", Call27, 3, 0x2},
+    {"i:ipip", Call28, 4, 0xa},
+    {"i:ipl", Call29, 3, 0x2},
+    {"i:ipll", Call30, 4, 0x2},
+    {"i:ipp", Call31, 3, 0x6},
+    {"i:ippi", Call32, 4, 0x6},
+    {"i:ippiipiiiip", Call33, 11, 0x426},
+    {"i:ippl", Call34, 4, 0x6},
+    {"i:ipplip", Call35, 6, 0x26},
+    {"i:ippp", Call36, 4, 0xe},
+    {"i:l", Call37, 1, 0x0},
+    {"i:lCl", Call38, 3, 0x0},
+    {"i:lCll", Call39, 4, 0x0},
+    {"i:lSl", Call40, 3, 0x0},
+    {"i:lSll", Call41, 4, 0x0},
+    {"i:lcciipippipipipp", Call42, 16, 0xd5a0},
+    {"i:ld", Call43, 2, 0x0},
+    {"i:lf", Call44, 2, 0x0},
+    {"i:lff", Call45, 3, 0x0},
+    {"i:li", Call46, 2, 0x0},
+    {"i:lif", Call47, 3, 0x0},
+    {"i:lii", Call48, 3, 0x0},
+    {"i:liii", Call49, 4, 0x0},
+    {"i:liiiiiiilp", Call50, 10, 0x200},
+    {"i:liiiiiiilpp", Call51, 11, 0x600},
+    {"i:liiiiiiip", Call52, 9, 0x100},
+    {"i:liiiiiiiplpppipippi", Call53, 19, 0x35d00},
+    {"i:liiiiiiipp", Call54, 10, 0x300},
+    {"i:liiiiiilpppilip", Call55, 15, 0x4700},
+    {"i:liiiiiilpppilp", Call56, 14, 0x2700},
+    {"i:liiiiiipiipiipiiii", Call57, 18, 0x2480},
+    {"i:liiiiiiplpppilpipiip", Call58, 20, 0x94e80},
+    {"i:liiiiiiplpppppippp", Call59, 18, 0x3be80},
+    {"i:liiiiiippipi", Call60, 12, 0x580},
+    {"i:liiiiiippipii", Call61, 13, 0x580},
+    {"i:liiiiiippipipi", Call62, 14, 0x1580},
+    {"i:liiiiipipi", Call63, 10, 0x140},
+    {"i:liiiiipipiddiippp", Call64, 17, 0x1c140},
+    {"i:liiiiipipiddiipppip", Call65, 19, 0x5c140},
+    {"i:liiiiipipiffiippp", Call66, 17, 0x1c140},
+    {"i:liiiiipipiffiipppip", Call67, 19, 0x5c140},
+    {"i:liiiiipippip", Call68, 12, 0xb40},
+    {"i:liiiiipippipip", Call69, 14, 0x2b40},
+    {"i:liiiiiplpppippp", Call70, 15, 0x7740},
+    {"i:liiiiippiilpiilppiiliii", Call71, 23, 0x188c0},
+    {"i:liiiiippiipiippii", Call72, 17, 0x64c0},
+    {"i:liiiiippiipiippiiii", Call73, 19, 0x64c0},
+    {"i:liiiiippiipiippiiiii", Call74, 20, 0x64c0},
+    {"i:liiiiippilpilppili", Call75, 18, 0x64c0},
+    {"i:liiiiippipippi", Call76, 14, 0x1ac0},
+    {"i:liiiiippipippii", Call77, 15, 0x1ac0},
+    {"i:liiiillpplpl", Call78, 12, 0x580},
+    {"i:liiiillpplpll", Call79, 13, 0x580},
+    {"i:liiiillpplplpl", Call80, 14, 0x1580},
+    {"i:liiiilppiilpiipp", Call81, 16, 0xc8c0},
+    {"i:liiiilpppiiiip", Call82, 14, 0x21c0},
+    {"i:liiiilpppiilpppiip", Call83, 18, 0x271c0},
+    {"i:liiiilpppilip", Call84, 13, 0x11c0},
+    {"i:liiiilpppilp", Call85, 12, 0x9c0},
+    {"i:liiiip", Call86, 6, 0x20},
+    {"i:liiiipiddiippp", Call87, 14, 0x3820},
+    {"i:liiiipiddiipppip", Call88, 16, 0xb820},
+    {"i:liiiipiffiippp", Call89, 14, 0x3820},
+    {"i:liiiipiffiipppip", Call90, 16, 0xb820},
+    {"i:liiiipilplpilpilpi", Call91, 18, 0x12520},
+    {"i:liiiipilplpilpilpippi", Call92, 21, 0xd2520},
+    {"i:liiiipipi", Call93, 9, 0xa0},
+    {"i:liiiipipipp", Call94, 11, 0x6a0},
+    {"i:liiiipipippi", Call95, 12, 0x6a0},
+    {"i:liiiipipippip", Call96, 13, 0x16a0},
+    {"i:liiiipipippipl", Call97, 14, 0x16a0},
+    {"i:liiiipipippl", Call98, 12, 0x6a0},
+    {"i:liiiipipp", Call99, 9, 0x1a0},
+    {"i:liiiipippip", Call100, 11, 0x5a0},
+    {"i:liiiipippipipipl", Call101, 16, 0x55a0},
+    {"i:liiiipippipipl", Call102, 14, 0x15a0},
+    {"i:liiiiplpppilppip", Call103, 16, 0xb3a0},
+    {"i:liiiippi", Call104, 8, 0x60},
+    {"i:liiiippiippii", Call105, 13, 0x660},
+    {"i:liiiippipippi", Call106, 13, 0xd60},
+    {"i:liiiippippi", Call107, 11, 0x360},
+    {"i:liiiippippipi", Call108, 13, 0xb60},
+    {"i:liiillplpl", Call109, 10, 0x140},
+    {"i:liiilpipp", Call110, 9, 0x1a0},
+    {"i:liiilplpl", Call111, 9, 0xa0},
+    {"i:liiilppilpp", Call112, 11, 0x660},
+    {"i:liiilppl", Call113, 8, 0x60},
+    {"i:liiilpplpiipp", Call114, 13, 0x1960},
+    {"i:liiilpppflpplp", Call115, 14, 0x2ce0},
+    {"i:liiilpppflppplp", Call116, 15, 0x5ce0},
+    {"i:liiilpppiilppp", Call117, 14, 0x38e0},
+    {"i:liiilpppiip", Call118, 11, 0x4e0},
+    {"i:liiilpppilip", Call119, 12, 0x8e0},
+    {"i:liiilpppilp", Call120, 11, 0x4e0},
+    {"i:liiilpppilppp", Call121, 13, 0x1ce0},
+    {"i:liiilppplp", Call122, 10, 0x2e0},
+    {"i:liiilppplpppiip", Call123, 15, 0x4ee0},
+    {"i:liiilpppp", Call124, 9, 0x1e0},
+    {"i:liiilpppplppp", Call125, 13, 0x1de0},
+    {"i:liiilpppplpppp", Call126, 14, 0x3de0},
+    {"i:liiip", Call127, 5, 0x10},
+    {"i:liiipipip", Call128, 9, 0x150},
+    {"i:liiipipipi", Call129, 10, 0x150},
+    {"i:liiipipipiplpp", Call130, 14, 0x3550},
+    {"i:liiipipipipp", Call131, 12, 0xd50},
+    {"i:liiipipp", Call132, 8, 0xd0},
+    {"i:liiipippip", Call133, 10, 0x2d0},
+    {"i:liiipippipi", Call134, 11, 0x2d0},
+    {"i:liiipippipipipli", Call135, 16, 0x2ad0},
+    {"i:liiipippipipli", Call136, 14, 0xad0},
+    {"i:liiipippipl", Call137, 11, 0x2d0},
+    {"i:liiipippipli", Call138, 12, 0x2d0},
+    {"i:liiipippl", Call139, 9, 0xd0},
+    {"i:liiipippli", Call140, 10, 0xd0},
+    {"i:liiippiippppip", Call141, 14, 0x2f30},
+    {"i:liiippilpilppili", Call142, 16, 0x1930},
+    {"i:liiippipippi", Call143, 12, 0x6b0},
+    {"i:liiippipippii", Call144, 13, 0x6b0},
+    {"i:liiippp", Call145, 7, 0x70},
+    {"i:liiipppiip", Call146, 10, 0x270},
+    {"i:liiipppiipppiip", Call147, 15, 0x4e70},
+    {"i:liiippplp", Call148, 9, 0x170},
+    {"i:liiipppp", Call149, 8, 0xf0},
+    {"i:liiippppppiiiip", Call150, 15, 0x43f0},
+    {"i:liil", Call151, 4, 0x0},
+    {"i:liiliplplplp", Call152, 12, 0xaa0},
+    {"i:liiliplpp", Call153, 9, 0x1a0},
+    {"i:liilipplipplppp", Call154, 15, 0x7660},
+    {"i:liilllilpp", Call155, 10, 0x300},
+    {"i:liilllilpppppp", Call156, 14, 0x3f00},
+    {"i:liilllppillpillppilllii", Call157, 23, 0x188c0},
+    {"i:liilllppilpilppil", Call158, 17, 0x64c0},
+    {"i:liilllppilpilppilii", Call159, 19, 0x64c0},
+    {"i:liilllppilpilppillii", Call160, 20, 0x64c0},
+    {"i:liilllppllpllpplll", Call161, 18, 0x64c0},
+    {"i:liilllpplplppl", Call162, 14, 0x1ac0},
+    {"i:liilllpplplppll", Call163, 15, 0x1ac0},
+    {"i:liillppilppil", Call164, 13, 0x660},
+    {"i:liillpplplppl", Call165, 13, 0xd60},
+    {"i:liillpplppl", Call166, 11, 0x360},
+    {"i:liillpplpplpl", Call167, 13, 0xb60},
+    {"i:liilpppippppd", Call168, 13, 0xf70},
+    {"i:liilpppippppf", Call169, 13, 0xf70},
+    {"i:liilpppipppp{double2}", Call170, 13, 0x1f70},
+    {"i:liilpppipppp{float2}", Call171, 13, 0x1f70},
+    {"i:liilppplip", Call172, 10, 0x270},
+    {"i:liilppplp", Call173, 9, 0x170},
+    {"i:liilpppppppl", Call174, 12, 0x7f0},
+    {"i:liip", Call175, 4, 0x8},
+    {"i:liipi", Call176, 5, 0x8},
+    {"i:liipiflpplp", Call177, 11, 0x588},
+    {"i:liipiflppplp", Call178, 12, 0xb88},
+    {"i:liipip", Call179, 6, 0x28},
+    {"i:liipipi", Call180, 7, 0x28},
+    {"i:liipipip", Call181, 8, 0xa8},
+    {"i:liipiplppp", Call182, 10, 0x3a8},
+    {"i:liipiplpppp", Call183, 11, 0x7a8},
+    {"i:liipipp", Call184, 7, 0x68},
+    {"i:liipippi", Call185, 8, 0x68},
+    {"i:liipippip", Call186, 9, 0x168},
+    {"i:liipippipiplpp", Call187, 14, 0x3568},
+    {"i:liipippipipp", Call188, 12, 0xd68},
+    {"i:liipippp", Call189, 8, 0xe8},
+    {"i:liipipppp", Call190, 9, 0x1e8},
+    {"i:liipippppip", Call191, 11, 0x5e8},
+    {"i:liipipppppip", Call192, 12, 0xbe8},
+    {"i:liiplipppplippplpppp", Call193, 20, 0xf73c8},
+    {"i:liipllliil", Call194, 10, 0x8},
+    {"i:liipllliilp", Call195, 11, 0x408},
+    {"i:liipllpliil", Call196, 11, 0x48},
+    {"i:liipllpliilfppp", Call197, 15, 0x7048},
+    {"i:liipllpliilpp", Call198, 13, 0x1848},
+    {"i:liipllpliip", Call199, 11, 0x448},
+    {"i:liipp", Call200, 5, 0x18},
+    {"i:liippi", Call201, 6, 0x18},
+    {"i:liippip", Call202, 7, 0x58},
+    {"i:liippipi", Call203, 8, 0x58},
+    {"i:liippipip", Call204, 9, 0x158},
+    {"i:liippipipi", Call205, 10, 0x158},
+    {"i:liippipippi", Call206, 11, 0x358},
+    {"i:liipppippi", Call207, 10, 0x1b8},
+    {"i:liippppip", Call208, 9, 0x178},
+    {"i:liippppppip", Call209, 11, 0x5f8},
+    {"i:lil", Call210, 3, 0x0},
+    {"i:lill", Call211, 4, 0x0},
+    {"i:lilliplpiplplplp", Call212, 16, 0xaaa0},
+    {"i:lilliplpiplpp", Call213, 13, 0x1aa0},
+    {"i:lilll", Call214, 5, 0x0},
+    {"i:lillll", Call215, 6, 0x0},
+    {"i:lilllll", Call216, 7, 0x0},
+    {"i:lillllpplplppl", Call217, 14, 0x1ac0},
+    {"i:lillpip", Call218, 7, 0x50},
+    {"i:lillplplpl", Call219, 10, 0x150},
+    {"i:lillppllpllpplll", Call220, 16, 0x1930},
+    {"i:lillpplplppl", Call221, 12, 0x6b0},
+    {"i:lillpplplppll", Call222, 13, 0x6b0},
+    {"i:lilpplp", Call223, 7, 0x58},
+    {"i:lilpplpl", Call224, 8, 0x58},
+    {"i:lilpplplp", Call225, 9, 0x158},
+    {"i:lilpplplpl", Call226, 10, 0x158},
+    {"i:lilpplplppl", Call227, 11, 0x358},
+    {"i:lilppp", Call228, 6, 0x38},
+    {"i:lilppplppl", Call229, 10, 0x1b8},
+    {"i:lilppppd", Call230, 8, 0x78},
+    {"i:lilppppf", Call231, 8, 0x78},
+    {"i:lilpppp{double2}", Call232, 8, 0xf8},
+    {"i:lilpppp{float2}", Call233, 8, 0xf8},
+    {"i:lip", Call234, 3, 0x4},
+    {"i:lipi", Call235, 4, 0x4},
+    {"i:lipiiipi", Call236, 8, 0x44},
+    {"i:lipiip", Call237, 6, 0x24},
+    {"i:lipiipii", Call238, 8, 0x24},
+    {"i:lipiipiipii", Call239, 11, 0x124},
+    {"i:lipiipiippii", Call240, 12, 0x324},
+    {"i:lipip", Call241, 5, 0x14},
+    {"i:lipipi", Call242, 6, 0x14},
+    {"i:lipipiii", Call243, 8, 0x14},
+    {"i:lipipiipiii", Call244, 11, 0x94},
+    {"i:lipipip", Call245, 7, 0x54},
+    {"i:lipipipi", Call246, 8, 0x54},
+    {"i:lipipipp", Call247, 8, 0xd4},
+    {"i:lipipp", Call248, 6, 0x34},
+    {"i:lipippi", Call249, 7, 0x34},
+    {"i:lipippipi", Call250, 9, 0xb4},
+    {"i:lipl", Call251, 4, 0x4},
+    {"i:lipllliil", Call252, 9, 0x4},
+    {"i:lipllliilp", Call253, 10, 0x204},
+    {"i:lipllpliip", Call254, 10, 0x224},
+    {"i:liplp", Call255, 5, 0x14},
+    {"i:liplpipp", Call256, 8, 0xd4},
+    {"i:lipp", Call257, 4, 0xc},
+    {"i:lippi", Call258, 5, 0xc},
+    {"i:lippipi", Call259, 7, 0x2c},
+    {"i:lippp", Call260, 5, 0x1c},
+    {"i:lippppiip", Call261, 9, 0x13c},
+    {"i:ll", Call262, 2, 0x0},
+    {"i:llCll", Call263, 5, 0x0},
+    {"i:llClll", Call264, 6, 0x0},
+    {"i:llCp", Call265, 4, 0x8},
+    {"i:llSll", Call266, 5, 0x0},
+    {"i:llSlll", Call267, 6, 0x0},
+    {"i:llcclliplipiplipliplplp", Call268, 23, 0x549480},
+    {"i:llcclliplipipliplipp", Call269, 20, 0xc9480},
+    {"i:llccllllliplipiplipliplplp", Call270, 26, 0x2a4a400},
+    {"i:llccllllliplipipliplipp", Call271, 23, 0x64a400},
+    {"i:lli", Call272, 3, 0x0},
+    {"i:llii", Call273, 4, 0x0},
+    {"i:lliiiilipliplppllpipiplplp", Call274, 26, 0x2aa6900},
+    {"i:lliiilipliplipiplplp", Call275, 20, 0xaa480},
+    {"i:lliiilipliplipipp", Call276, 17, 0x1a480},
+    {"i:lliiilipliplppllpipipp", Call277, 22, 0x353480},
+    {"i:lliiiliplppllpipiplplp", Call278, 22, 0x2aa680},
+    {"i:lliiiliplppllpipipp", Call279, 19, 0x6a680},
+    {"i:lliiip", Call280, 6, 0x20},
+    {"i:lliiliplipiplipliplplp", Call281, 22, 0x2a4a40},
+    {"i:lliiliplipipliplipp", Call282, 19, 0x64a40},
+    {"i:lliiliplipiplplp", Call283, 16, 0xaa40},
+    {"i:lliiliplipiplplpl", Call284, 17, 0xaa40},
+    {"i:lliiliplipipp", Call285, 13, 0x1a40},
+    {"i:lliiliplipippl", Call286, 14, 0x1a40},
+    {"i:lliilliplipiplipliplplpp", Call287, 24, 0xd49480},
+    {"i:lliilliplipipliplipp", Call288, 20, 0xc9480},
+    {"i:lliilliplipipliplpl", Call289, 19, 0x29480},
+    {"i:lliilliplipiplipp", Call290, 17, 0x19480},
+    {"i:lliip", Call291, 5, 0x10},
+    {"i:llilipliplplp", Call292, 13, 0x1520},
+    {"i:lliliplipp", Call293, 10, 0x320},
+    {"i:llill", Call294, 5, 0x0},
+    {"i:llillipliplp", Call295, 12, 0xa40},
+    {"i:llilliplpiplp", Call296, 13, 0x1540},
+    {"i:llilll", Call297, 6, 0x0},
+    {"i:llip", Call298, 4, 0x8},
+    {"i:llipp", Call299, 5, 0x18},
+    {"i:lli{CUmemLocation_st}", Call300, 4, 0x8},
+    {"i:lll", Call301, 3, 0x0},
+    {"i:llli", Call302, 4, 0x0},
+    {"i:llliiipipipiplpp", Call303, 16, 0xd540},
+    {"i:llliipipipiplpp", Call304, 15, 0x6aa0},
+    {"i:lllip", Call305, 5, 0x10},
+    {"i:llll", Call306, 4, 0x0},
+    {"i:lllliplipiplplp", Call307, 15, 0x5520},
+    {"i:lllliplipipp", Call308, 12, 0xd20},
+    {"i:lllliplipp", Call309, 10, 0x320},
+    {"i:lllliplpiplplp", Call310, 14, 0x2aa0},
+    {"i:lllll", Call311, 5, 0x0},
+    {"i:llllll", Call312, 6, 0x0},
+    {"i:llllllli", Call313, 8, 0x0},
+    {"i:lllllllli", Call314, 9, 0x0},
+    {"i:lllpl", Call315, 5, 0x8},
+    {"i:lllpli", Call316, 6, 0x8},
+    {"i:lllplil", Call317, 7, 0x8},
+    {"i:lllpllli", Call318, 8, 0x8},
+    {"i:lllplllil", Call319, 9, 0x8},
+    {"i:lllplpl", Call320, 7, 0x28},
+    {"i:lllplpll", Call321, 8, 0x28},
+    {"i:lllpplplpl", Call322, 10, 0x158},
+    {"i:llp", Call323, 3, 0x4},
+    {"i:llpi", Call324, 4, 0x4},
+    {"i:llpilp", Call325, 6, 0x24},
+    {"i:llpilpii", Call326, 8, 0x24},
+    {"i:llpilpil", Call327, 8, 0x24},
+    {"i:llpilpilpii", Call328, 11, 0x124},
+    {"i:llpilpilppii", Call329, 12, 0x324},
+    {"i:llpipili", Call330, 8, 0x14},
+    {"i:llpipilpili", Call331, 11, 0x94},
+    {"i:llpl", Call332, 4, 0x4},
+    {"i:llpll", Call333, 5, 0x4},
+    {"i:llplp", Call334, 5, 0x14},
+    {"i:llplpl", Call335, 6, 0x14},
+    {"i:llplpll", Call336, 7, 0x14},
+    {"i:llplplp", Call337, 7, 0x54},
+    {"i:llplplpp", Call338, 8, 0xd4},
+    {"i:llpp", Call339, 4, 0xc},
+    {"i:llppl", Call340, 5, 0xc},
+    {"i:llppli", Call341, 6, 0xc},
+    {"i:llpplli", Call342, 7, 0xc},
+    {"i:llpplpl", Call343, 7, 0x2c},
+    {"i:llppp", Call344, 5, 0x1c},
+    {"i:ll{CUmemLocation_st}il", Call345, 5, 0x4},
+    {"i:lp", Call346, 2, 0x2},
+    {"i:lpi", Call347, 3, 0x2},
+    {"i:lpiillliiplplplp", Call348, 16, 0xaa02},
+    {"i:lpiipi", Call349, 6, 0x12},
+    {"i:lpipipipipii", Call350, 12, 0x2aa},
+    {"i:lpippi", Call351, 6, 0x1a},
+    {"i:lpl", Call352, 3, 0x2},
+    {"i:lpld", Call353, 4, 0x2},
+    {"i:lpldd", Call354, 5, 0x2},
+    {"i:lpldi", Call355, 5, 0x2},
+    {"i:lplff", Call356, 5, 0x2},
+    {"i:lpli", Call357, 4, 0x2},
+    {"i:lpll", Call358, 4, 0x2},
+    {"i:lplp", Call359, 4, 0xa},
+    {"i:lplpi", Call360, 5, 0xa},
+    {"i:lplpl", Call361, 5, 0xa},
+    {"i:lpp", Call362, 3, 0x6},
+    {"i:lppippii", Call363, 8, 0x36},
+    {"i:lppl", Call364, 4, 0x6},
+    {"i:lppli", Call365, 5, 0x6},
+    {"i:lppll", Call366, 5, 0x6},
+    {"i:lpplli", Call367, 6, 0x6},
+    {"i:lppp", Call368, 4, 0xe},
+    {"i:lpppl", Call369, 5, 0xe},
+    {"i:lpppp", Call370, 5, 0x1e},
+    {"i:lppppp", Call371, 6, 0x3e},
+    {"i:lpppppp", Call372, 7, 0x7e},
+    {"i:lppppppipp", Call373, 10, 0x37e},
+    {"i:lppppppp", Call374, 8, 0xfe},
+    {"i:lpppppppippipppipipi", Call375, 20, 0x576fe},
+    {"i:lpppppppippipppiplpi", Call376, 20, 0x576fe},
+    {"i:lppppppppp", Call377, 10, 0x3fe},
+    {"i:lpppppppppl", Call378, 11, 0x3fe},
+    {"i:lpppppppppp", Call379, 11, 0x7fe},
+    {"i:lpppppppppppppip", Call380, 16, 0xbffe},
+    {"i:lpppppppppppppll", Call381, 16, 0x3ffe},
+    {"i:lppppppppppppplp", Call382, 16, 0xbffe},
+    {"i:p", Call383, 1, 0x1},
+    {"i:pi", Call384, 2, 0x1},
+    {"i:pii", Call385, 3, 0x1},
+    {"i:piii", Call386, 4, 0x1},
+    {"i:piiii", Call387, 5, 0x1},
+    {"i:piiipp", Call388, 6, 0x31},
+    {"i:piippp", Call389, 6, 0x39},
+    {"i:piipppiiiipiiiii", Call390, 16, 0x439},
+    {"i:piipppppiiii", Call391, 12, 0xf9},
+    {"i:piipppppiipiiii", Call392, 15, 0x4f9},
+    {"i:pil", Call393, 3, 0x1},
+    {"i:pili", Call394, 4, 0x1},
+    {"i:pill", Call395, 4, 0x1},
+    {"i:pilll", Call396, 5, 0x1},
+    {"i:pip", Call397, 3, 0x5},
+    {"i:pipil", Call398, 5, 0x5},
+    {"i:pipill", Call399, 6, 0x5},
+    {"i:pipl", Call400, 4, 0x5},
+    {"i:piplp", Call401, 5, 0x15},
+    {"i:pippiipiiii", Call402, 11, 0x4d},
+    {"i:pippip", Call403, 6, 0x2d},
+    {"i:pi{ncclUniqueId}i", Call404, 4, 0x5},
+    {"i:pi{ncclUniqueId}ip", Call405, 5, 0x15},
+    {"i:pl", Call406, 2, 0x1},
+    {"i:pli", Call407, 3, 0x1},
+    {"i:plii", Call408, 4, 0x1},
+    {"i:pliill", Call409, 6, 0x1},
+    {"i:pliilliiill", Call410, 11, 0x1},
+    {"i:pliippp", Call411, 7, 0x71},
+    {"i:plil", Call412, 4, 0x1},
+    {"i:plili", Call413, 5, 0x1},
+    {"i:plill", Call414, 5, 0x1},
+    {"i:plilll", Call415, 6, 0x1},
+    {"i:plipl", Call416, 5, 0x9},
+    {"i:pli{cudaMemLocation}", Call417, 4, 0x9},
+    {"i:pll", Call418, 3, 0x1},
+    {"i:pllii", Call419, 5, 0x1},
+    {"i:pllil", Call420, 5, 0x1},
+    {"i:plll", Call421, 4, 0x1},
+    {"i:pllll", Call422, 5, 0x1},
+    {"i:plllli", Call423, 6, 0x1},
+    {"i:pllllil", Call424, 7, 0x1},
+    {"i:plllllli", Call425, 8, 0x1},
+    {"i:pllllllil", Call426, 9, 0x1},
+    {"i:plllllpppiiii", Call427, 13, 0x1c1},
+    {"i:plllllpppiiiii", Call428, 14, 0x1c1},
+    {"i:pllllppiii", Call429, 10, 0x61},
+    {"i:plllpii", Call430, 7, 0x11},
+    {"i:plllpppiii", Call431, 10, 0x71},
+    {"i:plllpppiiii", Call432, 11, 0x71},
+    {"i:pllppiii", Call433, 8, 0x19},
+    {"i:plp", Call434, 3, 0x5},
+    {"i:plpi", Call435, 4, 0x5},
+    {"i:plpl", Call436, 4, 0x5},
+    {"i:plpll", Call437, 5, 0x5},
+    {"i:plpllli", Call438, 7, 0x5},
+    {"i:plplllil", Call439, 8, 0x5},
+    {"i:plplp", Call440, 5, 0x15},
+    {"i:plplpl", Call441, 6, 0x15},
+    {"i:plplppli", Call442, 8, 0x35},
+    {"i:plplpplli", Call443, 9, 0x35},
+    {"i:plpp", Call444, 4, 0xd},
+    {"i:plpplp", Call445, 6, 0x2d},
+    {"i:pl{cudaMemLocation}il", Call446, 5, 0x5},
+    {"i:pp", Call447, 2, 0x3},
+    {"i:ppi", Call448, 3, 0x3},
+    {"i:ppii", Call449, 4, 0x3},
+    {"i:ppiii", Call450, 5, 0x3},
+    {"i:ppiil", Call451, 5, 0x3},
+    {"i:ppil", Call452, 4, 0x3},
+    {"i:ppili", Call453, 5, 0x3},
+    {"i:ppilp", Call454, 5, 0x13},
+    {"i:ppipp", Call455, 5, 0x1b},
+    {"i:ppl", Call456, 3, 0x3},
+    {"i:ppli", Call457, 4, 0x3},
+    {"i:pplii", Call458, 5, 0x3},
+    {"i:ppliiill", Call459, 8, 0x3},
+    {"i:ppliill", Call460, 7, 0x3},
+    {"i:pplil", Call461, 5, 0x3},
+    {"i:pplill", Call462, 6, 0x3},
+    {"i:ppll", Call463, 4, 0x3},
+    {"i:pplli", Call464, 5, 0x3},
+    {"i:ppllil", Call465, 6, 0x3},
+    {"i:pplll", Call466, 5, 0x3},
+    {"i:ppllli", Call467, 6, 0x3},
+    {"i:pplllii", Call468, 7, 0x3},
+    {"i:pplp", Call469, 4, 0xb},
+    {"i:pplpl", Call470, 5, 0xb},
+    {"i:pplpplll", Call471, 8, 0x1b},
+    {"i:ppp", Call472, 3, 0x7},
+    {"i:pppi", Call473, 4, 0x7},
+    {"i:pppipp", Call474, 6, 0x37},
+    {"i:pppl", Call475, 4, 0x7},
+    {"i:ppplll", Call476, 6, 0x7},
+    {"i:ppplpl", Call477, 6, 0x17},
+    {"i:ppplppll", Call478, 8, 0x37},
+    {"i:pppp", Call479, 4, 0xf},
+    {"i:ppppii", Call480, 6, 0xf},
+    {"i:ppppippi", Call481, 8, 0x6f},
+    {"i:pp{cudaExtent}i", Call482, 4, 0x7},
+    {"i:pp{cudaExtent}ii", Call483, 5, 0x7},
+    {"i:p{CUipcEventHandle_st}", Call484, 2, 0x3},
+    {"i:p{CUipcMemHandle_st}i", Call485, 3, 0x3},
+    {"i:p{cudaExtent}", Call486, 2, 0x3},
+    {"i:p{cudaIpcEventHandle_st}", Call487, 2, 0x3},
+    {"i:p{cudaIpcMemHandle_st}i", Call488, 3, 0x3},
+    {"i:p{dim3}{dim3}pll", Call489, 6, 0xf},
+    {"i:{cudaPitchedPtr}i{cudaExtent}", Call490, 3, 0x5},
+    {"i:{cudaPitchedPtr}i{cudaExtent}l", Call491, 4, 0x5},
+    {"l:", Call492, 0, 0x0},
+    {"l:lp", Call493, 2, 0x2},
+    {"l:p", Call494, 1, 0x1},
+    {"p:i", Call495, 1, 0x0},
+    {"p:l", Call496, 1, 0x0},
+    {"v:", Call497, 0, 0x0},
+    {"v:ip", Call498, 2, 0x2},
+    {"v:l", Call499, 1, 0x0},
+    {"v:lip", Call500, 3, 0x4},
+    {"v:ll", Call501, 2, 0x0},
+    {"v:lp", Call502, 2, 0x2},
+    {"v:p", Call503, 1, 0x1},
+    {"v:pi", Call504, 2, 0x1},
+    {"{cudaChannelFormatDesc}:iiiii", Call505, 5, 0x0},
 };
-const size_t kSignatureCount = 266;
+const size_t kSignatureCount = 506;
 
 }  // namespace cuda_sys

@@ -9,6 +9,7 @@ const words = new BigUint64Array(frame);
 
 export const voidResult = (): void => {};
 export const i32Result = (): number => integers[0];
+export const u32Result = (): number => integers[0] >>> 0;
 export const u64Result = (): bigint => words[0];
 export const textResult = (): string => (words[0] === 0n ? "" : addon().readString(words[0]));
 

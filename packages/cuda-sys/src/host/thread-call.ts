@@ -1,7 +1,7 @@
 import { addon } from "../addon.js";
 import { afterFunctionPointer } from "../call/arguments.js";
 import { frame, resultBytes, valueAt } from "../call/frame.js";
-import type { LibraryName } from "../generated/libraries.js";
+import { type LibraryName, loadings } from "../generated/libraries.js";
 import { isAvailable, loadedLibrary } from "../load/library.js";
 import { copyElements } from "../memory/pointer.js";
 import type { TypedArray } from "../memory/typed-arrays.js";
@@ -33,13 +33,13 @@ function capture(bindings: Bindings, index: number, args: unknown[]): [DataView,
 /** The addresses of cuCtxGetCurrent and cuCtxSetCurrent, or zeros where there can be no context. */
 function contextCalls(library: LibraryName): [bigint, bigint] {
   // The runtime and its libraries load the driver themselves.
-  const driver = library === "nvrtc" || isAvailable("driver") ? loadedLibrary("driver") : undefined;
+  const driver = loadings[library].hostOnly || isAvailable("driver") ? loadedLibrary("driver") : undefined;
   if (!driver || isDisabled(["cuCtxGetCurrent", "cuCtxSetCurrent"])) return [0n, 0n];
   return [addon().findSymbol(driver.handle, "cuCtxGetCurrent"), addon().findSymbol(driver.handle, "cuCtxSetCurrent")];
 }
 
 /** The compiler recurses as deeply as its input is nested. glibc reuses the smaller stack, which starts a call sooner. */
-const stackBytes = (library: LibraryName) => (library === "nvrtc" ? 512 << 20 : 32 << 20);
+const stackBytes = (library: LibraryName) => (library === "nvrtc" || library === "nvjitlink" ? 512 << 20 : 32 << 20);
 
 /** Copies a call's arguments for native code. `finish` takes the arena that comes back, and gives the result. */
 function prepare<F extends BindingFunction>(fn: F, args: Parameters<F>) {

@@ -1,16 +1,41 @@
-/** How to find and check one library. `#` in a file name stands for the major version. */
+/** A library as it ships for one major version of CUDA. */
+export interface Edition {
+  cuda: number;
+  /** The library's own major version, which need not be CUDA's. */
+  major: number;
+  /** Its first minor version, where the major one is older than this edition. */
+  fromMinor?: number;
+  /** What to ask pip for. */
+  pip?: string;
+}
+
+/** How to find and check one library. */
 export interface Loading {
   title: string;
-  /** The major versions with the ABI that was described, newest first. */
-  majors: number[];
+  /** The editions with the ABI that was described, newest first. */
+  editions: Edition[];
   /** Set if later majors keep that ABI too. */
   backwardCompatible?: true;
-  linux: string;
-  windows: string;
-  /** `packed` fills one int with 13000, `pair` fills two, `property` is asked for 0 (major) and 1 (minor). */
-  version: { symbol: string; style: "packed" | "pair" | "property" };
+  /** Its file names, best first. `#` stands for an edition's `major`, and `*` for any version. */
+  linux: string[];
+  windows: string[];
+  /** The function that tells its version, and how: see `askVersion`. */
+  version: { symbol: string; style: "packed" | "pair" | "property" | "nccl" | "cupti" | "none" };
+  /**
+   * Absent if its versions are CUDA's. With `own` they are not, and a function's `since` is a release of CUDA. With
+   * `separate` it is released apart from CUDA, and `since` is a version of its own.
+   */
+  numbering?: "own" | "separate";
   /** The start of the names of files beside the library that it opens by name. */
   companion?: string;
-  /** Its conda package, what to ask pip for by major version, and its folder in the wheels for CUDA 12. The driver has none. */
-  packages?: { conda: string; pip: Record<number, string>; wheelFolder: string };
+  /** Set if it never uses a device. */
+  hostOnly?: true;
+  /** Absent for what comes with the driver. */
+  packages?: {
+    conda: string;
+    /** Its folder in the wheels that do not share one. */
+    wheelFolder: string;
+    /** Its folder in a toolkit, where that is not the usual one. */
+    toolkitFolder?: string;
+  };
 }

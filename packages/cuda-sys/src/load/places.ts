@@ -58,11 +58,16 @@ export function searchFolders({ packages }: Loading, machine: Machine): string[]
 
   const set = (...values: (string | undefined)[]) => values.filter((value): value is string => !!value);
   const listed = (value = "") => value.split(delimiter).filter((folder) => isAbsolute(folder));
-  const toolkits = (prefixes: string[]) => prefixes.flatMap((prefix) => libraryFolders(machine, prefix));
+  const installations = (prefixes: string[]) => prefixes.flatMap((prefix) => libraryFolders(machine, prefix));
+  const toolkits = (prefixes: string[]) =>
+    prefixes.flatMap((prefix) => [
+      ...libraryFolders(machine, prefix),
+      ...set(packages.toolkitFolder).map((folder) => join(prefix, folder)),
+    ]);
   const sites = (prefixes: string[]) => prefixes.flatMap((prefix) => sitePackages(machine, prefix));
   const wheelName = new RegExp(`^(cu\\d+|${packages.wheelFolder})$`);
   const wheels = (folders: string[]) =>
-    toolkits(folders.flatMap((s) => matching(machine, join(s, "nvidia"), wheelName)));
+    installations(folders.flatMap((s) => matching(machine, join(s, "nvidia"), wheelName)));
 
   const defaults = windows
     ? matching(machine, join(env.ProgramFiles ?? "C:\\Program Files", "NVIDIA GPU Computing Toolkit/CUDA"), /^v\d/)

@@ -235,3 +235,22 @@ export function structCodec<T extends Struct>(type: StructClass<T>): Codec {
     },
   };
 }
+
+/** A fixed array of structs: a live view. Writing fewer elements zeroes the rest, as in a C initializer. */
+export function structArrayCodec<T extends Struct>(type: StructClass<T>, length: number): Codec {
+  const Element = type as unknown as Constructor;
+  const size = length * type.sizeof;
+  const part = (memory: Memory, offset: number) => Memory.bytesOf(memory).subarray(offset, offset + size);
+  return {
+    read: (memory, offset) => new ArrayOfStructs(Element, type.sizeof, part(memory, offset)),
+    write(memory, offset, value, owner, name) {
+      if (!Array.isArray(value) && !(Memory.is(value) && value instanceof ArrayOfStructs)) {
+        throw new TypeError(expected(`an array of ${Element.name}`, value, owner, name));
+      }
+      const count = value.length;
+      if (count > length) throw new RangeError(`${owner}: \`${name}\` holds ${length} elements, but got ${count}.`);
+      const elements = Array.from({ length }, (_, index) => (index < count ? value.at(index) : {}));
+      copyStruct(part(memory, offset), Memory.bytesOf(type.array(elements)));
+    },
+  };
+}

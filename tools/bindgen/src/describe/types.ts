@@ -1,9 +1,16 @@
 import { parseType, scalars } from "../c-type.js";
 import type { EnumDeclaration, Member, RecordDeclaration, TypeDeclaration } from "../description.js";
+import { Unmappable } from "../problems.js";
 import type { SyntaxNode } from "./clang.js";
 
 /** Asks for the value of a C expression, which arrives once all have been asked for. */
-export type Measure = (expression: string, store: (value: number) => void) => void;
+export type Measure = (expression: string, store: (value: bigint) => void) => void;
+
+interface Omissions {
+  opaque: string[];
+  /** Asked of a type's name, or of `Type.field`. */
+  isSkipped(name: string): boolean;
+}
 
 const isRecord = (node: SyntaxNode) => node.kind === "RecordDecl" || node.kind === "CXXRecordDecl";
 const isDefinition = (node: SyntaxNode) => node.kind === "EnumDecl" || (isRecord(node) && node.completeDefinition);
@@ -18,11 +25,15 @@ export class TypeCollector {
   readonly declarations: TypeDeclaration[] = [];
   readonly #seen = new Set<string>();
   readonly #nodes = new Map<string, SyntaxNode>();
+  /** The ids of the untagged types that a typedef names. */
+  readonly #named = new Set<string>();
   readonly #untagged = new Map<string, SyntaxNode>();
-  readonly #measure: Measure;
+  readonly #omissions: Omissions;
+  readonly #measure: (expression: string, store: (value: number) => void) => void;
 
-  constructor(nodes: SyntaxNode[], measure: Measure) {
-    this.#measure = measure;
+  constructor(nodes: SyntaxNode[], measure: Measure, omissions: Omissions) {
+    this.#omissions = omissions;
+    this.#measure = (expression, store) => measure(expression, (value) => store(Number(value)));
     const index = (node: SyntaxNode): void => {
       if (!isDefinition(node)) return;
       if (node.name) this.#nodes.set(node.name, node);
@@ -38,6 +49,20 @@ export class TypeCollector {
     return this.#nodes.has(name);
   }
 
+  /** Whether a node is an enum that neither a tag nor a typedef names, so that its members are plain constants. */
+  isBareEnum(node: SyntaxNode): boolean {
+    return node.kind === "EnumDecl" && !node.name && !this.#named.has(node.id);
+  }
+
+  /** The struct that a name stands for. */
+  record(name: string): RecordDeclaration {
+    this.#require(name);
+    const type = this.declarations.find((each) => each.name === name);
+    if (type?.kind === "typedef") return this.record(type.type);
+    if (type?.kind !== "struct") throw new Unmappable(`${name} is not a struct`);
+    return type;
+  }
+
   /** Describes a declaration of the library's own, if it declares a type. */
   add(node: SyntaxNode): void {
     if (node.name && (node.kind === "TypedefDecl" || isDefinition(node))) this.#require(node.name);
@@ -48,7 +73,11 @@ export class TypeCollector {
     const text = clangType.replace(/\b(struct|union|enum) /g, "");
     const callback = /^(.*?) ?\(\*\)\((.*)\)$/.exec(text);
     if (!callback) {
-      this.#require(parseType(text).base);
+      const { base, pointers } = parseType(text);
+      if (/^(unsigned )?long$/.test(base) && pointers.length === 0) {
+        throw new Unmappable(`${owner} is of the type "${base}", whose size differs between Linux and Windows`);
+      }
+      this.#require(base);
       return text;
     }
     const types = callback[2] === "void" || callback[2] === "" ? [] : callback[2].split(", ");
@@ -63,9 +92,10 @@ export class TypeCollector {
 
   #require(name: string): void {
     if (name === "void" || scalars.has(name) || this.#seen.has(name)) return;
-    if (/\b(long|_Bool|bool)\b/.test(name)) throw new Error(`Cannot map the C type "${name}".`);
+    if (/\b(long|_Bool|bool|wchar_t)\b/.test(name)) throw new Unmappable(`it uses the type "${name}"`);
+    if (this.#omissions.isSkipped(name)) throw new Unmappable(`it uses ${name}, which is skipped`);
     this.#seen.add(name);
-    const node = this.#nodes.get(name);
+    const node = this.#omissions.opaque.includes(name) ? undefined : this.#nodes.get(name);
     if (!node) this.declarations.push({ kind: "opaque", name });
     else if (node.kind === "TypedefDecl") this.#typedef(node, name);
     else this.#define(node, name, `${node.tagUsed ?? "enum"} ${name}`);
@@ -75,6 +105,7 @@ export class TypeCollector {
     const direct = !/[*[]/.test(typeText(node)) && /^(struct|union|enum) /.test(typeText(node));
     const untagged = direct ? this.#untagged.get(referencedId(node) ?? "") : undefined;
     if (untagged) {
+      this.#named.add(untagged.id);
       this.#define(untagged, name, name);
       return;
     }
@@ -110,7 +141,8 @@ export class TypeCollector {
       if (isDefinition(child)) nested = child;
       if (child.kind !== "FieldDecl") continue;
       const { name } = child;
-      if (child.isBitfield) throw new Error(`Cannot map the bit field ${record.name}.${name}.`);
+      if (this.#omissions.isSkipped(`${record.name}.${name}`)) continue;
+      if (child.isBitfield) throw new Unmappable(`${record.name}.${name} is a bit field`);
       if (!name) {
         members.push({ anonymous: nested.tagUsed as "struct" | "union", fields: this.#members(nested, record) });
         continue;
@@ -118,8 +150,10 @@ export class TypeCollector {
       const field = { name, type: `${record.name.replace(/_(st|union)$/, "")}_${name}`, offset: 0 };
       const spelling = `__typeof__(((${record.spelling} *)0)->${name})`;
       if (/\((unnamed|anonymous)/.test(typeText(child))) {
-        if (!typeText(child).endsWith(")")) throw new Error(`Cannot map the type of ${record.name}.${name}.`);
-        this.#define(nested, field.type, spelling);
+        const [, dimensions] = /\)((?:\[\d+\])*)$/.exec(typeText(child)) ?? [];
+        if (dimensions === undefined) throw new Unmappable(`${record.name}.${name} points to a type without a name`);
+        this.#define(nested, field.type, spelling.replace(/\)$/, `${dimensions.replace(/\d+/g, "0")})`));
+        field.type += dimensions;
       } else if (nested !== node && typeText(child) === `${nested.tagUsed} ${nested.name}`) {
         // C++ scopes a nested tag, so the field's type is the only spelling that both languages know.
         field.type = nested.name as string;

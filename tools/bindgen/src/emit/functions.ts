@@ -1,8 +1,12 @@
 import { declare } from "../c-type.js";
 import type { CFunction } from "../description.js";
+import { oldestVersion } from "../library.js";
 import { cannotMap, isText, type Model, type Resolved } from "../model.js";
+import type { Problems } from "../problems.js";
 import type { SignatureTable } from "./signatures.js";
 import { inputType, outputType, type Targets } from "./values.js";
+
+const formatVersion = (version: number) => `${Math.floor(version / 1000)}.${(version % 1000) / 10}`;
 
 const reservedWords = /^(function|in|var|let|new|delete|default|class|export|import|interface|package|this|with)$/;
 
@@ -16,24 +20,30 @@ function outBits(model: Model, type: Resolved, name: string): number | undefined
 }
 
 /** The TypeScript type of a result, and the function that reads it from the frame. */
-function result(type: Resolved, name: string): [type: string, reader: string] {
+function result(type: Resolved): [type: string, reader: string] {
   if (type.kind === "void") return ["void", "$.voidResult"];
   if (isText(type)) return ["string", "$.textResult"];
   if (type.kind === "record") return [type.name, `(() => $.structResult(${type.name}))`];
-  if (type.kind === "scalar" && (type.code === "i32" || type.code === "u64"))
-    return [type.name, `$.${type.code}Result`];
-  return type.kind === "handle" || type.kind === "pointer" ? [outputType(type), "$.u64Result"] : cannotMap(type, name);
+  if (type.kind === "scalar" && /^(i32|u32|u64)$/.test(type.code)) return [type.name, `$.${type.code}Result`];
+  return type.kind === "handle" || type.kind === "pointer"
+    ? [outputType(type), "$.u64Result"]
+    : cannotMap(type, "its result");
 }
 
 function documentation(model: Model, entry: CFunction): string {
   const { name, symbol, returns, parameters, since, deprecated } = entry;
-  const oldest = Math.min(...model.library.loading.majors);
+  const { title, editions, numbering } = model.library.loading;
+  const product = numbering === "separate" ? title : "CUDA";
+  const oldest =
+    numbering === "separate"
+      ? `${editions[0].major}.${editions[0].fromMinor}`
+      : formatVersion(oldestVersion(model.library));
   const lines = [
     "```c",
     `${declare(returns, name)}(${parameters.map((p) => declare(p.type, p.name)).join(", ") || "void"});`,
     "```",
     ...(symbol === name ? [] : [`Calls \`${symbol}\`.`]),
-    since ? `@since CUDA ${Math.floor(since / 1000)}.${(since % 1000) / 10}` : `@since CUDA ${oldest} or earlier`,
+    `@since ${product} ${since ? formatVersion(since) : `${oldest} or earlier`}`,
     ...(deprecated ? ["@deprecated"] : []),
   ];
   return `/**\n${lines.map((line) => ` * ${line}\n`).join("")} */`;
@@ -63,10 +73,10 @@ function wrapper(model: Model, targets: Targets, entry: CFunction, index: number
       views.push(`$${slot}`);
       if (bits) after.push(`$.copyBack${bits}(${slot}, $${slot});`);
     } else {
-      cannotMap(type, `${entry.name}'s ${name}`);
+      cannotMap(type, name);
     }
   }
-  const [type, reader] = result(model.resolve(entry.returns), entry.name);
+  const [type, reader] = result(model.resolve(entry.returns));
   const call = `($calls[${index}] ?? $bindings.bind(${index}))(${views.join(", ")});`;
   const body = [...first, ...before, call, ...after, `return ${reader}();`];
   return [
@@ -79,17 +89,23 @@ function wrapper(model: Model, targets: Targets, entry: CFunction, index: number
 }
 
 /** The library's functions, and the table by which they bind. */
-export function emitFunctions(model: Model, targets: Targets, signatures: SignatureTable): string[] {
+export function emitFunctions(
+  model: Model,
+  targets: Targets,
+  signatures: SignatureTable,
+  problems: Problems,
+): string[] {
   const { functions, library } = model.description;
-  const rows = functions.map((entry) => {
+  const row = (entry: CFunction): string => {
     const { name, symbol, since = 0, aliases = [] } = entry;
-    const reader = result(model.resolve(entry.returns), name)[1];
+    const reader = result(model.resolve(entry.returns))[1];
     const others = aliases.filter((alias) => alias !== symbol).map((alias) => `, "${alias}"`);
     return `  [${name}, "${symbol}", "${signatures.add(model, entry, name)}", ${since}, ${reader}${others.join("")}],\n`;
-  });
+  };
+  const rows = functions.flatMap((entry) => problems.attempt(entry.name, () => row(entry)));
   return [
     `const $bindings = new $.Bindings("${library}", ${rows.length}, () => [\n${rows.join("")}]);`,
     "const $calls = $bindings.calls;",
-    ...functions.map((entry, index) => wrapper(model, targets, entry, index)),
+    ...functions.flatMap((entry, index) => problems.attempt(entry.name, () => wrapper(model, targets, entry, index))),
   ];
 }

@@ -1,5 +1,6 @@
-import { fieldsOf, type RecordDeclaration, type Signature } from "../description.js";
+import type { Member, RecordDeclaration, Signature } from "../description.js";
 import { cannotMap, type Model, type Resolved } from "../model.js";
+import { Unmappable } from "../problems.js";
 import { banner } from "./banner.js";
 
 // Integers of 32 and 64 bits are passed alike whatever their sign. Narrower ones are extended by the caller.
@@ -36,7 +37,7 @@ export class SignatureTable {
 
   /** Returns the signature's name, by which the addon finds it. */
   add(model: Model, signature: Signature, where: string): string {
-    if (signature.parameters.length > maxArguments) throw new Error(`Cannot map ${where}: too many parameters.`);
+    if (signature.parameters.length > maxArguments) throw new Unmappable(`it has more than ${maxArguments} parameters`);
     const returns = this.#type(model, model.resolve(signature.returns), where);
     const parameters = signature.parameters.map(({ type }) => this.#type(model, model.resolve(type), where));
     const letter = (type: string) => letters[type] ?? `{${type}}`;
@@ -55,14 +56,15 @@ export class SignatureTable {
 
   #struct(model: Model, record: RecordDeclaration): string {
     const { kind, name, size, alignment } = record;
-    if (record.fields.some((member) => "anonymous" in member)) throw new Error(`Cannot pass ${name} by value.`);
-    const fields = fieldsOf(record.fields).map((field) => {
+    const member = (field: Member): string => {
+      if ("anonymous" in field) return `  ${field.anonymous} {\n${field.fields.map(member).join("")}  };\n`;
       const type = model.resolve(field.type);
       const element = this.#type(model, type.kind === "array" ? type.of : type, name);
       return `  ${element} ${field.name}${type.kind === "array" ? `[${type.length}]` : ""};\n`;
-    });
+    };
+    const fields = record.fields.map(member);
     const check = `static_assert(sizeof(${name}) == ${size} && alignof(${name}) == ${alignment});`;
-    this.#structs.set(name, `${kind} ${name} {\n${fields.join("")}};\n${check}\n`);
+    this.#structs.set(name, `${kind} alignas(${alignment}) ${name} {\n${fields.join("")}};\n${check}\n`);
     return name;
   }
 

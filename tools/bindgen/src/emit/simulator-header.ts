@@ -74,7 +74,7 @@ export function simulatorHeader(description: Description, status: string, others
     ...description.types.map(defineOnce),
     "",
     ...description.constants.map(({ name, type, value }) => {
-      return `#define ${name} ${type === "int" && value >= 0 ? value : `((${type})${value})`}`;
+      return `#define ${name} ${type === "int" && Number(value) >= 0 ? value : `((${type})${value})`}`;
     }),
     '\nextern "C" {',
     ...description.functions.map((entry) => `CUDA_SIM_EXPORT ${prototype(entry.symbol, entry)};`),

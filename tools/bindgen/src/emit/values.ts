@@ -21,7 +21,7 @@ export function typedArrayOf(element: Resolved): string {
 /** The type of a value that comes out of C. */
 export function outputType(type: Resolved): string {
   if (type.kind === "void") return "void";
-  if (type.kind === "array") return typedArrayOf(type.of);
+  if (type.kind === "array") return type.of.kind === "record" ? `StructArray<${type.of.name}>` : typedArrayOf(type.of);
   return type.kind === "scalar" || type.kind === "handle" || type.kind === "record" ? type.name : "bigint";
 }
 
@@ -37,6 +37,11 @@ export function inputType(model: Model, type: Resolved, name: string): string {
     case "callback":
       return `Callback<${type.name}> | bigint | null`;
     case "array": {
+      if (type.of.kind === "record") {
+        const { name } = type.of;
+        return `readonly (${name} | FieldsOf<${name}>)[] | StructArray<${name}>`;
+      }
+      if (type.of.kind === "pointer") return "ArrayLike<bigint | null>";
       const text = type.of.kind === "scalar" && type.of.character ? " | string" : "";
       return `ArrayLike<${inputType(model, type.of, name)}>${text}`;
     }
