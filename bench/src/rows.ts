@@ -1,4 +1,5 @@
 // What is measured, by whom, and how often.
+import { libraryNames } from "cuda-sys";
 import { type PeerName, PYTHON_PEERS } from "./results.js";
 
 export interface Row {
@@ -95,6 +96,12 @@ export function benchmarkRows(quick: boolean): Row[] {
       { few: ["ours", "launchAmongFew"], many: ["ours", "launchAmongMany"] },
     ),
     row("import", [], { rounds: 5 }, { driver: ["fresh", "cuda-sys/driver"], memory: ["fresh", "cuda-memory"] }),
+    row(
+      "importLibrary",
+      [],
+      { rounds: 5, warmUps: 0 },
+      Object.fromEntries(libraryNames.map((name) => [name, ["fresh", `cuda-sys/${name}`]])),
+    ),
   ];
   return shortened(rows, quick);
 }

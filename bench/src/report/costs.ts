@@ -3,6 +3,14 @@ import { median, type Results, type RowResult, worstDetail } from "../results.js
 import { copySizes } from "../rows.js";
 import { percent, size, table, time } from "./format.js";
 
+/** The entry point of cuda-sys whose import takes longest. */
+export function slowestImport({ rows: { importLibrary } }: Results): { nanoseconds: number; text: string } {
+  const times = Object.keys(importLibrary?.series ?? {}).map((name) => ({ name, value: median(importLibrary, name) }));
+  const nanoseconds = times.length > 0 ? Math.max(...times.map(({ value }) => value)) : Number.NaN;
+  const slowest = times.find(({ value }) => value === nanoseconds);
+  return { nanoseconds, text: slowest ? `${time(nanoseconds)} (\`cuda-sys/${slowest.name}\`)` : time(nanoseconds) };
+}
+
 /** The threads that the first large copies added, for each number of cores that was measured. */
 export function threadsAdded({ rows: { staging }, machine }: Results): { cores: number; added: number }[] {
   return Object.entries({ oneCore: 1, fourCores: 4, ours: machine.cores })
@@ -34,6 +42,7 @@ export function costTable(results: Results): string {
       ["Staging memory", size(median(rows.staging, "ours"))],
       ["Threads added by copying", threads.join(", ")],
       ["Importing `cuda-sys/driver`", time(median(rows.import, "driver"))],
+      ["Importing the slowest of cuda-sys's entry points", slowestImport(results).text],
       ["Importing `cuda-memory`", time(median(rows.import, "memory"))],
     ],
   );

@@ -2,7 +2,7 @@
 import { median, PEER_NAMES, PYTHON_PEERS, type Results, type RowResult } from "../results.js";
 import { copySizes } from "../rows.js";
 import { sweep } from "./comparisons.js";
-import { delayText, threadsAdded } from "./costs.js";
+import { delayText, slowestImport, threadsAdded } from "./costs.js";
 import { percent, size, time, times } from "./format.js";
 
 export interface Verdict {
@@ -76,6 +76,7 @@ export function verdicts(results: Results): Verdict[] {
   const [cold, warm] = [median(rows.compile, "cold"), median(rows.compile, "warm")];
   const staging = median(rows.staging, "ours");
   const [driver, memory] = [median(rows.import, "driver"), median(rows.import, "memory")];
+  const slowest = slowestImport(results);
   return [
     faster("Raw call", rows.call, 3, "bindings"),
     nearC("Checked launch", rows.launch, 1.1),
@@ -114,6 +115,13 @@ export function verdicts(results: Results): Verdict[] {
     threads(results),
     judge("Importing `cuda-memory`", "at most 35 ms", memory, memory <= 35e6, time(memory)),
     judge("Importing `cuda-sys/driver`", "at most 25 ms", driver, driver <= 25e6, time(driver)),
+    judge(
+      "Importing any entry point of cuda-sys",
+      "at most 40 ms",
+      slowest.nanoseconds,
+      slowest.nanoseconds <= 40e6,
+      slowest.text,
+    ),
   ];
 }
 

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { libraryInfo } from "cuda-sys";
+import { libraryInfo, libraryNames } from "cuda-sys";
 import {
   needsGpu,
   needsSimulator,
@@ -127,12 +127,18 @@ test("a driver of a later major counts its devices and runs kernels", async () =
   expect(Number(stdout)).toBe(report.devices.length);
 });
 
-test("a driver for CUDA 12 is told to get NVRTC 12, and to update before getting cuBLAS 13", async () => {
-  const env = { CUDA_SYS_DRIVER: driverClaiming(12040), CUDA_SYS_NVRTC: absent, CUDA_SYS_CUBLAS: absent };
+test("a driver for CUDA 12 is told to get NVRTC 12 and cuBLAS 12, and to update before getting the runtime", async () => {
+  const env = {
+    CUDA_SYS_DRIVER: driverClaiming(12040),
+    CUDA_SYS_NVRTC: absent,
+    CUDA_SYS_CUBLAS: absent,
+    CUDA_SYS_RUNTIME: absent,
+  };
   const { check, commands } = await doctor({ env });
   expect(commands("nvrtc").join("\n")).toMatch(/cuda-version=12\npip install nvidia-cuda-nvrtc-cu12/);
   expect(check("nvrtc").fixes.at(-1)?.when).toContain("CUDA 12 toolkit");
-  expect(check("cublas").fixes[1].when).toContain("First update the driver");
+  expect(commands("cublas")).toContain('pip install "nvidia-cublas-cu12"');
+  expect(check("runtime").fixes[1].when).toContain("First update the driver");
 });
 
 test("no NVRTC: says how to get it, and tries ready PTX", async () => {
@@ -178,6 +184,47 @@ test("missing optional libraries leave CUDA usable", async () => {
   const { report, check, commands } = await doctor({ env: { CUDA_SYS_RUNTIME: absent, CUDA_SYS_CUBLAS: absent } });
   expect([report.usable, check("runtime").status, check("cublas").status]).toEqual([true, "absent", "absent"]);
   expect(commands("cublas")).toContain("conda install -c conda-forge libcublas cuda-version=13");
+});
+
+/** A cuFFT that tells its version. */
+function stubFft(major: number): string {
+  const file = join(folder, `cufft-${major}.so`);
+  const input = `extern "C" int cufftGetProperty(int which, int* value) { *value = which ? 2 : ${major}; return 0; }`;
+  execFileSync("c++", ["-shared", "-fPIC", "-x", "c++", "-", "-o", file], { input });
+  return file;
+}
+
+test("each library is given by its own version and packages", async () => {
+  const missing = { CUDA_SYS_CURAND: absent, CUDA_SYS_NCCL: absent, CUDA_SYS_NVML: absent };
+  const { report, check, commands } = await doctor({
+    env: { CUDA_SYS_DRIVER: stubDriver(13000, 100), CUDA_SYS_CUFFT: stubFft(12), ...missing },
+  });
+  expect(Object.keys(report.libraries)).toEqual(libraryNames);
+  expect(check("cufft")).toMatchObject({ status: "ok", summary: "cuFFT 12.2, for CUDA 13" });
+  expect(commands("curand").slice(1)).toEqual([
+    "conda install -c conda-forge libcurand cuda-version=13",
+    'pip install "nvidia-curand~=10.4"',
+  ]);
+  expect(check("nccl").fixes.at(-1)?.command).toBe('pip install "nvidia-nccl-cu13"');
+  expect(check("nvml").fixes.slice(1)).toEqual(driverFixes());
+});
+
+test("a library that is newer than the driver is not called usable", async () => {
+  const { check, commands } = await doctor({
+    env: { CUDA_SYS_DRIVER: stubDriver(12040, 100), CUDA_SYS_CUFFT: stubFft(12) },
+  });
+  expect(check("cufft")).toMatchObject({ status: "absent", summary: expect.stringContaining("CUDA 12 cannot run") });
+  expect(commands("cufft")).toContain('pip install "nvidia-cufft-cu12"');
+});
+
+test("beside the simulator, nothing is to be installed for a library that it does not model", async (test) => {
+  needsSimulator(test, "what it does not model");
+  const { check } = await doctor();
+  expect(check("cufft")).toMatchObject({
+    status: "skipped",
+    fixes: [],
+    summary: expect.stringContaining("does not model cuFFT"),
+  });
 });
 
 test("a kernel that cannot run makes CUDA unusable", async () => {

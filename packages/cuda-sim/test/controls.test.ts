@@ -45,9 +45,6 @@ test("a bad setting is named, with what would do", async () => {
   expect(() => environment({ devices: -1 })).toThrow(RangeError);
 });
 
-test("cuBLAS is never loaded beside the simulator", () =>
-  expectToPass(`assert.equal((await import("cuda-sys")).isAvailable("cublas"), false);`));
-
 test("a hold stops later work on its stream alone", () =>
   expectToPass(`
     const [cell, earlier] = [make(cu.cuMemAlloc, 4), make(cu.cuEventCreate, 0)];

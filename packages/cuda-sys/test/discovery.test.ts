@@ -76,10 +76,18 @@ test.for([
   ["nvrtc", 13, /Install the CUDA 13 toolkit.*cuda-version=13`.*`pip install nvidia-cuda-nvrtc~=13\.0`/],
   ["nvrtc", 14, /Install the CUDA 13 toolkit/],
   ["nvrtc", "none", /Install the CUDA 13 toolkit/],
-  ["cublas", 12, /Update the driver, which supports only CUDA 12\.4\. Then install the CUDA 13 toolkit/],
+  ["runtime", 12, /Update the driver, which supports only CUDA 12\.4\. Then install the CUDA 13 toolkit/],
+  ["cublas", 12, /Install the CUDA 12 toolkit.* libcublas cuda-version=12`.*`pip install nvidia-cublas-cu12`/],
+  ["cufft", 13, /Install the CUDA 13 toolkit.* libcufft cuda-version=13`.*`pip install nvidia-cufft~=12\.0`/],
+  ["curand", 13, / libcurand cuda-version=13`.*`pip install nvidia-curand~=10\.4`.*CUDA_SYS_CURAND/],
+  ["cusolver", 12, / libcusolver cuda-version=12`.*`pip install nvidia-cusolver-cu12`/],
+  ["nccl", 13, /found\. Run `conda install -c conda-forge nccl cuda-version=13` or `pip install nvidia-nccl-cu13`/],
+  ["nvml", 13, /Install NVIDIA's driver .*CUDA_SYS_NVML/],
 ] as const)("the advice for a missing %s suits driver %s", async ([library, major, advice]) => {
   // The machine's own copies are hidden: from the loader by damaged files, and from the search by an empty listing.
-  for (const version of [12, 13]) writeFileSync(install(nvrtc[12], `hidden/lib${library}.so.${version}`), "damaged");
+  const { linux, editions } = loadings[library];
+  for (const { major } of editions)
+    writeFileSync(install(nvrtc[12], `hidden/${linux[0].replace("#", `${major}`)}`), "damaged");
   const { stdout } = await runScript(
     `import fs from "node:fs"; import { libraryInfo } from "cuda-sys";
     fs.readdirSync = () => [];
@@ -95,6 +103,77 @@ test.for([
   expect(stdout).toMatch(advice);
 });
 
+const property = (name: string, major: number, minor: number) =>
+  build(
+    `${name}-${major}-${minor}.so`,
+    `${name}GetProperty(int i, int* v) { *v = i ? ${minor} : ${major}; return 0; }`,
+  );
+const coded = (symbol: string, code: number) =>
+  build(`${symbol}-${code}.so`, `${symbol}(int* v) { *v = ${code}; return 0; }`);
+const wheels = "lib/python3.12/site-packages/nvidia";
+
+test.for([
+  ["cufft", `${wheels}/cu13/lib/libcufft.so.12`, () => property("cufft", 12, 0), [12, 0, 13]],
+  ["cufft", `${wheels}/cufft/lib/libcufft.so.11`, () => property("cufft", 11, 2), [11, 2, 12]],
+  ["curand", "lib/libcurand.so.10", () => property("curand", 10, 4), [10, 4, 13]],
+  ["curand", `${wheels}/curand/lib/libcurand.so.10`, () => property("curand", 10, 3), [10, 3, 12]],
+  ["cusolver", "lib64/libcusolver.so.11", () => property("cusolver", 11, 6), [11, 6, 12]],
+  ["cusparse", "lib64/libcusparse.so.12", () => property("cusparse", 12, 5), [12, 5, 12]],
+  ["cublaslt", `${wheels}/cublas/lib/libcublasLt.so.12`, () => property("cublasLt", 12, 9), [12, 9, 12]],
+  ["nccl", `${wheels}/nccl/lib/libnccl.so.2`, () => coded("ncclGetVersion", 22809), [2, 28, null]],
+  ["cupti", "extras/CUPTI/lib64/libcupti.so.13", () => coded("cuptiGetVersion", 130001), [13, 0, 13]],
+  ["cupti", `${wheels}/cuda_cupti/lib/libcupti.so.12`, () => coded("cuptiGetVersion", 26), [12, 8, 12]],
+  ["nvtx", `${wheels}/nvtx/lib/libnvToolsExt.so.1`, () => coded("nvtxDomainCreateA", 0), [3, 0, null]],
+] as const)(
+  "%s is found as %s, with its own version and its CUDA's",
+  async ([library, file, make, [major, minor, cuda]]) => {
+    const prefix = `own/${file.replaceAll("/", "-")}`;
+    const path = install(await make(), `${prefix}/${file}`);
+    expect(await find(library, { CONDA_PREFIX: join(root, prefix) })).toMatchObject({ path, major, minor, cuda });
+  },
+);
+
+test("where two editions share a file name, the one that the driver can run is preferred", async () => {
+  const env = { CUDA_HOME: join(root, "sparse13"), CONDA_PREFIX: join(root, "sparse12") };
+  const newer = install(await property("cusparse", 12, 6), "sparse13/lib/libcusparse.so.12");
+  const older = install(await property("cusparse", 12, 5), "sparse12/lib/libcusparse.so.12");
+  expect((await find("cusparse", env)).path).toBe(newer);
+  expect((await find("cusparse", { ...env, CUDA_SYS_DRIVER: driver[12] })).path).toBe(older);
+  expect((await find("cusparse", { CUDA_HOME: env.CUDA_HOME, CUDA_SYS_DRIVER: driver[12] })).path).toBe(newer);
+});
+
+test.for([
+  ["cufft", () => property("cufft", 10, 9), "10.9, but major version 11 or 12 is needed,"],
+  ["cufft", () => property("cufft", 13, 0), "13.0, but major version 11 or 12 is needed,"],
+  ["curand", () => property("curand", 10, 2), "10.2, but major version 10 is needed (10.3 or later)"],
+  ["nccl", () => coded("ncclGetVersion", 2708), "2.7, but major version 2 is needed (2.18 or later)"],
+  ["cupti", () => coded("cuptiGetVersion", 18), "11.0, but major version 12 or 13 is needed,"],
+] as const)("a %s of another version is refused in its own numbers", async ([library, make, reason]) => {
+  expect((await find(library, { [`CUDA_SYS_${library.toUpperCase()}`]: await make() })).message).toContain(reason);
+});
+
+test.for([
+  [
+    "cufft",
+    "cufftXtSetJITCallback",
+    () => property("cufft", 11, 2),
+    /\(cuFFT 11\.2\) .* with CUDA 12\.9\. Update cuFFT to that of CUDA 12\.9/,
+  ],
+  [
+    "nccl",
+    "ncclAlltoAll",
+    () => coded("ncclGetVersion", 22703),
+    /\(NCCL 2\.27\) .* with NCCL 2\.28\. Update NCCL to 2\.28/,
+  ],
+] as const)("a function that %s lacks names the version to get", async ([library, name, make, advice]) => {
+  const { stderr } = await runScript(
+    `import { ${name} as fn } from "cuda-sys/${library}";
+    fn(${library === "nccl" ? "null, null, 0, 0, null, null" : "0, null, null, 0, 0, null"});`,
+    { env: { CUDA_SYS_DRIVER: driver[13], [`CUDA_SYS_${library.toUpperCase()}`]: await make() } },
+  );
+  expect(stderr).toMatch(advice);
+});
+
 test("a damaged file is passed over", async () => {
   writeFileSync(install(nvrtc[13], "damaged/lib/libnvrtc.so.13"), "not a library");
   const path = install(nvrtc[13], "sound/lib/libnvrtc.so.13");
@@ -104,13 +183,13 @@ test("a damaged file is passed over", async () => {
 test("an override that will not do is an error that says why, and nothing else is tried", async () => {
   const stub = await build("stub.so", "cuDriverGetVersion(int*) { return 34; }");
   const runtime = await build("runtime.so", "cudaRuntimeGetVersion(int* v) { *v = 12090; return 0; }");
-  const cublas = await build("cublas.so", "cublasGetProperty(int which, int* v) { *v = which ? 4 : 12; return 0; }");
+  const cublas = await build("cublas.so", "cublasGetProperty(int which, int* v) { *v = which ? 4 : 11; return 0; }");
   for (const [library, file, reason] of [
     ["driver", join(root, "absent.so"), /No such file/],
     ["driver", nvrtc[13], /has no cuDriverGetVersion/],
     ["driver", stub, /status 34, as it does in a stub/],
     ["runtime", runtime, /version 12\.9, but major version 13 is needed/],
-    ["cublas", cublas, /version 12\.4, but major version 13 is needed/],
+    ["cublas", cublas, /version 11\.4, but major version 12 or 13 is needed/],
   ] as const) {
     const variable = `CUDA_SYS_${library.toUpperCase()}`;
     const error = await find(library, { [variable]: file });
@@ -120,20 +199,27 @@ test("an override that will not do is an error that says why, and nothing else i
 });
 
 test("a missing library's error lists the places, what was wrong in them, and the fix", async () => {
-  const old = install(nvrtc[12], "only12/lib/libcublas.so.12");
+  const old = install(nvrtc[12], "only11/lib/libcublas.so.11");
   // The machine's own copy is hidden: from the loader by a damaged file, and from the search by an empty listing.
-  writeFileSync(install(nvrtc[12], "shadow/libcublas.so.13"), "not a library");
+  for (const major of [12, 13]) writeFileSync(install(nvrtc[12], `shadow/libcublas.so.${major}`), "not a library");
   const { stdout } = await runScript(
     `import fs from "node:fs"; import { isAvailable, libraries } from "cuda-sys"; import { cublasCreate } from "cuda-sys/cublas";
     const { readdirSync } = fs;
     fs.readdirSync = (folder) => (folder.startsWith(${JSON.stringify(root)}) ? readdirSync(folder) : []);
     try { cublasCreate(null); } catch (error) { console.log(isAvailable("cublas"), libraries().cublas, error.message); }`,
-    { env: { CUDA_SYS_CUBLAS: undefined, CUDA_HOME: join(root, "only12"), LD_LIBRARY_PATH: join(root, "shadow") } },
+    {
+      env: {
+        CUDA_SYS_DRIVER: driver[13],
+        CUDA_SYS_CUBLAS: undefined,
+        CUDA_HOME: join(root, "only11"),
+        LD_LIBRARY_PATH: join(root, "shadow"),
+      },
+    },
   );
   expect(stdout).toMatch(/^false null No usable cuBLAS library was found.*pip install nvidia-cublas.*CUDA_SYS_CUBLAS/);
-  expect(stdout).toContain(`${old}: it is version 12, but major version 13 is needed`);
+  expect(stdout).toContain(`${old}: it is version 11, but major version 12 or 13 is needed`);
   expect(stdout).toContain("/usr/local/cuda/lib64: not there");
-  expect(() => isAvailable("cuda" as never)).toThrow(/driver, runtime, nvrtc, cublas/);
+  expect(() => isAvailable("cuda" as never)).toThrow(/driver, runtime, nvrtc, .*cupti/);
 });
 
 test("a Worker reads its own process.env", async () => {

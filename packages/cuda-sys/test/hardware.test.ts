@@ -1,45 +1,105 @@
-import { hasFunction, isAvailable, libraryInfo } from "cuda-sys";
-import * as blas from "cuda-sys/cublas";
-import * as rt from "cuda-sys/runtime";
+// NVIDIA's libraries on a GPU. math-libraries, nccl and profiling have the rest.
+import { hasFunction, isAvailable, type LibraryName, libraryInfo } from "cuda-sys";
+import * as cu from "cuda-sys/driver";
+import { callOnThread, readString } from "cuda-sys/host";
+import * as link from "cuda-sys/nvjitlink";
+import * as nvml from "cuda-sys/nvml";
 import { needsGpu } from "cuda-testing";
 import { expect, test } from "vitest";
 import { described } from "./fixtures/described.js";
+import {
+  allocate,
+  architectureOption,
+  compileSource,
+  download,
+  launch,
+  ok,
+  output,
+  range,
+  useGpu,
+} from "./fixtures/gpu.js";
 
-// cuBLAS has versions of its own: these came with 13.1, in the second update of CUDA 13.0.
-const inLaterCublas = /FixedPointEmulation|EmulationSpecialValues/;
+// These came with cuBLAS 13.1, in the second update of CUDA 13.0.
+const inLaterCublas = /FixedPointEmulation|EmulationSpecialValues|EmulationDesc/;
 
 test.for(described)("$name: every symbol resolves in NVIDIA's library", ({ name, model, exports }, context) => {
   needsGpu(context, "NVIDIA's libraries");
-  context.skip(!isAvailable(name as never), `needs the ${name} library`);
-  const { version } = libraryInfo(name as never);
+  context.skip(!isAvailable(name as LibraryName), `needs the ${name} library`);
+  const { version } = libraryInfo(name as LibraryName);
+  // A library with version numbers of its own is taken to be of the same release as NVRTC.
+  const release = model.library.loading.numbering === "own" ? libraryInfo("nvrtc").version : version;
   const disabled = (process.env.CUDA_SYS_DISABLE ?? "").split(/[\s,]+/);
-  const missing = model.description.functions
-    .filter((entry) => (entry.since ?? 0) <= version && !(inLaterCublas.test(entry.name) && version < 13010))
-    .filter(({ symbol }) => !disabled.includes(symbol) && !disabled.includes(symbol.replace(/_v\d+/, "")))
-    .filter((entry) => !hasFunction(exports[entry.name]));
-  expect(missing.map(({ symbol }) => symbol)).toEqual([]);
+  const expected = model.description.functions
+    .filter((entry) => (entry.since ?? 0) <= release && !(inLaterCublas.test(entry.name) && version < 13010))
+    .filter(({ symbol }) => !disabled.includes(symbol) && !disabled.includes(symbol.replace(/_v\d+/, "")));
+  expect(expected.length).toBeGreaterThan(model.description.functions.length / 2);
+  expect(expected.filter((entry) => !hasFunction(exports[entry.name])).map(({ symbol }) => symbol)).toEqual([]);
 });
 
-test("cublasSgemm multiplies matrices", (context) => {
-  needsGpu(context, "cuBLAS");
-  context.skip(!isAvailable("cublas") || !isAvailable("runtime"), "needs cuBLAS and the runtime of CUDA 13");
-  const out = new BigUint64Array(1);
-  // By columns: A is 2 by 3, B is 3 by 2, and C is 2 by 2.
-  const [a, b, c] = [
-    [1, 4, 2, 5, 3, 6],
-    [7, 9, 11, 8, 10, 12],
-    [1, 2, 3, 4],
-  ].map((values) => {
-    expect(rt.cudaMalloc(out, 4 * values.length)).toBe(0);
-    expect(blas.cublasSetVector(values.length, 4, Float32Array.from(values), 1, out[0], 1)).toBe(0);
-    return out[0];
-  });
-  expect(blas.cublasCreate(out)).toBe(0);
-  const { CUBLAS_OP_N: plain } = blas.cublasOperation_t;
-  const [alpha, beta] = [Float32Array.of(2), Float32Array.of(-1)];
-  expect(blas.cublasSgemm(out[0], plain, plain, 2, 2, 3, alpha, a, 2, b, 3, beta, c, 2)).toBe(0);
-  const product = new Float32Array(4);
-  expect(blas.cublasGetVector(4, 4, c, 1, product, 1)).toBe(0);
-  expect([...product]).toEqual([2 * 58 - 1, 2 * 139 - 2, 2 * 64 - 3, 2 * 154 - 4]);
-  expect([blas.cublasDestroy(out[0]), ...[a, b, c].map(rt.cudaFree)]).toEqual([0, 0, 0, 0]);
+test("NVML gives the card's name and memory, as the driver does", (context) => {
+  useGpu(context, "nvml");
+  const [uuid, name, driverName] = [
+    new cu.CUuuid(),
+    new Uint8Array(nvml.NVML_DEVICE_NAME_V2_BUFFER_SIZE),
+    new Uint8Array(256),
+  ];
+  ok(cu.cuDeviceGetUuid(uuid, 0) || cu.cuDeviceGetName(driverName, driverName.length, 0));
+  const id = Buffer.from(uuid.bytes)
+    .toString("hex")
+    .replace(/(.{8})(.{4})(.{4})(.{4})/, "GPU-$1-$2-$3-$4-");
+
+  ok(nvml.nvmlInit());
+  const device = output((out) => nvml.nvmlDeviceGetHandleByUUID(id, out));
+  const memory = new nvml.nvmlMemory_v2_t({ version: nvml.nvmlMemory_v2 });
+  ok(nvml.nvmlDeviceGetName(device, name, name.length) || nvml.nvmlDeviceGetMemoryInfo_v2(device, memory));
+  ok(nvml.nvmlShutdown());
+  expect(readString(name)).toBe(readString(driverName));
+  // The driver leaves out what the system reserves.
+  expect(Number(memory.total - memory.reserved) / Number(output((out) => cu.cuDeviceTotalMem(out, 0)))).toBeCloseTo(
+    1,
+    1,
+  );
+  expect(memory.used).toBeGreaterThan(0n);
+});
+
+test("nvJitLink links two objects into a kernel that runs", async (context) => {
+  useGpu(context, "nvjitlink", "nvrtc");
+  const architecture = architectureOption();
+  const sources = [
+    "__device__ int cube(int x) { return x * x * x; }",
+    'extern __device__ int cube(int); extern "C" __global__ void fill(int* out) { out[threadIdx.x] = cube(threadIdx.x) + 1; }',
+  ];
+  const linker = output((out) => link.nvJitLinkCreate(out, 2, ["-lto", architecture]));
+  for (const [index, source] of sources.entries()) {
+    const object = compileSource(source, [architecture, "-dlto", "-rdc=true"]);
+    ok(
+      link.nvJitLinkAddData(
+        linker,
+        link.nvJitLinkInputType.NVJITLINK_INPUT_LTOIR,
+        object,
+        object.length,
+        `part${index}`,
+      ),
+    );
+  }
+  ok(await callOnThread(link.nvJitLinkComplete, linker));
+  const cubin = new Uint8Array(Number(output((out) => link.nvJitLinkGetLinkedCubinSize(linker, out))));
+  ok(link.nvJitLinkGetLinkedCubin(linker, cubin) || link.nvJitLinkDestroy(BigUint64Array.of(linker)));
+
+  const values = allocate(4 * 32);
+  launch(cubin, "fill", 1, 32, values);
+  expect(download(values, new Int32Array(32))).toEqual(range(32).map((index) => index ** 3 + 1));
+});
+
+test("cuCtxCreate_v3 makes a context, in which the profiler can be started and stopped", () => {
+  ok(cu.cuInit(0));
+  const context = output((out) => cu.cuCtxCreate_v3(out, null, 0, 0, 0));
+  expect(output(cu.cuCtxGetCurrent)).toBe(context);
+  expect([cu.cuProfilerStart(), cu.cuProfilerStop(), cu.cuCtxDestroy(context)]).toEqual([0, 0, 0]);
+});
+
+test("the runtime starts and stops the profiler", async ({ skip }) => {
+  skip(!isAvailable("runtime"), "needs the runtime library");
+  const { cudaProfilerStart, cudaProfilerStop } = await import("cuda-sys/runtime");
+  expect([cudaProfilerStart(), cudaProfilerStop()]).toEqual([0, 0]);
 });

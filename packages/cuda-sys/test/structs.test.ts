@@ -2,6 +2,7 @@ import { inspect, isDeepStrictEqual } from "node:util";
 import { enumName } from "cuda-sys";
 import * as cu from "cuda-sys/driver";
 import { addressOf, bytesOf, readString } from "cuda-sys/host";
+import { nvmlGpuThermalSettings_t } from "cuda-sys/nvml";
 import { cudaArrayMemoryRequirements, cudaDeviceProp, cudaUUID_t } from "cuda-sys/runtime";
 import { expect, test } from "vitest";
 import { temporaryFolder, useScriptedDriver } from "./fixtures/compiler.js";
@@ -142,4 +143,20 @@ test("enumName gives the first name of a value", () => {
   expect(enumName(cu.CUresult, 2)).toBe("CUDA_ERROR_OUT_OF_MEMORY");
   expect(enumName(cu.CUctx_flags, 4)).toBe("CU_CTX_SCHED_BLOCKING_SYNC");
   expect(enumName(cu.CUresult, -1)).toBeUndefined();
+});
+
+test("a fixed array of structs is a live view, and assigning replaces all of it", () => {
+  const settings = new nvmlGpuThermalSettings_t({ count: 2, sensor: [{ currentTemp: 40 }, { currentTemp: -5 }] });
+  const temperatures = () => Array.from(settings.sensor, ({ currentTemp }) => currentTemp);
+  settings.sensor.at(2).currentTemp = 7;
+  expect(temperatures()).toEqual([40, -5, 7]);
+  expect(settings.toJSON()).toMatchObject({ sensor: [{ currentTemp: 40 }, { currentTemp: -5 }, { currentTemp: 7 }] });
+  settings.sensor = [settings.sensor.at(1), settings.sensor.at(0)];
+  expect(temperatures()).toEqual([-5, 40, 0]);
+  expect(new nvmlGpuThermalSettings_t({ sensor: settings.sensor }).sensor.at(1).currentTemp).toBe(40);
+
+  expect(() => Reflect.set(settings, "sensor", [{}, {}, {}, {}])).toThrow("`sensor` holds 3 elements, but got 4");
+  expect(() => Reflect.set(settings, "sensor", [{}, { currentTemp: 0.5 }])).toThrow(RangeError);
+  expect(() => Reflect.set(settings, "sensor", new Uint8Array(60))).toThrow(/`sensor` must be an array of/);
+  expect(temperatures()).toEqual([-5, 40, 0]);
 });

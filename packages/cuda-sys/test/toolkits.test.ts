@@ -1,9 +1,10 @@
-// NVIDIA's own NVRTC and runtime, which need no GPU for this.
+// NVIDIA's own libraries, where they need no GPU.
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { runScript } from "cuda-testing";
 import { expect, test } from "vitest";
-import { fetchedToolkit } from "../../../tools/bindgen/src/toolchain.js";
+import { readDescription } from "../../../tools/bindgen/src/description.js";
+import { fetchedToolkit, type Release, versionOf } from "../../../tools/bindgen/src/toolchain.js";
 import { temporaryFolder } from "./fixtures/compiler.js";
 
 const privateFolder = temporaryFolder();
@@ -68,7 +69,7 @@ test("exiting in the middle of a compile keeps the exit code", async ({ skip }) 
   }
 });
 
-test("the runtime of 13.0 has every function, and that of 12.9 is refused", async ({ skip }) => {
+test("the runtime of 13.0 has every function but the 26 later ones, and that of 12.9 is refused", async ({ skip }) => {
   const [older, newer] = ["12.9", "13.0"].map((name) =>
     join(fetchedToolkit(name) ?? skip(`needs CUDA ${name} in .cuda/`), "lib"),
   );
@@ -77,9 +78,34 @@ test("the runtime of 13.0 has every function, and that of 12.9 is refused", asyn
     const functions = Object.values(runtime).filter((value) => typeof value === "function" && !value.sizeof);
     const missing = functions.filter((fn) => !hasFunction(fn) && !process.env.CUDA_SYS_DISABLE.includes(fn.name));
     console.log([runtime.cudaGetErrorName(2), x, f, functions.length, missing.length].join());`;
-  const run = (file: string) => runScript(script, { env: { CUDA_SYS_RUNTIME: file } });
-  expect((await run(join(newer, "libcudart.so.13"))).stdout).toBe("cudaErrorMemoryAllocation,32,2,310,0\n");
+  const run = (file: string) => runScript(script, { env: { CUDA_SYS_RUNTIME: file, CUDA_SYS_DRIVER: "/nonexistent" } });
+  expect((await run(join(newer, "libcudart.so.13"))).stdout).toBe("cudaErrorMemoryAllocation,32,2,338,26\n");
   expect((await run(join(older, "libcudart.so.12"))).stderr).toMatch(
     /MissingLibraryError: Cannot use .* it is version 12\.9, but major version 13 is needed/,
   );
 });
+
+test.for(["12.9", "13.0"])(
+  "nvJitLink, NVTX and CUPTI of %s are found, and have their release's functions",
+  async (name, { skip }) => {
+    const toolkit = fetchedToolkit(name) ?? skip(`needs CUDA ${name} in .cuda/`);
+    const { stdout, stderr } = await runScript(
+      `import { hasFunction, libraryInfo } from "cuda-sys";
+    const found = {};
+    for (const library of ["nvjitlink", "nvtx", "cupti"]) {
+      const functions = Object.values(await import("cuda-sys/" + library)).filter((each) => typeof each === "function" && !each.sizeof);
+      found[library] = [libraryInfo(library).version, functions.filter((fn) => !hasFunction(fn)).map((fn) => fn.name).sort()];
+    }
+    console.log(JSON.stringify(found));`,
+      { env: { CUDA_SYS_DRIVER: "/nonexistent", CUDA_HOME: toolkit } },
+    );
+    const version = versionOf(name as Release);
+    const later = readDescription("cupti").functions.flatMap((entry) =>
+      (entry.since ?? 0) > version ? entry.name : [],
+    );
+    expect([JSON.parse(stdout), stderr]).toEqual([
+      { nvjitlink: [version, []], nvtx: [3000, []], cupti: [version, later.sort()] },
+      "",
+    ]);
+  },
+);

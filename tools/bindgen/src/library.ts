@@ -44,7 +44,7 @@ export interface Library {
 
   /** Integer typedefs that are handles or device addresses. */
   handles?: string[];
-  /** Names of the `void**` parameters and fields that go in. */
+  /** Names of the `void**` and `const char**` parameters and fields that go in. */
   pointerLists?: RegExp;
   /** By function, the `void*` parameter that is a code image. PTX is text, so it also takes a string. */
   images?: Record<string, string>;

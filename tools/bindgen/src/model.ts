@@ -96,8 +96,8 @@ export class Model {
   /** Whether a pointer takes an array: of strings, of pointers, or none. */
   listOf(type: Resolved, name: string): "strings" | "pointers" | undefined {
     if (type.kind !== "pointer" || type.to.kind !== "pointer") return undefined;
-    if (type.constant && isText(type.to)) return "strings";
     const goesIn = type.constant || this.library.pointerLists?.test(name);
+    if (goesIn && isText(type.to)) return "strings";
     return goesIn && type.to.to.kind === "void" ? "pointers" : undefined;
   }
 }

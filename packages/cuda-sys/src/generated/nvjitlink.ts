@@ -3,11 +3,12 @@ import type { Callback, CallbackType, EnumValue, FieldsOf, Handle, Pointer, Stru
 import * as $ from "../bindings.js";
 
 const $target0: $.Target = { size: 8, constant: false, accepts: "bytes", struct: undefined };
-const $target1: $.Target = { size: 0, constant: true, accepts: "image", struct: undefined };
-const $target2: $.Target = { size: 1, constant: true, accepts: "text", struct: undefined };
-const $target3: $.Target = { size: 0, constant: false, accepts: "bytes", struct: undefined };
-const $target4: $.Target = { size: 1, constant: false, accepts: "bytes", struct: undefined };
-const $target5: $.Target = { size: 4, constant: false, accepts: "bytes", struct: undefined };
+const $target1: $.Target = { size: 8, constant: false, accepts: "strings", struct: undefined };
+const $target2: $.Target = { size: 0, constant: true, accepts: "image", struct: undefined };
+const $target3: $.Target = { size: 1, constant: true, accepts: "text", struct: undefined };
+const $target4: $.Target = { size: 0, constant: false, accepts: "bytes", struct: undefined };
+const $target5: $.Target = { size: 1, constant: false, accepts: "bytes", struct: undefined };
+const $target6: $.Target = { size: 4, constant: false, accepts: "bytes", struct: undefined };
 
 export type nvJitLinkResult = EnumValue<"nvJitLinkResult">;
 export const nvJitLinkResult = $.enumeration("nvJitLinkResult", {
@@ -74,10 +75,11 @@ const $calls = $bindings.calls;
  * ```
  * @since CUDA 12.4 or earlier
  */
-export function nvJitLinkCreate(handle: Pointer, numOptions: number, options: Pointer): nvJitLinkResult {
+export function nvJitLinkCreate(handle: Pointer, numOptions: number, options: readonly (string | Pointer)[] | Pointer): nvJitLinkResult {
+  options = $.snapshot(options);
   const $0 = $.pointer(0, handle, $target0, "nvJitLinkCreate", "handle");
   $.u32(1, numOptions, "nvJitLinkCreate", "numOptions");
-  const $2 = $.pointer(2, options, $target0, "nvJitLinkCreate", "options");
+  const $2 = $.pointer(2, options, $target1, "nvJitLinkCreate", "options");
   ($calls[0] ?? $bindings.bind(0))($0, $2);
   return $.i32Result();
 }
@@ -103,9 +105,9 @@ export function nvJitLinkDestroy(handle: Pointer): nvJitLinkResult {
 export function nvJitLinkAddData(handle: nvJitLinkHandle | null, inputType: nvJitLinkInputType, data: string | Pointer, size: number | bigint, name: string | Pointer): nvJitLinkResult {
   $.handle(0, handle, "nvJitLinkAddData", "handle");
   $.i32(1, inputType, "nvJitLinkAddData", "inputType");
-  const $2 = $.pointer(2, data, $target1, "nvJitLinkAddData", "data");
+  const $2 = $.pointer(2, data, $target2, "nvJitLinkAddData", "data");
   $.u64(3, size, "nvJitLinkAddData", "size");
-  const $4 = $.pointer(4, name, $target2, "nvJitLinkAddData", "name");
+  const $4 = $.pointer(4, name, $target3, "nvJitLinkAddData", "name");
   ($calls[2] ?? $bindings.bind(2))($2, $4);
   return $.i32Result();
 }
@@ -119,7 +121,7 @@ export function nvJitLinkAddData(handle: nvJitLinkHandle | null, inputType: nvJi
 export function nvJitLinkAddFile(handle: nvJitLinkHandle | null, inputType: nvJitLinkInputType, fileName: string | Pointer): nvJitLinkResult {
   $.handle(0, handle, "nvJitLinkAddFile", "handle");
   $.i32(1, inputType, "nvJitLinkAddFile", "inputType");
-  const $2 = $.pointer(2, fileName, $target2, "nvJitLinkAddFile", "fileName");
+  const $2 = $.pointer(2, fileName, $target3, "nvJitLinkAddFile", "fileName");
   ($calls[3] ?? $bindings.bind(3))($2);
   return $.i32Result();
 }
@@ -157,7 +159,7 @@ export function nvJitLinkGetLinkedCubinSize(handle: nvJitLinkHandle | null, size
  */
 export function nvJitLinkGetLinkedCubin(handle: nvJitLinkHandle | null, cubin: Pointer): nvJitLinkResult {
   $.handle(0, handle, "nvJitLinkGetLinkedCubin", "handle");
-  const $1 = $.pointer(1, cubin, $target3, "nvJitLinkGetLinkedCubin", "cubin");
+  const $1 = $.pointer(1, cubin, $target4, "nvJitLinkGetLinkedCubin", "cubin");
   ($calls[6] ?? $bindings.bind(6))($1);
   return $.i32Result();
 }
@@ -183,7 +185,7 @@ export function nvJitLinkGetLinkedPtxSize(handle: nvJitLinkHandle | null, size: 
  */
 export function nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle | null, ptx: Pointer): nvJitLinkResult {
   $.handle(0, handle, "nvJitLinkGetLinkedPtx", "handle");
-  const $1 = $.pointer(1, ptx, $target4, "nvJitLinkGetLinkedPtx", "ptx");
+  const $1 = $.pointer(1, ptx, $target5, "nvJitLinkGetLinkedPtx", "ptx");
   ($calls[8] ?? $bindings.bind(8))($1);
   return $.i32Result();
 }
@@ -209,7 +211,7 @@ export function nvJitLinkGetErrorLogSize(handle: nvJitLinkHandle | null, size: P
  */
 export function nvJitLinkGetErrorLog(handle: nvJitLinkHandle | null, log: Pointer): nvJitLinkResult {
   $.handle(0, handle, "nvJitLinkGetErrorLog", "handle");
-  const $1 = $.pointer(1, log, $target4, "nvJitLinkGetErrorLog", "log");
+  const $1 = $.pointer(1, log, $target5, "nvJitLinkGetErrorLog", "log");
   ($calls[10] ?? $bindings.bind(10))($1);
   return $.i32Result();
 }
@@ -235,7 +237,7 @@ export function nvJitLinkGetInfoLogSize(handle: nvJitLinkHandle | null, size: Po
  */
 export function nvJitLinkGetInfoLog(handle: nvJitLinkHandle | null, log: Pointer): nvJitLinkResult {
   $.handle(0, handle, "nvJitLinkGetInfoLog", "handle");
-  const $1 = $.pointer(1, log, $target4, "nvJitLinkGetInfoLog", "log");
+  const $1 = $.pointer(1, log, $target5, "nvJitLinkGetInfoLog", "log");
   ($calls[12] ?? $bindings.bind(12))($1);
   return $.i32Result();
 }
@@ -247,8 +249,8 @@ export function nvJitLinkGetInfoLog(handle: nvJitLinkHandle | null, log: Pointer
  * @since CUDA 12.4 or earlier
  */
 export function nvJitLinkVersion(major: Pointer, minor: Pointer): nvJitLinkResult {
-  const $0 = $.pointer(0, major, $target5, "nvJitLinkVersion", "major");
-  const $1 = $.pointer(1, minor, $target5, "nvJitLinkVersion", "minor");
+  const $0 = $.pointer(0, major, $target6, "nvJitLinkVersion", "major");
+  const $1 = $.pointer(1, minor, $target6, "nvJitLinkVersion", "minor");
   ($calls[13] ?? $bindings.bind(13))($0, $1);
   return $.i32Result();
 }

@@ -4,9 +4,9 @@ import { MissingLibraryError } from "../errors.js";
 import { type LibraryName, loadings } from "../generated/libraries.js";
 import { show } from "../memory/scalars.js";
 import { howToInstall, type LibraryPackages, packagesFor } from "./advice.js";
-import type { Loading } from "./loading.js";
+import type { Loaded, Loading } from "./loading.js";
 import { includeFolders, pathsOn, thisMachine } from "./places.js";
-import { fileNames, type Loaded, open, search } from "./search.js";
+import { fileNames, open, search } from "./search.js";
 import { editionsOf, majorOf, minorOf } from "./versions.js";
 
 export interface LibraryInfo {

@@ -39,3 +39,10 @@ export interface Loading {
     toolkitFolder?: string;
   };
 }
+
+/** A library that is open. */
+export interface Loaded {
+  handle: bigint;
+  path: string;
+  version: number;
+}

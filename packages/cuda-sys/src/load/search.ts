@@ -1,14 +1,8 @@
 // Looks for a library's file, and checks each one that it finds.
 import { addon } from "../addon.js";
-import type { Edition, Loading } from "./loading.js";
+import type { Edition, Loaded, Loading } from "./loading.js";
 import { type Machine, pathsOn, searchFolders } from "./places.js";
 import { askVersion, editionsOf, formatVersion, majorOf, wrongVersion } from "./versions.js";
-
-export interface Loaded {
-  handle: bigint;
-  path: string;
-  version: number;
-}
 
 /** Opens one file, or says why it will not do. */
 export function open(file: string, loading: Loading, machine: Machine): Loaded | string {

@@ -55,6 +55,6 @@ export function wrongVersion(version: string, { editions, backwardCompatible }: 
   const oldest = editions[editions.length - 1];
   if (backwardCompatible) return `it is version ${version}, but major version ${oldest.major} or later is needed`;
   const majors = [...new Set(editions.map(({ major }) => major))].reverse().join(" or ");
-  const from = oldest.fromMinor ? `, from ${formatVersion(firstVersion(oldest))} on,` : "";
-  return `it is version ${version}, but major version ${majors}${from} is needed, since others have different signatures`;
+  const from = oldest.fromMinor ? ` (${formatVersion(firstVersion(oldest))} or later)` : "";
+  return `it is version ${version}, but major version ${majors} is needed${from}, since signatures may differ in others`;
 }

@@ -105,6 +105,7 @@ export const core: Library[] = [
     // Otherwise each function is an inline call of a symbol that only this release and later ones have.
     defines: ["NVJITLINK_NO_INLINE"],
     skip: { "__nvJitLink.*": "the same function under a name that only one release and later ones have" },
+    pointerLists: /^options$/,
     images: { nvJitLinkAddData: "data" },
   },
 ];
