@@ -37,10 +37,15 @@ export interface Report {
 
 const INDENT = " ".repeat(19);
 
-function formatCheck({ name, status, summary, places, fixes }: Check): string[] {
+/** `explained` has the wording of the fixes for the optional libraries so far, which is printed only once. */
+function formatCheck({ name, status, summary, places, fixes }: Check, explained: Set<string>): string[] {
   // The paths tried for an optional library are many and rarely matter, so only the JSON has them.
   const shown = status === "absent" ? [] : places;
-  const fixLines = fixes.flatMap(({ when, command }) => (command ? [`${when}:`, `  $ ${command}`] : [`${when}.`]));
+  const fixLines = fixes.flatMap(({ when, command }) => {
+    const wording = explained.has(when) ? [] : [`${when}${command ? ":" : "."}`];
+    if (status === "absent") explained.add(when);
+    return command ? [...wording, `  $ ${command}`] : wording;
+  });
   const [first, ...rest] = [...summary.split("\n"), ...shown.map((place) => `  ${place}`), ...fixLines];
   const label = status === "failed" ? "FAILED" : status;
   return [`${label.padEnd(9)}${name.padEnd(10)}${first}`, ...rest.map((line) => INDENT + line)];
@@ -55,5 +60,8 @@ function conclusion({ usable, canCompile, checks }: Report): string {
 
 export function formatReport(report: Report): string {
   const heading = `Node ${report.node} on ${report.platform}`;
-  return [heading, "", ...report.checks.flatMap(formatCheck), "", conclusion(report)].join("\n");
+  const explained = new Set<string>();
+  return [heading, "", ...report.checks.flatMap((check) => formatCheck(check, explained)), "", conclusion(report)].join(
+    "\n",
+  );
 }
