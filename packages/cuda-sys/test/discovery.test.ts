@@ -174,6 +174,26 @@ test.for([
   expect(stderr).toMatch(advice);
 });
 
+test("NVML is started to tell its version, and is left as it was", async () => {
+  const nvml = (status: number) =>
+    build(
+      `nvml${status}.so`,
+      `nvmlInitWithFlags(unsigned); static int starts;
+      extern "C" int nvmlInitWithFlags(unsigned) { return starts += ${status} == 0, ${status}; }
+      extern "C" int nvmlShutdown() { return starts ? (starts--, 0) : 1; }
+      extern "C" int nvmlSystemGetCudaDriverVersion(int* v) { return starts ? (*v = 12080, 0) : 1; }`,
+    );
+  const { stdout } = await runScript(
+    `import { libraryInfo } from "cuda-sys"; import { nvmlShutdown } from "cuda-sys/nvml";
+    console.log([libraryInfo("nvml").version, nvmlShutdown()].join());`,
+    { env: { CUDA_SYS_DRIVER: driver[12], CUDA_SYS_NVML: await nvml(0) } },
+  );
+  expect(stdout).toBe("12080,1\n");
+  expect((await find("nvml", { CUDA_SYS_NVML: await nvml(9) })).message).toMatch(
+    /status 9, .* driver that is not running/,
+  );
+});
+
 test("a damaged file is passed over", async () => {
   writeFileSync(install(nvrtc[13], "damaged/lib/libnvrtc.so.13"), "not a library");
   const path = install(nvrtc[13], "sound/lib/libnvrtc.so.13");

@@ -24,7 +24,9 @@ const inLaterCublas = /FixedPointEmulation|EmulationSpecialValues|EmulationDesc/
 
 test.for(described)("$name: every symbol resolves in NVIDIA's library", ({ name, model, exports }, context) => {
   needsGpu(context, "NVIDIA's libraries");
-  context.skip(!isAvailable(name as LibraryName), `needs the ${name} library`);
+  // What comes with the driver is always there.
+  const optional = model.library.loading.packages !== undefined;
+  context.skip(optional && !isAvailable(name as LibraryName), `needs the ${name} library`);
   const { version } = libraryInfo(name as LibraryName);
   // A library with version numbers of its own is taken to be of the same release as NVRTC.
   const release = model.library.loading.numbering === "own" ? libraryInfo("nvrtc").version : version;
@@ -37,7 +39,7 @@ test.for(described)("$name: every symbol resolves in NVIDIA's library", ({ name,
 });
 
 test("NVML gives the card's name and memory, as the driver does", (context) => {
-  useGpu(context, "nvml");
+  useGpu(context);
   const [uuid, name, driverName] = [
     new cu.CUuuid(),
     new Uint8Array(nvml.NVML_DEVICE_NAME_V2_BUFFER_SIZE),

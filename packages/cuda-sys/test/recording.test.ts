@@ -28,6 +28,7 @@ function versionAnswer({ editions: [{ major, fromMinor: minor = 0 }], version }:
     packed: once(`*a0 = ${major}000`),
     pair: once(`*a0 = ${major}, *a1 = 0`),
     property: `static int asked; if (asked++ < 2) return *a1 = a0 ? ${minor} : ${major}, Result{};`,
+    nvml: once(`*a0 = ${major}000`),
     nccl: once("*a0 = 22903"),
     cupti: once("*a0 = 130200"),
     none: "",
@@ -44,6 +45,7 @@ function recorderSource(model: Model): string {
       using Result = ${returns};
       ${symbol === library.loading.version.symbol ? versionAnswer(library.loading) : ""}
       ${parameters.map((_, at) => `recorder::Put(a${at});`).join(" ")}
+      ${symbol === "nvmlInitWithFlags" ? `if (a0 == 3) return recorder::Finish<Result>("${symbol}", 0);` : ""}
       return recorder::Finish<Result>("${symbol}", ${index});
     }`,
   );
@@ -108,7 +110,8 @@ test.for(described)(
       flags,
     );
 
-    const expected: string[] = [];
+    // The loader starts and stops NVML, to ask for its version.
+    const expected: string[] = name === "nvml" ? [" 3 nvmlInitWithFlags", " nvmlShutdown"] : [];
     for (const way of ["addresses", "buffers", "thread"]) {
       for (const [index, entry] of model.description.functions.entries()) {
         const fn = exports[entry.name];

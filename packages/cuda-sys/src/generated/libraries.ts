@@ -349,7 +349,7 @@ export const loadings: Record<LibraryName, Loading> = {
     ],
     "version": {
       "symbol": "nvmlSystemGetCudaDriverVersion",
-      "style": "packed"
+      "style": "nvml"
     }
   },
   "nvtx": {

@@ -20,7 +20,7 @@ export interface Loading {
   linux: string[];
   windows: string[];
   /** The function that tells its version, and how: see `askVersion`. */
-  version: { symbol: string; style: "packed" | "pair" | "property" | "nccl" | "cupti" | "none" };
+  version: { symbol: string; style: "packed" | "pair" | "property" | "nccl" | "nvml" | "cupti" | "none" };
   /**
    * Absent if its versions are CUDA's. With `own` they are not, and a function's `since` is a release of CUDA. With
    * `separate` it is released apart from CUDA, and `since` is a version of its own.

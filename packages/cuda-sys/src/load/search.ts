@@ -13,8 +13,9 @@ export function open(file: string, loading: Loading, machine: Machine): Loaded |
   const { symbol } = loading.version;
   const address = addon().findSymbol(handle, symbol);
   if (address === 0n) return `it has no ${symbol}, so it is some other library, or too old`;
-  const version = askVersion(address, loading);
-  if (version < 0) return `${symbol} failed with status ${-version}, as it does in a stub for linking`;
+  const [status, version] = askVersion(handle, address, loading);
+  const orDriver = loading.packages ? "" : " or with a driver that is not running";
+  if (status !== 0) return `${symbol} failed with status ${status}, as it does in a stub for linking${orDriver}`;
   if (editionsOf(version, loading).length === 0) return wrongVersion(formatVersion(version), loading);
 
   const path = realpathSync(isAbsolute(file) ? file : addon().fileOf(address));

@@ -17,29 +17,45 @@ function fromCuptiRevision(revision: number): number {
   return pack(12, revision === 19 ? 0 : Math.min(revision - 18, 9));
 }
 
-/** The version as CUDA counts, or minus the status if the library refuses to tell. */
-export function askVersion(address: bigint, { version: { style }, editions }: Loading): number {
-  if (style === "none") return pack(editions[0].major, 0);
+/** Calls a function with `argument` and an `int*`, or with two `int*`. Returns its status and the two values. */
+function call(address: bigint, signature: string, argument = 0): [status: number, first: number, second: number] {
   // A frame of its own, since the shared one holds the arguments of the call that caused the load.
   const frame = new Int32Array(frameBytes / 4);
   const [first, second] = [valueAt(0) / 4, valueAt(1) / 4];
+  frame[first] = argument;
   frame[first + 2] = frame[second + 2] = Mode.Slot;
-  const call = addon().bind(address, style === "pair" ? "i:pp" : style === "property" ? "i:ip" : "i:p", frame.buffer);
-  const ask = (argument: number) => {
-    frame[first] = argument;
-    call();
-    return [frame[first], frame[second]];
-  };
-  const [code, other] = ask(0);
-  const version = {
-    packed: () => code,
-    pair: () => pack(code, other),
-    property: () => pack(other, ask(1)[1]),
-    // NCCL had four digits up to 2.8.
-    nccl: () => (code < 10000 ? pack(majorOf(code), Math.floor(code / 100) % 10) : fromDecimal(code)),
-    cupti: () => (code < 10000 ? fromCuptiRevision(code) : fromDecimal(code)),
-  }[style]();
-  return frame[0] === 0 ? version : -frame[0];
+  addon().bind(address, signature, frame.buffer)();
+  return [frame[0], frame[first], frame[second]];
+}
+
+/** NVML_INIT_FLAG_NO_GPUS and NVML_INIT_FLAG_NO_ATTACH. */
+const NVML_WITHOUT_DEVICES = 3;
+
+/** NVML answers only between a start and a shutdown. It counts those, so this leaves it as it was. */
+function askNvml(handle: bigint, address: bigint): [status: number, version: number] {
+  const [start, shutdown] = ["nvmlInitWithFlags", "nvmlShutdown"].map((name) => addon().findSymbol(handle, name));
+  const [status] = start && shutdown ? call(start, "i:i", NVML_WITHOUT_DEVICES) : [1];
+  if (status !== 0) return [status, 0];
+  const [asked, version] = call(address, "i:p");
+  call(shutdown, "i:");
+  return [asked, version];
+}
+
+/** The status of the library's version function, which is at `address`, and the version as CUDA counts. */
+export function askVersion(handle: bigint, address: bigint, loading: Loading): [status: number, version: number] {
+  const { style } = loading.version;
+  if (style === "none") return [0, pack(loading.editions[0].major, 0)];
+  if (style === "nvml") return askNvml(handle, address);
+  if (style === "property") {
+    const [[status, , major], [, , minor]] = [0, 1].map((property) => call(address, "i:ip", property));
+    return [status, pack(major, minor)];
+  }
+  const [status, code, minor] = call(address, style === "pair" ? "i:pp" : "i:p");
+  if (style === "pair") return [status, pack(code, minor)];
+  if (style === "packed") return [status, code];
+  if (code >= 10000) return [status, fromDecimal(code)];
+  // NCCL had four digits up to 2.8.
+  return [status, style === "nccl" ? pack(majorOf(code), Math.floor(code / 100) % 10) : fromCuptiRevision(code)];
 }
 
 const firstVersion = ({ major, fromMinor = 0 }: Edition) => pack(major, fromMinor);

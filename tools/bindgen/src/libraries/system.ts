@@ -41,7 +41,7 @@ export const system: Library[] = [
       backwardCompatible: true,
       linux: ["libnvidia-ml.so.1"],
       windows: ["nvml.dll"],
-      version: { symbol: "nvmlSystemGetCudaDriverVersion", style: "packed" },
+      version: { symbol: "nvmlSystemGetCudaDriverVersion", style: "nvml" },
     },
     skip: {
       "nvmlValue_st\\.ulVal": "an `unsigned long`: read `ullVal` on Linux and `uiVal` on Windows",
