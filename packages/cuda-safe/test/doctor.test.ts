@@ -206,7 +206,7 @@ test("each library is given by its own version and packages", async () => {
     'pip install "nvidia-curand~=10.4"',
   ]);
   expect(check("nccl").fixes.at(-1)?.command).toBe('pip install "nvidia-nccl-cu13"');
-  expect(check("nvml").fixes.slice(1)).toEqual(driverFixes());
+  expect(commands("nvml").slice(1)).toEqual([expect.stringMatching(/^nvidia-smi$|=compute,utility /)]);
 });
 
 test("a library that is newer than the driver is not called usable", async () => {

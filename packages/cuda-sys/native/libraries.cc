@@ -1,4 +1,4 @@
-// Opens shared libraries. None is ever closed: threads of theirs and ours may still be inside.
+// Opens shared libraries. One that is used is never closed: threads of theirs and ours may still be inside.
 #include <string>
 
 #include "addon.h"
@@ -27,6 +27,8 @@ Napi::Value OpenLibrary(Info info) {
                                                                     : "Windows error " + std::to_string(error));
 }
 
+void Close(void* library) { FreeLibrary(static_cast<HMODULE>(library)); }
+
 void* Symbol(void* library, const char* name) {
   return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
 }
@@ -49,9 +51,11 @@ void PinAddon() {
 #else
 
 Napi::Value OpenLibrary(Info info) {
-  void* library = dlopen(info[0].As<Napi::String>().Utf8Value().c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  void* library = dlopen(info[0].As<Napi::String>().Utf8Value().c_str(), RTLD_NOW | RTLD_LOCAL);
   return library ? AddressFrom(info.Env(), library) : Napi::String::New(info.Env(), dlerror());
 }
+
+void Close(void* library) { dlclose(library); }
 
 void* Symbol(void* library, const char* name) { return dlsym(library, name); }
 
@@ -61,6 +65,11 @@ Napi::Value FileOf(Info info) {
 }
 
 #endif
+
+Napi::Value CloseLibrary(Info info) {
+  Close(PointerArgument(info[0]));
+  return info.Env().Undefined();
+}
 
 Napi::Value FindSymbol(Info info) {
   return AddressFrom(info.Env(), Symbol(PointerArgument(info[0]), info[1].As<Napi::String>().Utf8Value().c_str()));
@@ -73,6 +82,7 @@ void InitLibraries(Napi::Object exports) {
   PinAddon();
 #endif
   Define(exports, "openLibrary", OpenLibrary);
+  Define(exports, "closeLibrary", CloseLibrary);
   Define(exports, "findSymbol", FindSymbol);
   Define(exports, "fileOf", FileOf);
 }

@@ -5,6 +5,7 @@ export type NativeCall = (...views: unknown[]) => void;
 export interface Addon {
   /** The library's handle, or why it did not open. */
   openLibrary(file: string): bigint | string;
+  closeLibrary(handle: bigint): void;
   findSymbol(library: bigint, symbol: string): bigint;
   fileOf(address: bigint): string;
   bind(address: bigint, signature: string, frame: ArrayBuffer): NativeCall;

@@ -1,5 +1,5 @@
 import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join, posix, win32 } from "node:path";
+import { basename, dirname, join, posix, win32 } from "node:path";
 import { isAvailable } from "cuda-sys";
 import { runScript } from "cuda-testing";
 import { expect, test } from "vitest";
@@ -142,6 +142,43 @@ test("where two editions share a file name, the one that the driver can run is p
   expect((await find("cusparse", { CUDA_HOME: env.CUDA_HOME, CUDA_SYS_DRIVER: driver[12] })).path).toBe(newer);
 });
 
+test("a file that is passed over does not keep its name from the right one", async () => {
+  const named = (path: string, body: string, ...flags: string[]) =>
+    buildLibrary(`extern "C" ${body}`, join(root, path), [`-Wl,-soname,${basename(path)}`, ...flags]);
+  const sparse = (prefix: string, minor: number) =>
+    named(
+      `${prefix}/lib/libcusparse.so.12`,
+      `int cusparseGetProperty(int i, int* v) { *v = i ? ${minor} : 12; return 0; }`,
+    );
+  const [, older] = [await sparse("passed", 6), await sparse("right", 3)];
+  const env = { CUDA_SYS_DRIVER: driver[12], CUDA_HOME: join(root, "passed"), LD_LIBRARY_PATH: dirname(older) };
+  expect((await find("cusparse", env)).path).toBe(older);
+
+  // This cuSOLVER takes its minor version from the cuSPARSE that it is linked to.
+  await named(
+    "right/lib/libcusolver.so.11",
+    `int cusparseGetProperty(int, int*);
+    extern "C" int cusolverGetProperty(int i, int* v) { cusparseGetProperty(1, v); *v = i ? *v + 10 : 11; return 0; }`,
+    `-Wl,--no-as-needed,${older}`,
+  );
+  const { stdout } = await runScript(
+    `import { libraryInfo } from "cuda-sys"; console.log(libraryInfo("cusparse").minor + "," + libraryInfo("cusolver").minor);`,
+    { env: { ...env, CONDA_PREFIX: join(root, "right") } },
+  );
+  expect(stdout).toBe("3,13\n");
+});
+
+test.for([
+  ["cublas", "cublas"],
+  ["cublaslt", "cublasLt"],
+])("%s 13 is preferred to a 12 in an earlier place, if the driver can run it", async ([library, name]) => {
+  const env = { CUDA_HOME: join(root, "blas12"), CONDA_PREFIX: join(root, "blas13") };
+  const older = install(await property(name, 12, 4), `blas12/lib/lib${name}.so.12`);
+  const newer = install(await property(name, 13, 0), `blas13/lib/lib${name}.so.13`);
+  expect((await find(library, env)).path).toBe(newer);
+  expect((await find(library, { ...env, CUDA_SYS_DRIVER: driver[12] })).path).toBe(older);
+});
+
 test.for([
   ["cufft", () => property("cufft", 10, 9), "10.9, but major version 11 or 12 is needed,"],
   ["cufft", () => property("cufft", 13, 0), "13.0, but major version 11 or 12 is needed,"],
@@ -180,6 +217,7 @@ test("NVML is started to tell its version, and is left as it was", async () => {
       `nvml${status}.so`,
       `nvmlInitWithFlags(unsigned); static int starts;
       extern "C" int nvmlInitWithFlags(unsigned) { return starts += ${status} == 0, ${status}; }
+      extern "C" const char* nvmlErrorString(int) { return "The versions differ"; }
       extern "C" int nvmlShutdown() { return starts ? (starts--, 0) : 1; }
       extern "C" int nvmlSystemGetCudaDriverVersion(int* v) { return starts ? (*v = 12080, 0) : 1; }`,
     );
@@ -189,8 +227,8 @@ test("NVML is started to tell its version, and is left as it was", async () => {
     { env: { CUDA_SYS_DRIVER: driver[12], CUDA_SYS_NVML: await nvml(0) } },
   );
   expect(stdout).toBe("12080,1\n");
-  expect((await find("nvml", { CUDA_SYS_NVML: await nvml(9) })).message).toMatch(
-    /status 9, .* driver that is not running/,
+  expect((await find("nvml", { CUDA_SYS_NVML: await nvml(18) })).message).toContain(
+    "it does not start: The versions differ (status 18)",
   );
 });
 
@@ -283,7 +321,9 @@ test("Windows has its own folders", () => {
   const wheel = "C:\\env\\Lib\\site-packages\\nvidia\\cu13\\bin\\x86_64";
   expect(folders).toEqual(expect.arrayContaining(["C:\\env\\Library\\bin", wheel, "D:\\dlls", `${toolkit}\\bin\\x64`]));
   expect(folders).not.toContain(".");
-  expect(includeFolders(`${toolkit}\\bin\\x64\\nvrtc64_130_0.dll`, windows)).toEqual([`${toolkit}\\include`]);
+  expect(includeFolders(`${toolkit}\\bin\\x64\\nvrtc64_130_0.dll`, loadings.nvrtc, windows)).toEqual([
+    `${toolkit}\\include`,
+  ]);
 });
 
 test.for([
@@ -305,5 +345,18 @@ test.for([
     ...includes.map((prefix) => `${prefix}/include/cuda_fp16.h`),
     ...["/t/targets/x86_64-linux/include/cccl/x", "/conda/include/zlib.h", "/s/nvidia/cuda_nvrtc/include/nvrtc.h"],
   ];
-  expect(includeFolders(`${folder}/libnvrtc.so.13`, machine("linux", files))).toEqual(expected);
+  expect(includeFolders(`${folder}/libnvrtc.so.13`, loadings.nvrtc, machine("linux", files))).toEqual(expected);
+});
+
+test.for([
+  ["curand", "/s/nvidia/curand", "lib", "curand.h"],
+  ["cupti", "/t/extras/CUPTI", "lib64", "cupti_activity.h"],
+  ["nvtx", "/s/nvidia/nvtx", "lib", "nvtx3/nvToolsExt.h"],
+] as const)("%s gets a header folder that it has to itself", ([library, prefix, lib, header]) => {
+  const found = includeFolders(
+    `${prefix}/${lib}/it.so`,
+    loadings[library],
+    machine("linux", [`${prefix}/include/${header}`]),
+  );
+  expect(found).toEqual([`${prefix}/include`]);
 });

@@ -22,7 +22,9 @@ function entryPoint(model: Model, signatures: SignatureTable): string {
 }
 
 function libraryTable(libraries: Library[]): string {
-  const table = Object.fromEntries(libraries.map(({ name, loading }) => [name, loading]));
+  const table = Object.fromEntries(
+    libraries.map(({ name, loading, headers }) => [name, { ...loading, header: headers[0] }]),
+  );
   return `${banner}import type { Loading } from "../load/loading.js";
 
 export type LibraryName = ${libraries.map(({ name }) => `"${name}"`).join(" | ")};

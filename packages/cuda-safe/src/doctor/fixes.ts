@@ -71,10 +71,27 @@ export function compilerFixes(cuda: 12 | 13): Fix[] {
   return [...installFixes(["cuda-nvrtc", "cuda-cudart-dev", "cuda-cccl"], pip, cuda), toolkitFix(cuda)];
 }
 
+/** NVML comes with the driver, so beside a driver that loads it was left out, or is of another version. */
+function nvmlFixes(): Fix[] {
+  return thisSystem() === "container"
+    ? [
+        {
+          when: "Let the container have NVML",
+          command: "docker run --gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility <image>",
+        },
+      ]
+    : [
+        {
+          when: "Restart if the driver has been updated, or install its utilities. Then check with",
+          command: "nvidia-smi",
+        },
+      ];
+}
+
 /** `driver` is the driver's major version, if there is one. */
 export function libraryFixes(name: LibraryName, driver = Infinity): Fix[] {
   const packages = libraryPackages(name);
-  if (!packages) return driverFixes();
+  if (!packages) return driver === Infinity ? driverFixes() : nvmlFixes();
   const { cuda, conda, pip } = packages;
   return [
     ...(cuda > driver ? [{ when: "First update the driver to one for CUDA 13 (version 580 or later)" }] : []),

@@ -26,7 +26,8 @@ export const loadings: Record<LibraryName, Loading> = {
     "version": {
       "symbol": "cuDriverGetVersion",
       "style": "packed"
-    }
+    },
+    "header": "cuda.h"
   },
   "runtime": {
     "title": "CUDA runtime",
@@ -50,7 +51,8 @@ export const loadings: Record<LibraryName, Loading> = {
     "packages": {
       "conda": "cuda-cudart",
       "wheelFolder": "cuda_runtime"
-    }
+    },
+    "header": "cuda_runtime_api.h"
   },
   "nvrtc": {
     "title": "NVRTC",
@@ -81,7 +83,8 @@ export const loadings: Record<LibraryName, Loading> = {
       "conda": "cuda-nvrtc",
       "wheelFolder": "cuda_nvrtc"
     },
-    "hostOnly": true
+    "hostOnly": true,
+    "header": "nvrtc.h"
   },
   "nvjitlink": {
     "title": "nvJitLink",
@@ -111,7 +114,8 @@ export const loadings: Record<LibraryName, Loading> = {
       "conda": "libnvjitlink",
       "wheelFolder": "nvjitlink"
     },
-    "hostOnly": true
+    "hostOnly": true,
+    "header": "nvJitLink.h"
   },
   "cublas": {
     "title": "cuBLAS",
@@ -127,6 +131,7 @@ export const loadings: Record<LibraryName, Loading> = {
         "pip": "nvidia-cublas-cu12"
       }
     ],
+    "newestFirst": true,
     "linux": [
       "libcublas.so.#"
     ],
@@ -142,7 +147,8 @@ export const loadings: Record<LibraryName, Loading> = {
     "packages": {
       "conda": "libcublas",
       "wheelFolder": "cublas"
-    }
+    },
+    "header": "cublas_v2.h"
   },
   "cublaslt": {
     "title": "cuBLASLt",
@@ -158,6 +164,7 @@ export const loadings: Record<LibraryName, Loading> = {
         "pip": "nvidia-cublas-cu12"
       }
     ],
+    "newestFirst": true,
     "linux": [
       "libcublasLt.so.#"
     ],
@@ -172,7 +179,8 @@ export const loadings: Record<LibraryName, Loading> = {
     "packages": {
       "conda": "libcublas",
       "wheelFolder": "cublas"
-    }
+    },
+    "header": "cublasLt.h"
   },
   "cufft": {
     "title": "cuFFT",
@@ -202,7 +210,8 @@ export const loadings: Record<LibraryName, Loading> = {
     "packages": {
       "conda": "libcufft",
       "wheelFolder": "cufft"
-    }
+    },
+    "header": "cufft.h"
   },
   "curand": {
     "title": "cuRAND",
@@ -234,7 +243,8 @@ export const loadings: Record<LibraryName, Loading> = {
     "packages": {
       "conda": "libcurand",
       "wheelFolder": "curand"
-    }
+    },
+    "header": "curand.h"
   },
   "cusolver": {
     "title": "cuSOLVER",
@@ -265,7 +275,8 @@ export const loadings: Record<LibraryName, Loading> = {
     "packages": {
       "conda": "libcusolver",
       "wheelFolder": "cusolver"
-    }
+    },
+    "header": "cusolverDn.h"
   },
   "cusparse": {
     "title": "cuSPARSE",
@@ -296,7 +307,8 @@ export const loadings: Record<LibraryName, Loading> = {
     "packages": {
       "conda": "libcusparse",
       "wheelFolder": "cusparse"
-    }
+    },
+    "header": "cusparse.h"
   },
   "nccl": {
     "title": "NCCL",
@@ -326,7 +338,8 @@ export const loadings: Record<LibraryName, Loading> = {
     "packages": {
       "conda": "nccl",
       "wheelFolder": "nccl"
-    }
+    },
+    "header": "nccl.h"
   },
   "nvml": {
     "title": "NVML",
@@ -350,7 +363,8 @@ export const loadings: Record<LibraryName, Loading> = {
     "version": {
       "symbol": "nvmlSystemGetCudaDriverVersion",
       "style": "nvml"
-    }
+    },
+    "header": "nvml.h"
   },
   "nvtx": {
     "title": "NVTX",
@@ -382,7 +396,8 @@ export const loadings: Record<LibraryName, Loading> = {
       "conda": "cuda-nvtx",
       "wheelFolder": "nvtx"
     },
-    "hostOnly": true
+    "hostOnly": true,
+    "header": "nvtx3/nvToolsExt.h"
   },
   "cupti": {
     "title": "CUPTI",
@@ -412,6 +427,7 @@ export const loadings: Record<LibraryName, Loading> = {
       "conda": "cuda-cupti",
       "wheelFolder": "cuda_cupti",
       "toolkitFolder": "extras/CUPTI/lib64"
-    }
+    },
+    "header": "cupti_activity.h"
   }
 };

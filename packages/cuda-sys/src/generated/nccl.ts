@@ -301,8 +301,8 @@ export const NCCL_SIM_INFO_INITIALIZER: Readonly<FieldsOf<ncclSimInfo_t>> = Obje
 });
 
 const $bindings = new $.Bindings("nccl", 47, () => [
-  [ncclMemAlloc, "ncclMemAlloc", "i:pl", 0, $.i32Result],
-  [ncclMemFree, "ncclMemFree", "i:p", 0, $.i32Result],
+  [ncclMemAlloc, "ncclMemAlloc", "i:pl", 2190, $.i32Result],
+  [ncclMemFree, "ncclMemFree", "i:p", 2190, $.i32Result],
   [ncclGetVersion, "ncclGetVersion", "i:p", 0, $.i32Result],
   [ncclGetUniqueId, "ncclGetUniqueId", "i:p", 0, $.i32Result],
   [ncclCommInitRankConfig, "ncclCommInitRankConfig", "i:pi{ncclUniqueId}ip", 0, $.i32Result],
@@ -316,16 +316,16 @@ const $bindings = new $.Bindings("nccl", 47, () => [
   [ncclCommShrink, "ncclCommShrink", "i:lpippi", 2270, $.i32Result],
   [ncclCommGetUniqueId, "ncclCommGetUniqueId", "i:lp", 2290, $.i32Result],
   [ncclCommGrow, "ncclCommGrow", "i:lipipp", 2290, $.i32Result],
-  [ncclCommInitRankScalable, "ncclCommInitRankScalable", "i:piiipp", 2260, $.i32Result],
+  [ncclCommInitRankScalable, "ncclCommInitRankScalable", "i:piiipp", 2230, $.i32Result],
   [ncclGetErrorString, "ncclGetErrorString", "p:i", 0, $.textResult],
   [ncclGetLastError, "ncclGetLastError", "p:l", 0, $.textResult],
-  [ncclResetDebugInit, "ncclResetDebugInit", "v:", 2260, $.voidResult],
+  [ncclResetDebugInit, "ncclResetDebugInit", "v:", 2240, $.voidResult],
   [ncclCommGetAsyncError, "ncclCommGetAsyncError", "i:lp", 0, $.i32Result],
   [ncclCommCount, "ncclCommCount", "i:lp", 0, $.i32Result],
   [ncclCommCuDevice, "ncclCommCuDevice", "i:lp", 0, $.i32Result],
   [ncclCommUserRank, "ncclCommUserRank", "i:lp", 0, $.i32Result],
-  [ncclCommRegister, "ncclCommRegister", "i:lplp", 0, $.i32Result],
-  [ncclCommDeregister, "ncclCommDeregister", "i:lp", 0, $.i32Result],
+  [ncclCommRegister, "ncclCommRegister", "i:lplp", 2190, $.i32Result],
+  [ncclCommDeregister, "ncclCommDeregister", "i:lp", 2190, $.i32Result],
   [ncclCommWindowRegister, "ncclCommWindowRegister", "i:lplpi", 2270, $.i32Result],
   [ncclCommWindowDeregister, "ncclCommWindowDeregister", "i:ll", 2270, $.i32Result],
   [ncclWinGetUserPtr, "ncclWinGetUserPtr", "i:llp", 2290, $.i32Result],
@@ -356,7 +356,7 @@ const $calls = $bindings.calls;
  * ```c
  * ncclResult_t ncclMemAlloc(void **ptr, size_t size);
  * ```
- * @since NCCL 2.18 or earlier
+ * @since NCCL 2.19
  */
 export function ncclMemAlloc(ptr: Pointer, size: number | bigint): ncclResult_t {
   const $0 = $.pointer(0, ptr, $target1, "ncclMemAlloc", "ptr");
@@ -369,7 +369,7 @@ export function ncclMemAlloc(ptr: Pointer, size: number | bigint): ncclResult_t 
  * ```c
  * ncclResult_t ncclMemFree(void *ptr);
  * ```
- * @since NCCL 2.18 or earlier
+ * @since NCCL 2.19
  */
 export function ncclMemFree(ptr: Pointer): ncclResult_t {
   const $0 = $.pointer(0, ptr, $target2, "ncclMemFree", "ptr");
@@ -562,7 +562,7 @@ export function ncclCommGrow(comm: ncclComm_t | null, nRanks: number, uniqueId: 
  * ```c
  * ncclResult_t ncclCommInitRankScalable(ncclComm_t *newcomm, int nranks, int myrank, int nId, ncclUniqueId *commIds, ncclConfig_t *config);
  * ```
- * @since NCCL 2.26
+ * @since NCCL 2.23
  */
 export function ncclCommInitRankScalable(newcomm: Pointer, nranks: number, myrank: number, nId: number, commIds: Pointer<ncclUniqueId>, config: Pointer<ncclConfig_t>): ncclResult_t {
   const $0 = $.pointer(0, newcomm, $target1, "ncclCommInitRankScalable", "newcomm");
@@ -603,7 +603,7 @@ export function ncclGetLastError(comm: ncclComm_t | null): string {
  * ```c
  * void ncclResetDebugInit(void);
  * ```
- * @since NCCL 2.26
+ * @since NCCL 2.24
  * @deprecated
  */
 export function ncclResetDebugInit(): void {
@@ -667,7 +667,7 @@ export function ncclCommUserRank(comm: ncclComm_t | null, rank: Pointer): ncclRe
  * ```c
  * ncclResult_t ncclCommRegister(const ncclComm_t comm, void *buff, size_t size, void **handle);
  * ```
- * @since NCCL 2.18 or earlier
+ * @since NCCL 2.19
  */
 export function ncclCommRegister(comm: ncclComm_t | null, buff: Pointer, size: number | bigint, handle: Pointer): ncclResult_t {
   $.handle(0, comm, "ncclCommRegister", "comm");
@@ -682,7 +682,7 @@ export function ncclCommRegister(comm: ncclComm_t | null, buff: Pointer, size: n
  * ```c
  * ncclResult_t ncclCommDeregister(const ncclComm_t comm, void *handle);
  * ```
- * @since NCCL 2.18 or earlier
+ * @since NCCL 2.19
  */
 export function ncclCommDeregister(comm: ncclComm_t | null, handle: Pointer): ncclResult_t {
   $.handle(0, comm, "ncclCommDeregister", "comm");

@@ -66,7 +66,8 @@ function find(name: LibraryName, loading: Loading): Loaded {
   const tried = new Set<string>();
   // An edition that is newer than the driver is the last resort.
   const newer = loading.editions.filter((edition) => !runnable.includes(edition));
-  for (const editions of [runnable, newer].filter(({ length }) => length > 0)) {
+  const rounds = loading.newestFirst ? runnable.map((edition) => [edition]) : [runnable];
+  for (const editions of [...rounds, newer].filter(({ length }) => length > 0)) {
     const found = search(loading, editions, machine, tried);
     if (found) return found;
   }
@@ -125,7 +126,15 @@ export function libraryInfo(library: LibraryName): LibraryInfo {
   const [edition, another] = editionsOf(version, loading);
   const [major, minor] = [majorOf(version), minorOf(version)];
   const cuda = loading.numbering ? (another ? null : edition.cuda) : major;
-  return { title: loading.title, path, version, major, minor, cuda, includePaths: includeFolders(path, thisMachine()) };
+  return {
+    title: loading.title,
+    path,
+    version,
+    major,
+    minor,
+    cuda,
+    includePaths: includeFolders(path, loading, thisMachine()),
+  };
 }
 
 /** Loads every library that can be found. Those that cannot are `null`. */

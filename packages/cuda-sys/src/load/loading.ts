@@ -16,6 +16,10 @@ export interface Loading {
   editions: Edition[];
   /** Set if later majors keep that ABI too. */
   backwardCompatible?: true;
+  /** Set to look everywhere for a newer edition before taking an older one, which lacks some of its functions. */
+  newestFirst?: true;
+  /** Its main header. */
+  header: string;
   /** Its file names, best first. `#` stands for an edition's `major`, and `*` for any version. */
   linux: string[];
   windows: string[];

@@ -90,7 +90,7 @@ export function searchFolders({ packages }: Loading, machine: Machine): string[]
 }
 
 /** The header folders of the installation that the library at `path` is part of. */
-export function includeFolders(path: string, machine: Machine): string[] {
+export function includeFolders(path: string, { header }: Loading, machine: Machine): string[] {
   const { basename, dirname, join } = pathsOn(machine);
   const folder = dirname(path);
   // Debian's lib/x86_64-linux-gnu and Windows's bin/x64 lie one deeper than the usual lib.
@@ -105,7 +105,7 @@ export function includeFolders(path: string, machine: Machine): string[] {
   const hasCuda = (include: string) =>
     machine
       .list(include)
-      .some((name) => /^(cuda_runtime\.h|cuda_fp16\.h|nvrtc\.h|cublas_v2\.h|crt|cuda|cccl)$/.test(name));
+      .some((name) => name === header.split("/")[0] || /^(cuda_runtime\.h|cuda_fp16\.h|crt|cuda|cccl)$/.test(name));
   const includes = [...new Set(prefixes)].map((each) => join(each, "include")).filter(hasCuda);
   return includes.flatMap((include) => [include, ...matching(machine, include, /^cccl$/)]);
 }

@@ -4,21 +4,32 @@ import type { Edition, Loaded, Loading } from "./loading.js";
 import { type Machine, pathsOn, searchFolders } from "./places.js";
 import { askVersion, editionsOf, formatVersion, majorOf, wrongVersion } from "./versions.js";
 
+/** The version of an open library, or why it is none of `editions`. */
+function check(handle: bigint, loading: Loading, editions: Edition[]): number | string {
+  const version = askVersion(handle, loading);
+  if (typeof version === "string") return version;
+  const found = editionsOf(version, loading);
+  if (found.length === 0) return wrongVersion(formatVersion(version), loading);
+  // Two editions may share a file name.
+  return found.some((edition) => editions.includes(edition)) ? version : `it is for CUDA ${found[0].cuda}`;
+}
+
 /** Opens one file, or says why it will not do. */
-export function open(file: string, loading: Loading, machine: Machine): Loaded | string {
+export function open(file: string, loading: Loading, machine: Machine, editions = loading.editions): Loaded | string {
   const { realpathSync } = process.getBuiltinModule("node:fs");
   const { dirname, isAbsolute, join } = pathsOn(machine);
   const handle = addon().openLibrary(file);
   if (typeof handle === "string") return handle.replace(`${file}: `, "");
-  const { symbol } = loading.version;
-  const address = addon().findSymbol(handle, symbol);
-  if (address === 0n) return `it has no ${symbol}, so it is some other library, or too old`;
-  const [status, version] = askVersion(handle, address, loading);
-  const orDriver = loading.packages ? "" : " or with a driver that is not running";
-  if (status !== 0) return `${symbol} failed with status ${status}, as it does in a stub for linking${orDriver}`;
-  if (editionsOf(version, loading).length === 0) return wrongVersion(formatVersion(version), loading);
+  const version = check(handle, loading, editions);
+  if (typeof version === "string") {
+    // Left open, it would be what the loader gives for its name, to us and to the libraries that depend on it.
+    addon().closeLibrary(handle);
+    return version;
+  }
 
-  const path = realpathSync(isAbsolute(file) ? file : addon().fileOf(address));
+  const path = realpathSync(
+    isAbsolute(file) ? file : addon().fileOf(addon().findSymbol(handle, loading.version.symbol)),
+  );
   // Once a companion is loaded, opening it by name finds it, wherever it lies.
   const companion = new RegExp(`^(lib)?${loading.companion}(\\.so\\.|64_)${majorOf(version)}`);
   for (const name of loading.companion ? machine.list(dirname(path)) : []) {
@@ -63,10 +74,9 @@ export function search(
 ): Loaded | undefined {
   for (const folder of searchFolders(loading, machine)) {
     for (const file of candidates(loading, editions, folder, machine, tried)) {
-      const outcome = open(file, loading, machine);
-      if (typeof outcome === "string") tried.add(`${file}${folder ? "" : " on the loader's path"}: ${outcome}`);
-      // Two editions may share a file name.
-      else if (editionsOf(outcome.version, loading).some((edition) => editions.includes(edition))) return outcome;
+      const outcome = open(file, loading, machine, editions);
+      if (typeof outcome !== "string") return outcome;
+      tried.add(`${file}${folder ? "" : " on the loader's path"}: ${outcome}`);
     }
   }
   return undefined;

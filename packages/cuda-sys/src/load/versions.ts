@@ -8,6 +8,11 @@ export const minorOf = (version: number): number => Math.floor((version % 1000) 
 export const formatVersion = (version: number): string => `${majorOf(version)}.${minorOf(version)}`;
 const pack = (major: number, minor: number) => 1000 * major + 10 * minor;
 
+const lacks = (symbol: string) => `it has no ${symbol}, so it is some other library, or too old`;
+
+/** Where a frame of `int` has the first two arguments. */
+const [FIRST, SECOND] = [valueAt(0) / 4, valueAt(1) / 4];
+
 /** From six or five digits, such as 130001 for 13.0.1. */
 const fromDecimal = (code: number) => pack(Math.floor(code / 10000), Math.floor(code / 100) % 100);
 
@@ -17,45 +22,62 @@ function fromCuptiRevision(revision: number): number {
   return pack(12, revision === 19 ? 0 : Math.min(revision - 18, 9));
 }
 
-/** Calls a function with `argument` and an `int*`, or with two `int*`. Returns its status and the two values. */
-function call(address: bigint, signature: string, argument = 0): [status: number, first: number, second: number] {
+/** Calls a function with `argument` and an `int*`, or with two `int*`. Returns the frame that holds what it wrote. */
+function call(address: bigint, signature: string, argument = 0): Int32Array {
   // A frame of its own, since the shared one holds the arguments of the call that caused the load.
   const frame = new Int32Array(frameBytes / 4);
-  const [first, second] = [valueAt(0) / 4, valueAt(1) / 4];
-  frame[first] = argument;
-  frame[first + 2] = frame[second + 2] = Mode.Slot;
+  frame[FIRST] = argument;
+  frame[FIRST + 2] = frame[SECOND + 2] = Mode.Slot;
   addon().bind(address, signature, frame.buffer)();
-  return [frame[0], frame[first], frame[second]];
+  return frame;
+}
+
+/** The status of the library's version function, which is at `address`, and the version as CUDA counts. */
+function readVersion(address: bigint, { version: { style }, editions }: Loading): [status: number, version: number] {
+  if (style === "none") return [0, pack(editions[0].major, 0)];
+  if (style === "property") {
+    const [major, minor] = [0, 1].map((property) => call(address, "i:ip", property));
+    return [major[0], pack(major[SECOND], minor[SECOND])];
+  }
+  const { 0: status, [FIRST]: code, [SECOND]: minor } = call(address, style === "pair" ? "i:pp" : "i:p");
+  if (style === "pair") return [status, pack(code, minor)];
+  if (style === "packed" || style === "nvml") return [status, code];
+  if (code >= 10000) return [status, fromDecimal(code)];
+  // NCCL had four digits up to 2.8.
+  return [status, style === "nccl" ? pack(majorOf(code), Math.floor(code / 100) % 10) : fromCuptiRevision(code)];
 }
 
 /** NVML_INIT_FLAG_NO_GPUS and NVML_INIT_FLAG_NO_ATTACH. */
 const NVML_WITHOUT_DEVICES = 3;
 
 /** NVML answers only between a start and a shutdown. It counts those, so this leaves it as it was. */
-function askNvml(handle: bigint, address: bigint): [status: number, version: number] {
-  const [start, shutdown] = ["nvmlInitWithFlags", "nvmlShutdown"].map((name) => addon().findSymbol(handle, name));
-  const [status] = start && shutdown ? call(start, "i:i", NVML_WITHOUT_DEVICES) : [1];
-  if (status !== 0) return [status, 0];
-  const [asked, version] = call(address, "i:p");
+function withNvmlStarted(handle: bigint, ask: () => number | string): number | string {
+  const names = ["nvmlInitWithFlags", "nvmlShutdown", "nvmlErrorString"];
+  const [start, shutdown, errorString] = names.map((name) => addon().findSymbol(handle, name));
+  if (!start || !shutdown || !errorString) return lacks(names.join(" or "));
+  const [status] = call(start, "i:i", NVML_WITHOUT_DEVICES);
+  if (status !== 0) {
+    const [text] = new BigUint64Array(call(errorString, "p:i", status).buffer);
+    return `it does not start: ${addon().readString(text)} (status ${status})`;
+  }
+  const answer = ask();
   call(shutdown, "i:");
-  return [asked, version];
+  return answer;
 }
 
-/** The status of the library's version function, which is at `address`, and the version as CUDA counts. */
-export function askVersion(handle: bigint, address: bigint, loading: Loading): [status: number, version: number] {
-  const { style } = loading.version;
-  if (style === "none") return [0, pack(loading.editions[0].major, 0)];
-  if (style === "nvml") return askNvml(handle, address);
-  if (style === "property") {
-    const [[status, , major], [, , minor]] = [0, 1].map((property) => call(address, "i:ip", property));
-    return [status, pack(major, minor)];
-  }
-  const [status, code, minor] = call(address, style === "pair" ? "i:pp" : "i:p");
-  if (style === "pair") return [status, pack(code, minor)];
-  if (style === "packed") return [status, code];
-  if (code >= 10000) return [status, fromDecimal(code)];
-  // NCCL had four digits up to 2.8.
-  return [status, style === "nccl" ? pack(majorOf(code), Math.floor(code / 100) % 10) : fromCuptiRevision(code)];
+/** The version of an open library as CUDA counts, or why it does not tell. */
+export function askVersion(handle: bigint, loading: Loading): number | string {
+  const { symbol, style } = loading.version;
+  const address = addon().findSymbol(handle, symbol);
+  if (address === 0n) return lacks(symbol);
+  const ask = () => {
+    const [status, version] = readVersion(address, loading);
+    const orDriver = loading.packages ? "" : " or with a driver that is not running";
+    return status === 0
+      ? version
+      : `${symbol} failed with status ${status}, as it does in a stub for linking${orDriver}`;
+  };
+  return style === "nvml" ? withNvmlStarted(handle, ask) : ask();
 }
 
 const firstVersion = ({ major, fromMinor = 0 }: Edition) => pack(major, fromMinor);

@@ -13,11 +13,19 @@ export function describeConstant(name: string, body: string, types: TypeCollecto
   if (/["'{]|\d\.|\.\d/.test(body)) throw new Unmappable("it is a macro for neither a number nor a string");
 
   const cast = /^\(\((\w+) ?(\*?)\)/.exec(body);
-  const wide = /\b(0x[\da-f]+|\d+)(u?ll|llu)\b/i.test(body) ? "unsigned long long" : "int";
-  const constant: Constant = { name, type: cast ? types.use(`${cast[1]} ${cast[2]}`.trim(), name) : wide, value: 0 };
-  measure(name, (value) => {
-    if (typeof exact(value) === "string" && constant.type === "int") constant.type = "unsigned long long";
-    constant.value = exact(scalars.get(constant.type)?.code === "u64" ? BigInt.asUintN(64, value) : value);
+  const constant: Constant = { name, type: cast ? types.use(`${cast[1]} ${cast[2]}`.trim(), name) : "int", value: 0 };
+  // Every value is measured as a `long long`, which hides the sign of an unsigned one.
+  let isNegative = false;
+  if (!cast) {
+    measure(`(${name}) < 0`, (value) => {
+      isNegative = value !== 0n;
+    });
+  }
+  measure(name, (measured) => {
+    const isUnsigned = cast ? scalars.get(constant.type)?.code === "u64" : !isNegative;
+    constant.value = exact(isUnsigned ? BigInt.asUintN(64, measured) : measured);
+    const isWide = typeof constant.value === "string" || /\b(0x[\da-f]+|\d+)(u?ll|llu)\b/i.test(body);
+    if (isWide && !cast) constant.type = isNegative ? "long long" : "unsigned long long";
   });
   return constant;
 }

@@ -16,6 +16,7 @@ export const math: Library[] = [
     loading: {
       title: "cuBLAS",
       editions: cublasEditions,
+      newestFirst: true,
       linux: ["libcublas.so.#"],
       windows: ["cublas64_#.dll"],
       version: { symbol: "cublasGetProperty", style: "property" },
@@ -36,6 +37,7 @@ export const math: Library[] = [
     loading: {
       title: "cuBLASLt",
       editions: cublasEditions,
+      newestFirst: true,
       linux: ["libcublasLt.so.#"],
       windows: ["cublasLt64_#.dll"],
       version: { symbol: "cublasLtGetProperty", style: "property" },

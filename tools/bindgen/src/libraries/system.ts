@@ -22,8 +22,10 @@ export const system: Library[] = [
     skip: { "pnccl.*": "the same function under a second name, for profilers that replace the first" },
     initializers: { NCCL_CONFIG_INITIALIZER: "ncclConfig_t", NCCL_SIM_INFO_INITIALIZER: "ncclSimInfo_t" },
     since: {
+      "nccl(Mem(Alloc|Free)|Comm(Register|Deregister))": 2190,
       ncclGroupSimulateEnd: 2220,
-      "nccl(CommInitRankScalable|ResetDebugInit)": 2260,
+      ncclCommInitRankScalable: 2230,
+      ncclResetDebugInit: 2240,
       "ncclComm(Shrink|Window.*)": 2270,
       "nccl(AlltoAll|Gather|Scatter)": 2280,
       "nccl(Comm(GetUniqueId|Grow|Revoke)|.*Signal|WinGetUserPtr)": 2290,
