@@ -23,6 +23,7 @@ export function delayText(row: RowResult | undefined): string {
   return percentile && `${percentile} (longest ${time(worstDetail(row, "ours", "longest"))})`;
 }
 
+/** It has a line for each figure that the run measured. */
 export function costTable(results: Results): string {
   const { rows } = results;
   const largest = size(copySizes(results.quick).largest);
@@ -44,6 +45,6 @@ export function costTable(results: Results): string {
       ["Importing `cuda-sys/driver`", time(median(rows.import, "driver"))],
       ["Importing the slowest of cuda-sys's entry points", slowestImport(results).text],
       ["Importing `cuda-memory`", time(median(rows.import, "memory"))],
-    ],
+    ].filter(([, figure]) => figure),
   );
 }
