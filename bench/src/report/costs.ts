@@ -23,7 +23,7 @@ export function delayText(row: RowResult | undefined): string {
   return percentile && `${percentile} (longest ${time(worstDetail(row, "ours", "longest"))})`;
 }
 
-/** It has a line for each figure that the run measured. */
+/** Figures that the run did not measure are left out. */
 export function costTable(results: Results): string {
   const { rows } = results;
   const largest = size(copySizes(results.quick).largest);

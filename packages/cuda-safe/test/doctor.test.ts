@@ -13,7 +13,7 @@ import {
   runScript,
 } from "cuda-testing";
 import { afterAll, expect, type TestContext, test } from "vitest";
-import { driverFixes } from "../dist/doctor/fixes.js";
+import { driverFixes, nvmlFixes } from "../dist/doctor/fixes.js";
 import type { Check, Report } from "../dist/doctor/report.js";
 import { fetchedNvrtc } from "./compile-fixtures.js";
 
@@ -206,6 +206,7 @@ test("each library is given by its own version and packages", async () => {
     'pip install "nvidia-curand~=10.4"',
   ]);
   expect(check("nccl").fixes.at(-1)?.command).toBe('pip install "nvidia-nccl-cu13"');
+  expect(check("nvml").fixes.slice(1)).toEqual(nvmlFixes());
   expect(commands("nvml").slice(1)).toEqual([expect.stringMatching(/^nvidia-smi$|=compute,utility /)]);
 });
 

@@ -71,8 +71,8 @@ export function compilerFixes(cuda: 12 | 13): Fix[] {
   return [...installFixes(["cuda-nvrtc", "cuda-cudart-dev", "cuda-cccl"], pip, cuda), toolkitFix(cuda)];
 }
 
-/** NVML comes with the driver, so beside a driver that loads it was left out, or is of another version. */
-function nvmlFixes(): Fix[] {
+/** NVML ships with the driver. If only the driver loads, NVML was not installed or its version differs. */
+export function nvmlFixes(): Fix[] {
   return thisSystem() === "container"
     ? [
         {

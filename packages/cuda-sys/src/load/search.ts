@@ -22,7 +22,7 @@ export function open(file: string, loading: Loading, machine: Machine, editions 
   if (typeof handle === "string") return handle.replace(`${file}: `, "");
   const version = check(handle, loading, editions);
   if (typeof version === "string") {
-    // Left open, it would be what the loader gives for its name, to us and to the libraries that depend on it.
+    // The loader reuses an open library that has the same soname, so a rejected file would hide the right one.
     addon().closeLibrary(handle);
     return version;
   }

@@ -10,9 +10,6 @@ const pack = (major: number, minor: number) => 1000 * major + 10 * minor;
 
 const lacks = (symbol: string) => `it has no ${symbol}, so it is some other library, or too old`;
 
-/** Where a frame of `int` has the first two arguments. */
-const [FIRST, SECOND] = [valueAt(0) / 4, valueAt(1) / 4];
-
 /** From six or five digits, such as 130001 for 13.0.1. */
 const fromDecimal = (code: number) => pack(Math.floor(code / 10000), Math.floor(code / 100) % 100);
 
@@ -22,14 +19,25 @@ function fromCuptiRevision(revision: number): number {
   return pack(12, revision === 19 ? 0 : Math.min(revision - 18, 9));
 }
 
-/** Calls a function with `argument` and an `int*`, or with two `int*`. Returns the frame that holds what it wrote. */
-function call(address: bigint, signature: string, argument = 0): Int32Array {
+interface Answer {
+  /** The function's result, read as an `int` and as a pointer. */
+  status: number;
+  pointer: bigint;
+  /** What it wrote through its first and second parameters. */
+  first: number;
+  second: number;
+}
+
+/** Calls a function with `argument` and an `int*`, or with two `int*`. */
+function call(address: bigint, signature: string, argument = 0): Answer {
   // A frame of its own, since the shared one holds the arguments of the call that caused the load.
   const frame = new Int32Array(frameBytes / 4);
-  frame[FIRST] = argument;
-  frame[FIRST + 2] = frame[SECOND + 2] = Mode.Slot;
+  const [first, second] = [valueAt(0) / 4, valueAt(1) / 4];
+  frame[first] = argument;
+  frame[first + 2] = frame[second + 2] = Mode.Slot;
   addon().bind(address, signature, frame.buffer)();
-  return frame;
+  const [pointer] = new BigUint64Array(frame.buffer);
+  return { status: frame[0], pointer, first: frame[first], second: frame[second] };
 }
 
 /** The status of the library's version function, which is at `address`, and the version as CUDA counts. */
@@ -37,9 +45,9 @@ function readVersion(address: bigint, { version: { style }, editions }: Loading)
   if (style === "none") return [0, pack(editions[0].major, 0)];
   if (style === "property") {
     const [major, minor] = [0, 1].map((property) => call(address, "i:ip", property));
-    return [major[0], pack(major[SECOND], minor[SECOND])];
+    return [major.status, pack(major.second, minor.second)];
   }
-  const { 0: status, [FIRST]: code, [SECOND]: minor } = call(address, style === "pair" ? "i:pp" : "i:p");
+  const { status, first: code, second: minor } = call(address, style === "pair" ? "i:pp" : "i:p");
   if (style === "pair") return [status, pack(code, minor)];
   if (style === "packed" || style === "nvml") return [status, code];
   if (code >= 10000) return [status, fromDecimal(code)];
@@ -55,10 +63,10 @@ function withNvmlStarted(handle: bigint, ask: () => number | string): number | s
   const names = ["nvmlInitWithFlags", "nvmlShutdown", "nvmlErrorString"];
   const [start, shutdown, errorString] = names.map((name) => addon().findSymbol(handle, name));
   if (!start || !shutdown || !errorString) return lacks(names.join(" or "));
-  const [status] = call(start, "i:i", NVML_WITHOUT_DEVICES);
+  const { status } = call(start, "i:i", NVML_WITHOUT_DEVICES);
   if (status !== 0) {
-    const [text] = new BigUint64Array(call(errorString, "p:i", status).buffer);
-    return `it does not start: ${addon().readString(text)} (status ${status})`;
+    const reason = addon().readString(call(errorString, "p:i", status).pointer);
+    return `it does not start: ${reason} (status ${status})`;
   }
   const answer = ask();
   call(shutdown, "i:");
