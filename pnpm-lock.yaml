@@ -149,6 +149,28 @@ importers:
         specifier: 'catalog:'
         version: 6.0.3
 
+  packages/cuda-tensor:
+    dependencies:
+      acorn:
+        specifier: ^8.19.2
+        version: 8.19.2
+      cuda-memory:
+        specifier: workspace:^
+        version: link:../cuda-memory
+      cuda-safe:
+        specifier: workspace:^
+        version: link:../cuda-safe
+    devDependencies:
+      '@types/node':
+        specifier: 'catalog:'
+        version: 20.19.43
+      rolldown:
+        specifier: 'catalog:'
+        version: 1.5.1
+      typescript:
+        specifier: 'catalog:'
+        version: 6.0.3
+
   tools/bindgen:
     devDependencies:
       '@types/node':
@@ -740,6 +762,11 @@ packages:
   abbrev@2.0.0:
     resolution: {integrity: sha512-6/mh1E2u2YgEsCHdY0Yx5oW+61gZU+1vXaoiHHrpKeuRNNgFvS+/jrwHiQhB5apAf5oB7UB7E19ol2R2LKH8hQ==}
     engines: {node: ^14.17.0 || ^16.13.0 || >=18.0.0}
+
+  acorn@8.19.2:
+    resolution: {integrity: sha512-UlXz1bm+5jr58+6wbIbp2doUeFW8j+aQzLQjdP5o3jymYJ4GzQcYgqEKrMXG+4GSaQ3UB6pF6TmtxQwLmLq6gA==}
+    engines: {node: '>=0.4.0'}
+    hasBin: true
 
   ansi-colors@4.1.3:
     resolution: {integrity: sha512-/6w/C21Pm1A7aZitlI5Ni/2J6FFQN8i1Cvz3kHABAAbw93v/NlvKdVOqz7CCWz/3iv/JplRSEEZ83XION15ovw==}
@@ -2598,6 +2625,8 @@ snapshots:
       tinyrainbow: 3.2.1
 
   abbrev@2.0.0: {}
+
+  acorn@8.19.2: {}
 
   ansi-colors@4.1.3: {}
 

@@ -1,0 +1,19 @@
+import type { DataType } from "../types/data-type.js";
+import { broadcastShapes } from "../types/shape.js";
+import { derive, type Instruction, type Node } from "./node.js";
+
+const instructions = new Map<string, Instruction>();
+
+/** The one instruction with these parts. It builds a string, so a fast path keeps the result. */
+export function instruction(type: DataType, code: string, check?: Instruction["check"]): Instruction {
+  const key = `${type} ${code} ${check?.when} ${check?.failure}`;
+  if (!instructions.has(key)) instructions.set(key, { id: instructions.size, type, code, check });
+  return instructions.get(key) as Instruction;
+}
+
+/** Applies an instruction to operands that have the types it expects, and broadcasts them. */
+export function map(doing: string, step: Instruction, operands: readonly Node[]): Node {
+  let shape = operands[0].shape;
+  for (let i = 1; i < operands.length; i++) shape = broadcastShapes(doing, shape, operands[i].shape);
+  return derive(doing, "map", step, step.type, shape, operands);
+}
