@@ -1,6 +1,7 @@
 import type { TestContext } from "vitest";
 
 export const onSimulator: boolean = process.env.CUDA_TEST_BACKEND !== "gpu";
+export const underComputeSanitizer: boolean = process.env.CUDA_TEST_SERIAL_KERNELS === "1";
 
 /** Skips the test on the simulator; `what` names the thing that only hardware has. */
 export function needsGpu(test: Pick<TestContext, "skip">, what: string): void {
@@ -20,5 +21,5 @@ export function needsManagedMemory(test: Pick<TestContext, "skip">): void {
 
 /** Skips the test under compute-sanitizer, which runs one kernel at a time. */
 export function needsConcurrentKernels(test: Pick<TestContext, "skip">): void {
-  test.skip(process.env.CUDA_TEST_SERIAL_KERNELS === "1", "compute-sanitizer runs one kernel at a time");
+  test.skip(underComputeSanitizer, "compute-sanitizer runs one kernel at a time");
 }

@@ -8,7 +8,12 @@ import warnings
 
 import numpy as np
 
+import indexing
+import reductions
 import rules
+from programs.generator import generate
+
+NAMES = {**vars(rules), **vars(indexing), **vars(reductions), "random_program": generate, "json": json}
 
 
 def transferred_dtype(type):
@@ -35,13 +40,15 @@ def encode(result):
 
 def answer(question):
     inputs = question["inputs"]
-    scope = {**vars(rules), "types": {name: array["type"] for name, array in inputs.items()}}
+    scope = {**NAMES, "types": {name: array["type"] for name, array in inputs.items()}}
     scope.update({name: decode(array) for name, array in inputs.items()})
     try:
         *statements, last = ast.parse(question["code"]).body
         exec(compile(ast.Module(statements, []), "question", "exec"), scope)
         result = eval(compile(ast.Expression(last.value), "question", "eval"), scope)
-        return {"arrays": [encode(each) for each in (result if isinstance(result, list) else [result])]}
+        results = result if isinstance(result, list) else [result]
+        texts = [each for each in results if isinstance(each, str)]
+        return {"arrays": [encode(each) for each in results if not isinstance(each, str)], "texts": texts}
     except Exception as error:
         return {"error": repr(error)}
 

@@ -11,14 +11,14 @@ import { ARRAY_CLASSES, type HostArray } from "./host-array.js";
 export interface Question {
   /**
    * Python statements, of which the last is the answer: an array, a `typed(...)` or a list of those. They see `np`,
-   * all of rules.py, each input by its name, and `types`, which maps the inputs' names to their types.
+   * rules.py, indexing.py, reductions.py, each input by its name, and `types`, which maps the inputs' names to their types.
    */
   code: string;
   inputs?: Record<string, HostArray>;
 }
 
 type EncodedArray = Pick<HostArray, "type" | "shape"> & { bytes: string; slack?: string };
-type Reply = { arrays: EncodedArray[] } | { error: string };
+type Reply = { arrays: EncodedArray[]; texts: string[] } | { error: string };
 
 // The judge needs no BLAS, whose threads take long to start.
 const env = { ...process.env, OPENBLAS_NUM_THREADS: "1" };
@@ -57,8 +57,8 @@ function decode({ type, shape, bytes, slack }: EncodedArray): HostArray {
   return { type, shape, values, slack: slack === undefined ? undefined : new Float64Array(aligned(slack)) };
 }
 
-/** For each question, the arrays of its answer. Rejects if Python raises an exception. */
-export async function askNumpy(questions: readonly Question[]): Promise<HostArray[][]> {
+/** For each question, the arrays and the strings of its answer. Rejects if Python raises an exception. */
+export async function askPython(questions: readonly Question[]): Promise<{ arrays: HostArray[]; texts: string[] }[]> {
   exchange ??= startJudge();
   const batch = questions.map(({ code, inputs = {} }) => ({
     code,
@@ -67,6 +67,15 @@ export async function askNumpy(questions: readonly Question[]): Promise<HostArra
   const replies: Reply[] = JSON.parse(await exchange(JSON.stringify(batch)));
   return replies.map((reply, index) => {
     if ("error" in reply) throw new Error(`NumPy raised ${reply.error} in:\n${questions[index].code}`);
-    return reply.arrays.map(decode);
+    return { arrays: reply.arrays.map(decode), texts: reply.texts };
   });
+}
+
+export async function askNumpy(questions: readonly Question[]): Promise<HostArray[][]> {
+  return (await askPython(questions)).map(({ arrays }) => arrays);
+}
+
+/** Plain data as a Python expression. */
+export function inPython(value: unknown): string {
+  return `json.loads('${JSON.stringify(value)}')`;
 }
