@@ -1,16 +1,29 @@
 import { type MemcpyKind, memcpy, memcpyAsync, memcpyKind, type TransferOptions } from "cuda-safe";
 import { checkOptions, describe, rejectInsteadOfThrow } from "cuda-safe/extension";
-import { type CopyOperand, checkOperand, matchTypes, type SameElements, type SameInGenericCode } from "./operand.js";
+import {
+  type CopyOperand,
+  checkOperand,
+  matchTypes,
+  type ResolvedOperand,
+  resolveOperand,
+  type SameElements,
+  type SameInGenericCode,
+} from "./operand.js";
 
 /** What can be copied to `Target`. */
 export type SourceFor<Target extends CopyOperand> = SameElements<Target> | SameInGenericCode<Target>;
 
 const COPY_OPTIONS = ["stream", "context", "signal"];
 
-function checkCopy(target: CopyOperand, source: CopyOperand, options: TransferOptions | undefined): void {
+function checkCopy(
+  to: CopyOperand,
+  from: CopyOperand,
+  options: TransferOptions | undefined,
+): [ResolvedOperand, ResolvedOperand] {
   checkOptions("copy", options, COPY_OPTIONS);
+  const [target, source] = [resolveOperand(to), resolveOperand(from)];
   matchTypes("copy", checkOperand("copy", "target", target), checkOperand("copy", "source", source));
-  if (target.length === source.length) return;
+  if (target.length === source.length) return [target, source];
   throw new RangeError(
     `copy: the target ${describe(target)} has ${target.length} elements, but the source ${describe(source)} has ` +
       `${source.length}. Copy between subarrays of equal length.`,
@@ -23,10 +36,7 @@ export function copy<Target extends CopyOperand>(
   source: SourceFor<Target>,
   options?: TransferOptions,
 ): Promise<void> {
-  return rejectInsteadOfThrow(() => {
-    checkCopy(target, source, options);
-    return memcpyAsync(target, source, options);
-  });
+  return rejectInsteadOfThrow(() => memcpyAsync(...checkCopy(target, source, options), options));
 }
 
 /** The blocking form of `copy`. */
@@ -35,13 +45,12 @@ export function copySync<Target extends CopyOperand>(
   source: SourceFor<Target>,
   options?: TransferOptions,
 ): void {
-  checkCopy(target, source, options);
-  memcpy(target, source, options);
+  memcpy(...checkCopy(target, source, options), options);
 }
 
 /** The direction of `copy(target, source)`. Pinned memory is on the host; with managed memory it is `"default"`. */
 export function copyKind(target: CopyOperand, source: CopyOperand): MemcpyKind {
-  checkOperand("copyKind", "target", target);
-  checkOperand("copyKind", "source", source);
+  checkOperand("copyKind", "target", resolveOperand(target));
+  checkOperand("copyKind", "source", resolveOperand(source));
   return memcpyKind(target, source);
 }

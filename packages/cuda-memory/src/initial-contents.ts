@@ -13,10 +13,10 @@ import {
   memcpyAsync,
   memset,
 } from "cuda-safe";
-import { checkOptions, describe, parseElementType, recordedHalfType } from "cuda-safe/extension";
+import { checkOptions, describe, parseElementType, recordedHalfType, resolveBuffer } from "cuda-safe/extension";
 import { wrap } from "./buffer-kind.js";
 import { toHostArray, typeOfArray } from "./host-array.js";
-import { type CopyOperand, checkOperand, isBuffer, mistakenOperandFix } from "./operand.js";
+import { checkOperand, isBuffer, mistakenOperandFix, type ResolvedOperand } from "./operand.js";
 
 export interface FromOptions extends AllocateOptions {
   signal?: AbortSignal | undefined;
@@ -46,14 +46,14 @@ export function zeroed<K extends MemoryKind>(kind: K, bytes: number, options: un
 /** The checked arguments of `from` or `fromBytes`. */
 interface Upload {
   type: ElementType;
-  source: CopyOperand | HostData;
+  source: ResolvedOperand | HostData;
   bytes: number;
   signal: AbortSignal | undefined;
   placement: AllocateOptions;
 }
 
 /** The type and the source that `from` was given, with values converted where a type was named. */
-function sourceOf(named: ElementType | undefined, values: unknown): [ElementType, CopyOperand] {
+function sourceOf(named: ElementType | undefined, values: unknown): [ElementType, ResolvedOperand] {
   if (isBuffer(values) || typeOfArray(values)) {
     const { type, isArray } = checkOperand("from", "source", values);
     if (isArray) {
@@ -61,7 +61,7 @@ function sourceOf(named: ElementType | undefined, values: unknown): [ElementType
       const wanted = named ?? (recorded === "f16" || recorded === "bf16" ? recorded : type);
       return [wanted, toHostArray(wanted, values)];
     }
-    if (named === undefined || named === type) return [type, values as CopyOperand];
+    if (named === undefined || named === type) return [type, values as ResolvedOperand];
     throw new TypeError(`from: cannot convert ${describe(values)} to ${named}. Copies do not convert.`);
   }
   if (isAnyArrayBuffer(values) || isDataView(values)) {
@@ -76,7 +76,7 @@ export function parseFrom(kind: MemoryKind, args: unknown[]): Upload {
   const named = typeof args[0] === "string" ? parseElementType(args[0]) : undefined;
   const [values, given] = named ? args.slice(1) : args;
   const { signal, ...placement } = checkOptions("from", given as FromOptions, FROM_OPTIONS[kind]);
-  const [type, source] = sourceOf(named, values);
+  const [type, source] = sourceOf(named, resolveBuffer(values));
   return { type, source, bytes: source.length * elementSize(type), signal, placement };
 }
 

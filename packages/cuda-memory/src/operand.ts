@@ -1,27 +1,41 @@
 // The two sides of a copy, which must agree in type.
 import { isAnyArrayBuffer, isDataView } from "node:util/types";
-import { DisposedError, type ElementType, Memory, type MemoryLike, memoryOf } from "cuda-safe";
-import { describe, recordCopy, recordedHalfType } from "cuda-safe/extension";
+import { DisposedError, type ElementType, Memory, type MemoryWrapper, memoryOf, type StandsFor } from "cuda-safe";
+import { describe, recordCopy, recordedHalfType, resolveBuffer } from "cuda-safe/extension";
 import { arrayName, type HostArray, holds, type TypeOfArray, typeOfArray } from "./host-array.js";
 
 /** A `DeviceBuffer`, `PinnedBuffer` or `ManagedBuffer`, as a copy sees it. */
-export interface BufferOf<T extends ElementType = ElementType> extends MemoryLike {
+export interface BufferOf<T extends ElementType = ElementType> extends MemoryWrapper {
   readonly type: T;
   readonly length: number;
 }
 
-export type CopyOperand<T extends ElementType = ElementType> = BufferOf<T> | HostArray<T>;
+/** A buffer, or an object that stands for one. */
+export type BufferLike<T extends ElementType = ElementType> = BufferOf<T> | StandsFor<BufferOf<T>>;
+
+export type CopyOperand<T extends ElementType = ElementType> = BufferLike<T> | HostArray<T>;
+
+export type ResolvedOperand = BufferOf | HostArray;
+
+/** Replaces an object that stands for a buffer with that buffer. */
+export function resolveOperand(operand: CopyOperand): ResolvedOperand {
+  return ArrayBuffer.isView(operand) ? operand : resolveBuffer(operand);
+}
 
 /** The buffers and arrays with the element type of `Target`. */
 export type SameElements<Target> =
-  Target extends BufferOf<infer T>
+  Target extends StandsFor<BufferOf<infer T>>
     ? CopyOperand<T>
-    : Target extends HostArray
-      ? CopyOperand<TypeOfArray<Target>> | (Target extends Uint16Array ? BufferOf<"f16" | "bf16"> : never)
-      : never;
+    : Target extends BufferOf<infer T>
+      ? CopyOperand<T>
+      : Target extends HostArray
+        ? CopyOperand<TypeOfArray<Target>> | (Target extends Uint16Array ? BufferLike<"f16" | "bf16"> : never)
+        : never;
+
+type ReadAs<Target> = BufferOf & { toArraySync(): Target };
 
 /** TypeScript cannot evaluate `SameElements` for an array whose element type is generic. This covers that case. */
-export type SameInGenericCode<Target> = NoInfer<Target | (BufferOf & { toArraySync(): Target })>;
+export type SameInGenericCode<Target> = NoInfer<Target | ReadAs<Target> | StandsFor<ReadAs<Target>>>;
 
 export function isBuffer(value: unknown): value is BufferOf {
   return typeof value === "object" && value !== null && memoryOf in value && "type" in value;

@@ -8,13 +8,14 @@ import {
   type Region,
   type TransferOptions,
 } from "cuda-safe";
-import { checkBox, checkInteger, checkOptions, rejectInsteadOfThrow } from "cuda-safe/extension";
+import { checkBox, checkInteger, checkOptions, rejectInsteadOfThrow, resolveBuffer } from "cuda-safe/extension";
 import { PitchedBuffer } from "./device-buffer.js";
 import {
   type CheckedOperand,
   type CopyOperand,
   checkOperand,
   matchTypes,
+  type ResolvedOperand,
   type SameElements,
   type SameInGenericCode,
 } from "./operand.js";
@@ -63,16 +64,21 @@ const SIZE = {
 
 type Operation = keyof typeof PLACE;
 
-function placeOf(doing: Operation, role: string, side: Side3D): Placed3D {
+type Place = Placed3D<ResolvedOperand | CudaArray>;
+
+function placeOf(doing: Operation, role: string, side: Side3D): Place {
   const placed = typeof side === "object" && side !== null && !(Symbol.toStringTag in side) && "data" in side;
-  return (placed ? { ...checkOptions(`${doing}: the ${role}`, side, PLACE[doing]) } : { data: side }) as Placed3D;
+  const place = (
+    placed ? { ...checkOptions(`${doing}: the ${role}`, side, PLACE[doing]) } : { data: side }
+  ) as Placed3D;
+  return { ...place, data: resolveBuffer(place.data) };
 }
 
 const START = { width: "x", height: "y", depth: "z" } as const;
 type Axis = keyof typeof START;
 
 /** The default size along an axis. A `CudaArray` takes precedence, since sizes then count its texels. */
-function remaining(doing: Operation, axis: Axis, places: Placed3D[]): number {
+function remaining(doing: Operation, axis: Axis, places: Place[]): number {
   const shaped =
     places.find(({ data }) => data instanceof CudaArray) ??
     places.find(({ data }) => doing === "copy2D" && data instanceof PitchedBuffer);
@@ -81,7 +87,7 @@ function remaining(doing: Operation, axis: Axis, places: Placed3D[]): number {
   return extent - checkInteger(`${doing}: ${START[axis]}`, shaped[START[axis]] ?? 0, 0, extent);
 }
 
-function typeOf(doing: Operation, role: string, { data }: Placed3D): CheckedOperand {
+function typeOf(doing: Operation, role: string, { data }: Place): CheckedOperand {
   return data instanceof CudaArray
     ? { type: data.format as ElementType, isArray: false, value: data }
     : checkOperand(doing, role, data);
@@ -91,7 +97,7 @@ function typeOf(doing: Operation, role: string, { data }: Placed3D): CheckedOper
 type Box = Record<Axis, number>;
 
 /** Converts a place to bytes. The ranges are checked first, since cuda-safe's errors would count bytes. */
-function toRegion(what: string, place: Placed3D, box: Box, elementBytes: number): Region {
+function toRegion(what: string, place: Place, box: Box, elementBytes: number): Region {
   const { data } = place;
   if (data instanceof CudaArray) return place;
   const x = checkInteger(`${what}'s x`, place.x ?? 0);

@@ -29,7 +29,15 @@ import { byteCount, checkElementAligned } from "./element-count.js";
 import { type HostArray, type TypeOfArray, typeOfArray, type Values } from "./host-array.js";
 import { type FromOptions, parseFrom, parseFromBytes, upload, uploadSync, zeroed } from "./initial-contents.js";
 import { refuseElementAccess } from "./no-element-access.js";
-import { type BufferOf, type CopyOperand, checkOperand, disposedError, matchTypes } from "./operand.js";
+import {
+  type BufferLike,
+  type CopyOperand,
+  checkOperand,
+  disposedError,
+  matchTypes,
+  type ResolvedOperand,
+  resolveOperand,
+} from "./operand.js";
 
 export interface OffsetOptions extends TransferOptions {
   /** Where the copy starts in this buffer, in elements. Its length is the other operand's. */
@@ -85,7 +93,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   /** A copy of another buffer. */
   static from<K extends MemoryKind, T extends ElementType>(
     this: BufferClass<K>,
-    buffer: BufferOf<T>,
+    buffer: BufferLike<T>,
     options?: OptionsFor<K, FromOptions>,
   ): Promise<BufferOfKind<K, T>>;
   /**
@@ -110,7 +118,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   ): BufferOfKind<K, TypeOfArray<A>>;
   static fromSync<K extends MemoryKind, T extends ElementType>(
     this: BufferClass<K>,
-    buffer: BufferOf<T>,
+    buffer: BufferLike<T>,
     options?: OptionsFor<K, AllocateOptions>,
   ): BufferOfKind<K, T>;
   static fromSync<K extends MemoryKind, T extends ElementType>(
@@ -257,25 +265,31 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   /** Copies all of `source` into this buffer. Leave an array of over 1 MiB unchanged until the promise settles. */
   write(source: CopyOperand<T>, options?: OffsetOptions): Promise<void> {
     return rejectInsteadOfThrow(() => {
-      const [range, transfer] = this.#rangeFor("write", source, options);
-      return memcpyAsync(range, source, transfer);
+      const other = resolveOperand(source);
+      const [range, transfer] = this.#rangeFor("write", other, options);
+      return memcpyAsync(range, other, transfer);
     });
   }
 
   /** The blocking form of `write`. */
   writeSync(source: CopyOperand<T>, options?: OffsetOptions): void {
-    const [range, transfer] = this.#rangeFor("write", source, options);
-    memcpy(range, source, transfer);
+    const other = resolveOperand(source);
+    const [range, transfer] = this.#rangeFor("write", other, options);
+    memcpy(range, other, transfer);
   }
 
   /** Fills all of `target` from this buffer. Do not use a target array until the promise settles. */
   read(target: CopyOperand<T>, options?: OffsetOptions): Promise<void> {
-    return rejectInsteadOfThrow(() => memcpyAsync(target, ...this.#rangeFor("read", target, options)));
+    return rejectInsteadOfThrow(() => {
+      const other = resolveOperand(target);
+      return memcpyAsync(other, ...this.#rangeFor("read", other, options));
+    });
   }
 
   /** The blocking form of `read`. */
   readSync(target: CopyOperand<T>, options?: OffsetOptions): void {
-    memcpy(target, ...this.#rangeFor("read", target, options));
+    const other = resolveOperand(target);
+    memcpy(other, ...this.#rangeFor("read", other, options));
   }
 
   /** A copy in a new typed array. For `f16` and `bf16` that holds bits: see `decode`. */
@@ -295,7 +309,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   }
 
   /** The fast path's condition: this is live, and `other` is an array of the same type and length. */
-  #matches(other: CopyOperand): boolean {
+  #matches(other: ResolvedOperand): boolean {
     const memory = this.#memory;
     if (typeOfArray(other) !== this.#type || memory.disposed) return false;
     if (this.#type === "u16" && recordedHalfType(other)) return false;
@@ -305,7 +319,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   /** The part of this buffer that `other` is copied to or from. */
   #rangeFor(
     doing: "write" | "read",
-    other: CopyOperand,
+    other: ResolvedOperand,
     options: OffsetOptions | undefined,
   ): [Memory, TransferOptions | undefined] {
     if (options === undefined && this.#matches(other)) return [this.#memory, undefined];

@@ -4,12 +4,16 @@ import "./context/context.js";
 
 export { check as checkDriver } from "./device/errors.js";
 export { LibraryError, type LibraryFailure, type StatusCheck, statusCheck } from "./device/library-error.js";
+export { deferRead, finishDeferredReads } from "./memory/defer-read.js";
 export { type EnqueueOptions, enqueue, enqueueAll, type RawTarget } from "./memory/enqueue.js";
+export { addErrorMark, type ErrorMarkKind, errorMarkOf, isWholeAllocation } from "./memory/error-mark.js";
 export { retainMemory } from "./memory/memory.js";
+export { allocateGraphState } from "./memory/unlisted.js";
 export { isCapturing, refuseInCapture, rejectInsteadOfThrow } from "./ordering/capture.js";
 export { defaultContext } from "./ordering/context-handle.js";
+export { keepWithContext } from "./ordering/keep-with-context.js";
 export { NativeResource, type NativeResourceOptions } from "./ordering/native-resource.js";
-export { writeCount } from "./ordering/operands.js";
+export { bufferOf, resolveBuffer, writeCount } from "./ordering/operands.js";
 export { type BoxLayout, checkBox } from "./values/box.js";
 export { checkFlag, checkFunction, checkInteger, checkOptions, checkSignal } from "./values/checks.js";
 export { describe } from "./values/describe.js";

@@ -31,7 +31,7 @@ import { streamsOf } from "../ordering/stream-handle.js";
 import { DriverContext } from "../ownership/driver-context.js";
 import { type LiveResource, LiveResourceList, OwnerRecord } from "../ownership/owner-record.js";
 import { RefCounted } from "../ownership/ref-counted.js";
-import { Resource } from "../ownership/resource.js";
+import { type OwnerRef, Resource } from "../ownership/resource.js";
 import { Stream } from "../stream/stream.js";
 import { CudaArray, MipmappedArray, type MipmappedArrayOptions } from "../texture/array.js";
 import type { ArrayOptions } from "../texture/array-shape.js";
@@ -49,6 +49,8 @@ let permanentContext: Context | undefined;
 export class Context extends Resource<ContextHandle> {
   /** @internal */
   readonly defaultStream: Stream;
+  /** @internal The owners from `keepWithContext`. They refer to this, so its handle must not hold them. */
+  readonly kept = new Set<OwnerRef>();
   #pool?: MemoryPool;
 
   private constructor(driver: DriverContext, record: OwnerRecord, permanent = false) {
@@ -297,6 +299,7 @@ export class Context extends Resource<ContextHandle> {
 
   override dispose(): void {
     if (this === permanentContext || this.disposed) return;
+    for (const owner of this.kept) owner.resource.dispose();
     super.dispose();
     RefCounted.sweepIfDue();
   }

@@ -6,13 +6,13 @@ import { check } from "../device/errors.js";
 import { allocateScratch } from "../memory/allocate.js";
 import { Allocation } from "../memory/allocation.js";
 import type { DeviceMemory } from "../memory/device-memory.js";
+import { BLOCKING_STEP_BYTES, blockingCopy } from "../memory/host-copies.js";
 import type { Memory } from "../memory/memory.js";
 import { capture } from "../ordering/capture.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
 import { submit } from "../ordering/submit.js";
 import type { TrackedHandle } from "../ordering/tracked-handle.js";
-import { BLOCKING_STEP_BYTES, blockingCopy } from "./host-copies.js";
-import { type CopyPlan, copyAccesses, holdForCopy } from "./plan.js";
+import { type CopyStep, copyAccesses, holdForCopy } from "./plan.js";
 
 const SCRATCH_BYTES = 32 << 20;
 const MOST_DIRECT_PARTS = 16;
@@ -67,7 +67,7 @@ export function planBetweenBuffers(
   bytes: number,
   stream: StreamHandle,
   signal: AbortSignal | undefined,
-): CopyPlan {
+): CopyStep {
   const accesses = copyAccesses(target.held, source.held);
   const [to, from] = [target.start, source.start];
   const distance = Number(to > from ? to - from : from - to);

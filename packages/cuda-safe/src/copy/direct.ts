@@ -2,6 +2,7 @@
 // errors of its own: a copy that may be wrong is left to `planCopy`, which says why.
 
 import type { SliceResult } from "cuda-sys/host";
+import { type Move, planMove } from "../memory/host-copies.js";
 import { viewedMemory } from "../memory/host-views.js";
 import type { Memory } from "../memory/memory.js";
 import { findMemory } from "../memory/memory-like.js";
@@ -9,11 +10,10 @@ import { MOST_STAGED_BYTES } from "../memory/staging.js";
 import { requiresSlowPath } from "../ordering/submit.js";
 import { reading, writing } from "../ordering/tracked-handle.js";
 import { now } from "../values/clock.js";
-import { bufferOf, byteLengthOf, HostBytes, isTypedArray } from "../values/host-bytes.js";
+import { arrayBufferOf, byteLengthOf, HostBytes, isTypedArray } from "../values/host-bytes.js";
 import { continueTransfer, finishTransfer, STEP_MICROSECONDS, type TransferPlan } from "../waiting/transfer.js";
 import { nextTurn, turnsSpent } from "../waiting/waiting.js";
 import { planRestOfUpload } from "./flat-upload.js";
-import { type Move, planMove } from "./host-copies.js";
 import { copyAsync } from "./plan.js";
 
 /** A copy that comes just after the turn's time is up is still made at once. Only its promise waits for the next turn. */
@@ -23,7 +23,8 @@ function isPlain(memory: Memory, array: ArrayBufferView, bytes: number, upload: 
   if (bytes === 0 || bytes > MOST_STAGED_BYTES || (upload ? bytes > memory.byteLength : bytes !== memory.byteLength))
     return false;
   const { dead, handle: allocation } = memory.ref;
-  if (dead || allocation.kind !== "device" || allocation.accessCanChange || viewedMemory.has(bufferOf(array)))
+  if (allocation.errorMark !== undefined) return false;
+  if (dead || allocation.kind !== "device" || allocation.accessCanChange || viewedMemory.has(arrayBufferOf(array)))
     return false;
   // On other devices the array might be managed memory, which the host may touch only after the general path's wait.
   if (!allocation.driver.device.constant("concurrentManagedAccess")) return false;

@@ -12,6 +12,7 @@ import {
   type MemoryOfKind,
   type Placement,
 } from "../memory/allocate.js";
+import { checkMove, drainEngine } from "../memory/host-copies.js";
 import type { Memory } from "../memory/memory.js";
 import { refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
 import { perContext } from "../ownership/driver-context.js";
@@ -23,7 +24,6 @@ import { type ElementType, elementSize, parseElementType } from "../values/eleme
 import { Semaphore } from "../values/semaphore.js";
 import { giveWayToTransfers } from "../waiting/transfer.js";
 import { awaitGpu } from "../waiting/waiting.js";
-import { checkMove, drainEngine } from "./host-copies.js";
 
 export interface FileOptions extends AllocateOptions {
   /** Where to start in the file, in bytes, as in `fs.read`. */

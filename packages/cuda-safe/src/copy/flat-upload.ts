@@ -3,6 +3,7 @@
 import { cuMemcpyHtoDAsync } from "cuda-sys/driver";
 import { writeBytes } from "cuda-sys/host";
 import { check } from "../device/errors.js";
+import { drainEngine, planMove } from "../memory/host-copies.js";
 import type { Memory } from "../memory/memory.js";
 import { orderAfter } from "../ordering/event-handle.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
@@ -10,8 +11,7 @@ import { requiresSlowPath, submit } from "../ordering/submit.js";
 import { writing } from "../ordering/tracked-handle.js";
 import { HostBytes } from "../values/host-bytes.js";
 import { planBetweenBuffers } from "./between-buffers.js";
-import { drainEngine, planMove } from "./host-copies.js";
-import { type CopyPlan, copyAccesses } from "./plan.js";
+import { type CopyStep, copyAccesses } from "./plan.js";
 import { planSmallUpload } from "./small-upload.js";
 
 export function planFlatUpload(
@@ -19,7 +19,7 @@ export function planFlatUpload(
   bytes: Uint8Array,
   stream: StreamHandle,
   signal?: AbortSignal,
-): CopyPlan {
+): CopyStep {
   if (memory.kind === "pinned" && !requiresSlowPath(stream, writing(memory.held)) && stream.isIdle()) {
     memory.held.history.count(true);
     writeBytes(memory.start, bytes);
@@ -41,7 +41,7 @@ export function planFlatUpload(
 }
 
 /** For a small upload that the engine began but did not finish in time. Its stream waits for the engine, then copies the rest. */
-export function planRestOfUpload(memory: Memory, bytes: Uint8Array, moved: number): CopyPlan {
+export function planRestOfUpload(memory: Memory, bytes: Uint8Array, moved: number): CopyStep {
   const { driver, stream } = memory.held;
   try {
     const engine = { driver, raw: driver.engine.stream };

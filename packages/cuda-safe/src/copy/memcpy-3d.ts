@@ -1,5 +1,6 @@
 import { CUDA_MEMCPY3D, CUDA_MEMCPY3D_PEER, CUmemorytype, cuMemcpy3DAsync, cuMemcpy3DPeerAsync } from "cuda-sys/driver";
 import { check } from "../device/errors.js";
+import { BLOCKING_STEP_BYTES, blockingCopy } from "../memory/host-copies.js";
 import type { Memory } from "../memory/memory.js";
 import type { MemoryLike } from "../memory/memory-like.js";
 import { capture, refuseInCapture } from "../ordering/capture.js";
@@ -12,9 +13,9 @@ import { checkInteger, checkOptions, checkSignal } from "../values/checks.js";
 import { HostBytes, type HostData } from "../values/host-bytes.js";
 import { refuseHostCopy } from "../waiting/transfer.js";
 import { needsPeerCopy, withScratch } from "./between-buffers.js";
-import { BLOCKING_STEP_BYTES, blockingCopy } from "./host-copies.js";
+import { withMarks } from "./marks.js";
 import { checkUnusedStream, type TransferOptions, takesBytesNow } from "./memcpy.js";
-import { type CopyPlan, copyAccesses, copyAsync, copyBlocking } from "./plan.js";
+import { type CopyPlan, type CopyStep, copyAccesses, copyAsync, copyBlocking } from "./plan.js";
 import { type Box, findPlace, type LinearPlace, livePlace, type Place, type Region } from "./region.js";
 import { planSmallUpload } from "./small-upload.js";
 
@@ -149,10 +150,28 @@ function planBox(to: unknown, from: unknown, options: Memcpy3DOptions, awaited: 
     depth: checkInteger(`${DOING}: depth`, given.depth ?? 1),
   };
   const target = findPlace(DOING, "target", to, box);
-  const targetData = "array" in target ? target.array : target.side;
-  const takesNow = takesBytesNow(awaited, targetData, bytesIn(box));
+  const takesNow = takesBytesNow(awaited, dataOf(target), bytesIn(box));
   const source = findPlace(DOING, "source", from, box, takesNow);
   checkSignal(DOING, signal)?.throwIfAborted();
+  const data = planData(target, source, box, takesNow, named, signal);
+  const toArray = "side" in target && target.isArray === true;
+  return withMarks(
+    data,
+    { target: dataOf(target), source: dataOf(source), toArray, bytes: bytesIn(box), signal },
+    named,
+  );
+}
+
+const dataOf = (place: Place) => ("array" in place ? place.array : place.side);
+
+function planData(
+  target: Place,
+  source: Place,
+  box: Box,
+  takesNow: boolean,
+  named: unknown,
+  signal: AbortSignal | undefined,
+): CopyStep {
   const [written, read] = [livePlace(DOING, target, true), livePlace(DOING, source, false)];
   if (!written || !read) refuseInCapture("A copy with an ordinary array");
   const leader = (gpuSide(target) ?? gpuSide(source))?.held ?? written ?? read;
@@ -168,8 +187,11 @@ function planBox(to: unknown, from: unknown, options: Memcpy3DOptions, awaited: 
   const stream = chooseStream(DOING, named, leader.stream);
   if (read || !takesNow) return planOnStream(target, source, box, stream, signal);
   refuseHostCopy();
-  return planSmallUpload(targetData as Memory | CudaArray, stream, packedBytes(source as LinearPlace, box), (side) =>
-    planOnStream(target, packed(side, box), box, stream, signal),
+  return planSmallUpload(
+    dataOf(target) as Memory | CudaArray,
+    stream,
+    packedBytes(source as LinearPlace, box),
+    (side) => planOnStream(target, packed(side, box), box, stream, signal),
   );
 }
 
@@ -185,7 +207,7 @@ function planOnStream(
   box: Box,
   stream: StreamHandle,
   signal: AbortSignal | undefined,
-): CopyPlan {
+): CopyStep {
   const [written, read] = [handleOf(target), handleOf(source)];
   const [to, from] = [gpuSide(target)?.held, gpuSide(source)?.held];
   const leader = (to ?? from ?? written ?? read) as TrackedHandle;
@@ -202,7 +224,7 @@ function planOnStream(
   if (from?.driver !== stream.driver) leader.checkUsable(DOING, stream.driver, leader === written);
   const whole = { ...box, y: 0, z: 0 };
   if (overlap) {
-    withScratch("array" in target ? target.array : (target.side as Memory), bytesIn(box), stream, (scratch) => {
+    withScratch(dataOf(target) as Memory | CudaArray, bytesIn(box), stream, (scratch) => {
       submit(stream, [...accesses, { handle: scratch.held, writes: true }], (on) => {
         queuePart(packed(scratch, box), source, whole, on);
         queuePart(target, packed(scratch, box), whole, on);

@@ -1,6 +1,7 @@
 import { preferHugePages } from "cuda-sys/host";
 import type { Context } from "../context/context.js";
 import { MemcpyKind } from "../device/enums.js";
+import { type Move, planMove } from "../memory/host-copies.js";
 import { viewedMemory } from "../memory/host-views.js";
 import type { Memory } from "../memory/memory.js";
 import { checkMemory, findMemory, type MemoryLike } from "../memory/memory-like.js";
@@ -24,8 +25,8 @@ import { refuseHostCopy } from "../waiting/transfer.js";
 import { planBetweenBuffers } from "./between-buffers.js";
 import { copyDirectly, startDirectly } from "./direct.js";
 import { planFlatUpload } from "./flat-upload.js";
-import { type Move, planMove } from "./host-copies.js";
-import { type CopyPlan, copyAsync, copyBlocking, holdForCopy } from "./plan.js";
+import { withMarks } from "./marks.js";
+import { type CopyPlan, type CopyStep, copyAsync, copyBlocking, holdForCopy } from "./plan.js";
 
 export interface TransferOptions {
   /** The default is the stream that the buffer was made with; between two buffers, the one on the GPU, or the target. */
@@ -105,7 +106,7 @@ export function streamBetween(doing: string, named: unknown, target: Memory, sou
   return stream;
 }
 
-function planWithArray(move: Move, named: unknown, signal: AbortSignal | undefined): CopyPlan {
+function planWithArray(move: Move, named: unknown, signal: AbortSignal | undefined): CopyStep {
   refuseInCapture("A copy with an ordinary array");
   const stream = chooseStream(move.doing, named, move.memory.held.stream);
   return move.bytes === 0 ? undefined : planMove(move, stream, signal);
@@ -156,9 +157,23 @@ function planCopy(to: unknown, from: unknown, options: MemcpyOptions | undefined
       `memcpy: ${bytes} bytes do not fit in a target of ${target.byteLength}. Pass { bytes } or a slice.`,
     );
   }
+  const toArray = target instanceof HostBytes;
   target = throughView(target);
   const takesNow = takesBytesNow(awaited, target, bytes);
   source = throughView(source, takesNow);
+  const data = planData(target, source, bytes, takesNow, stream, signal);
+  return withMarks(data, { target, source, toArray, bytes, signal }, stream);
+}
+
+function planData(
+  target: Side,
+  source: Side,
+  bytes: number,
+  takesNow: boolean,
+  stream: unknown,
+  signal: AbortSignal | undefined,
+): CopyStep {
+  const doing = "copy";
   if (target instanceof HostBytes && source instanceof HostBytes) {
     checkUnusedStream(doing, stream);
     return copyWithinHost(doing, target, source, bytes);
@@ -234,7 +249,11 @@ function planDownload<T extends ElementType>(
   if (array.byteLength >= HUGE_PAGES_FROM) preferHugePages(array.buffer as ArrayBuffer);
   const host = HostBytes.find(doing, array) as HostBytes;
   const move: Move = { doing, direction: "downloadFresh", memory: source, host, bytes: source.byteLength };
-  return [recordType(array, type), planWithArray(move, stream, signal)];
+  const data = planWithArray(move, stream, signal);
+  return [
+    recordType(array, type),
+    withMarks(data, { target: host, source, toArray: true, bytes: move.bytes, signal }, stream),
+  ];
 }
 
 /** Copies memory into a new typed array, faster than `memcpyAsync` into one that was never written. */

@@ -17,6 +17,7 @@ import type { Stream } from "../stream/stream.js";
 import { checkOptions } from "../values/checks.js";
 import { type ElementType, elementSize, parseElementType } from "../values/element-type.js";
 import { scalarError, scalarWriter } from "../values/scalar.js";
+import { clearMark, overwrittenMark } from "./marks.js";
 
 export interface MemsetOptions {
   /** What `value` is. The default is `"u8"`. */
@@ -46,9 +47,8 @@ function queueWideFill({ start, byteLength, kind }: Memory, low: number, high: n
     check(cuMemcpyAsync(start + BigInt(done), start, Math.min(done, byteLength - done), stream), cuMemcpyAsync, DOING);
 }
 
-function queueFill(memory: Memory, size: number, stream: bigint): void {
+function queueFill(memory: Memory, size: number, low: number, high: number, stream: bigint): void {
   const { start, byteLength } = memory;
-  const [low, high] = [pattern.getUint32(0, true), pattern.getUint32(4, true)];
   if (size === 1) {
     check(cuMemsetD8Async(start, low & 0xff, byteLength, stream), cuMemsetD8Async, DOING);
   } else if (size === 2) {
@@ -75,5 +75,9 @@ export function memset(target: MemoryLike, value: number | bigint, options?: Mem
       `fill: ${memory.byteLength} bytes at offset ${memory.offset} are not whole, aligned ${type} elements.`,
     );
   }
-  if (memory.byteLength > 0) submit(stream, [access], (on) => queueFill(memory, size, on));
+  // Read now, since a deferred read may fill other memory first.
+  const [low, high] = [pattern.getUint32(0, true), pattern.getUint32(4, true)];
+  if (memory.byteLength > 0) submit(stream, [access], (on) => queueFill(memory, size, low, high, on));
+  const mark = overwrittenMark(memory, memory.byteLength);
+  if (mark) clearMark(mark, stream);
 }

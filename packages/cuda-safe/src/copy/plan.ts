@@ -7,8 +7,16 @@ import { runTransfer, startTransfer, type TransferPlan } from "../waiting/transf
 import { awaitGpu } from "../waiting/waiting.js";
 
 /** Work for the host, or work that has just been queued on a stream. Undefined when nothing is left to do. */
-export type CopyPlan =
+export type CopyStep =
   TransferPlan | { queuedOn: StreamHandle; bytes: number; signal?: AbortSignal | undefined } | undefined;
+
+/** Steps that are each planned when the one before has been started. `check` runs when all are over. */
+interface CopySteps {
+  steps: (() => CopyStep)[];
+  check(): void;
+}
+
+export type CopyPlan = CopyStep | CopySteps;
 
 export function copyAccesses(target: TrackedHandle | undefined, source: TrackedHandle | undefined): Access[] {
   const accesses = target ? [writing(target)] : [];
@@ -33,7 +41,18 @@ function carryOut<T>(plan: () => CopyPlan, start: (planned: CopyPlan) => T): T {
   }
 }
 
+function startSteps({ steps: [first, ...others], check }: CopySteps): Promise<void> {
+  const started = [startAsync(first()), ...others.map((step) => rejectInsteadOfThrow(() => startAsync(step())))];
+  if (capture) return RECORDED;
+  // An array is lent until the promise settles, so a failure waits for the other steps too.
+  return Promise.allSettled(started).then((results) => {
+    for (const result of results) if (result.status === "rejected") throw result.reason;
+    check();
+  });
+}
+
 function startAsync(planned: CopyPlan): Promise<void> {
+  if (planned && "steps" in planned) return startSteps(planned);
   if (planned && "copy" in planned) return startTransfer(planned);
   if (capture) return RECORDED;
   if (!planned) return Promise.resolve();
@@ -41,7 +60,10 @@ function startAsync(planned: CopyPlan): Promise<void> {
 }
 
 function runBlocking(planned: CopyPlan): void {
-  if (planned && "copy" in planned) runTransfer(planned);
+  if (planned && "steps" in planned) {
+    for (const step of planned.steps) runBlocking(step());
+    planned.check();
+  } else if (planned && "copy" in planned) runTransfer(planned);
   else if (planned && !capture) planned.queuedOn.synchronize();
 }
 

@@ -30,6 +30,8 @@ export interface Box {
 /** @internal */
 export interface LinearPlace extends BoxLayout {
   side: Side;
+  /** Whether the caller gave an array, which for a view is not what `side` is. */
+  isArray?: boolean;
 }
 
 /** @internal */
@@ -69,8 +71,10 @@ export function findPlace(doing: string, role: string, value: unknown, box: Box,
       throw new TypeError(`${what} is an array, which takes no pitch or height.`);
     return arrayPlace(what, data, checkOrigin(what, { x, y, z }), box);
   }
-  const side = throughView(findSide(doing, role, data), takesNow);
-  return { side, ...checkBox(what, { pitch, height, x, y, z }, { ...box, width: box.widthBytes }, side.byteLength) };
+  const given = findSide(doing, role, data);
+  const side = throughView(given, takesNow);
+  const layout = checkBox(what, { pitch, height, x, y, z }, { ...box, width: box.widthBytes }, side.byteLength);
+  return { side, isArray: given instanceof HostBytes, ...layout };
 }
 
 /** @internal Checks that a place may be used now, and gives its handle unless it is ordinary memory. */

@@ -8,7 +8,7 @@ import type { StreamHandle } from "../ordering/stream-handle.js";
 import type { CudaArray } from "../texture/array.js";
 import { HostBytes } from "../values/host-bytes.js";
 import { planBetweenBuffers, withScratch } from "./between-buffers.js";
-import { type CopyPlan, holdForCopy } from "./plan.js";
+import { type CopyStep, holdForCopy } from "./plan.js";
 
 /** A stream's queue in the driver has about 1000 places, and a call that finds it full blocks. */
 const MOST_QUEUED = 512;
@@ -34,8 +34,8 @@ export function planSmallUpload(
   target: Memory | CudaArray,
   stream: StreamHandle,
   bytes: Uint8Array,
-  planFrom: (source: Memory | HostBytes) => CopyPlan,
-): CopyPlan {
+  planFrom: (source: Memory | HostBytes) => CopyStep,
+): CopyStep {
   if (!canQueue(target, stream)) return planFrom(HostBytes.find("copy", bytes.slice()) as HostBytes);
   holdForCopy(target.held);
   const plan = withStaged(target.context, stream, bytes, (staged) => {

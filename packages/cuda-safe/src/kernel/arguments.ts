@@ -3,8 +3,8 @@
 import { addressOf, hasQueuedReleases, type PreparedLaunch } from "cuda-sys/host";
 import { layoutSize, type StructLayout } from "../compiler/layout.js";
 import type { ParameterType } from "../compiler/parameter-type.js";
-import { findMemory, type MemoryLike } from "../memory/memory-like.js";
-import { accessTo, type TrackedResource } from "../ordering/operands.js";
+import { type MemoryWrapper, wrappedMemory } from "../memory/memory-like.js";
+import { accessTo, resolveBuffer, type TrackedResource } from "../ordering/operands.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
 import { allowsFastPath } from "../ordering/submit.js";
 import { type Access, reading, type TrackedHandle } from "../ordering/tracked-handle.js";
@@ -127,11 +127,20 @@ export class ArgumentBlock {
     const pack = ++this.#packs;
     for (let i = 0; i < parameters.length; i++) {
       const parameter = parameters[i];
-      const value = values[i];
+      let value = values[i];
       if (parameter.isPointer === true) {
-        // An aligned buffer of exactly the right type is stored here. The packer decides about anything else.
-        const memory = findMemory(value);
-        if (memory !== undefined && ((value as MemoryLike).type ?? parameter.element) === parameter.element) {
+        // Null, and an aligned buffer of exactly the right type, are stored here. The packer decides about anything else.
+        if (value === null) {
+          this.#storage[parameter.word] = 0n;
+          parameter.ref = undefined;
+          continue;
+        }
+        let memory = wrappedMemory(value);
+        if (memory === undefined) {
+          value = resolveBuffer(value);
+          memory = wrappedMemory(value);
+        }
+        if (memory !== undefined && ((value as MemoryWrapper).type ?? parameter.element) === parameter.element) {
           this.#storage[parameter.word] = memory.start;
           parameter.ref = memory.ref;
           if ((this.#bytes[8 * parameter.word] & parameter.alignmentMask) === 0) continue;
@@ -188,6 +197,15 @@ export class ArgumentBlock {
     }
     for (const argument of this.#structs) argument.addAccesses(driver, accesses);
     return accesses;
+  }
+
+  /** Returns a function that puts back what is packed now, in case the kernel has been launched again meanwhile. */
+  save(): () => void {
+    const words = this.#storage.slice();
+    return () => {
+      this.#storage.set(words);
+      for (const parameter of this.#parameters) parameter.number = Number.NaN;
+    };
   }
 
   /** Drops the packed resources, which could not be collected otherwise. */

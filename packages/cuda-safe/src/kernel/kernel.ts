@@ -18,7 +18,7 @@ import { isCapturing } from "../ordering/capture.js";
 import { OperandList, type Operands } from "../ordering/operands.js";
 import { chooseLocalStream } from "../ordering/stream-choice.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
-import { submit } from "../ordering/submit.js";
+import { followsDeferredReads, submit } from "../ordering/submit.js";
 import type { OwnerRef } from "../ownership/resource.js";
 import { checkFlag, checkInteger, checkOptions } from "../values/checks.js";
 import { ArgumentBlock } from "./arguments.js";
@@ -175,7 +175,13 @@ export class Kernel<Arguments extends unknown[] = unknown[]> {
     const accesses = this.#arguments.accesses();
     this.#arguments.forget();
     if (extras) for (const access of extras.operands.accesses(driver)) accesses.push(access);
-    return shape.empty ? 0 : submit(stream, accesses, (raw) => this.#call.queue(raw, shape, shared, extras));
+    if (shape.empty) return 0;
+    // A deferred read may launch this same kernel first.
+    const restore = followsDeferredReads(accesses) ? this.#arguments.save() : undefined;
+    return submit(stream, accesses, (raw) => {
+      restore?.();
+      return this.#call.queue(raw, shape, shared, extras);
+    });
   }
 
   #extras(

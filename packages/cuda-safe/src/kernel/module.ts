@@ -35,8 +35,8 @@ import type { DeclaredArguments, KernelArguments } from "./source-types.js";
 import { queueUnload } from "./unload.js";
 
 export class ModuleHandle extends TrackedHandle {
-  /** Each removes a variable that was looked up from the index of addresses. */
-  readonly unindexers: (() => void)[] = [];
+  /** What has to be undone for the variables that were looked up, when the module is disposed. */
+  readonly cleanups: (() => void)[] = [];
 
   constructor(
     readonly contextHandle: ContextHandle,
@@ -47,7 +47,7 @@ export class ModuleHandle extends TrackedHandle {
 
   override disowned(collected: boolean): void {
     super.disowned(collected);
-    for (const unindex of this.unindexers.splice(0)) unindex();
+    for (const cleanup of this.cleanups.splice(0)) cleanup();
   }
 
   protected override destroy(): void {
@@ -188,7 +188,7 @@ export class Module<Source extends string = string> extends ContextResource<Modu
     if (memory) return memory;
     memory = new DeviceMemory(this.context, undefined, new Variable(this.held, address, bytes), this);
     this.#variables.set(address, memory);
-    if (bytes > 0) this.held.unindexers.push(addRange(address, bytes, new WeakRef(memory.ref)));
+    if (bytes > 0) this.held.cleanups.push(addRange(address, bytes, new WeakRef(memory.ref)));
     return memory;
   }
 
@@ -238,9 +238,14 @@ class Variable extends Allocation {
   ) {
     super({ kind: "device", address, bytes, contextHandle: module.contextHandle, stream: module.contextHandle.stream });
     this.history = module.history;
+    module.cleanups.push(() => this.dropMarkIfUnowned());
     // Gives back the references that an allocation takes, since nothing will ever free this one.
     module.contextHandle.release();
     module.contextHandle.stream.release();
+  }
+
+  override get hasOwner(): boolean {
+    return this.owners > 0 || this.module.owners > 0;
   }
 
   override retain(): this {

@@ -1,17 +1,21 @@
 // Infers a kernel's arguments from its literal source. A correct launch must never be refused, so the result is
 // `unknown` wherever a macro, a typedef or a template could change the meaning. The run-time check still applies.
 
+import type { StandsFor } from "../ordering/operands.js";
 import type { ElementType, ScalarOf } from "../values/element-type.js";
 import type { VectorInput } from "../values/vector.js";
 import type { DeclaredType } from "./declared-type.js";
 import type { AnyStructType, PackedStruct } from "./struct.js";
 
-/** What a pointer to `T` takes: a buffer of `T`, untyped memory, or null. */
-export type PointerArgument<T extends ElementType = ElementType> = null | {
+interface BufferArgument<T extends ElementType> {
   readonly address: bigint;
   readonly byteLength: number;
   readonly type?: T;
-};
+}
+
+/** What a pointer to `T` takes: a buffer of `T` or what stands for one, untyped memory, or null. */
+export type PointerArgument<T extends ElementType = ElementType> =
+  null | BufferArgument<T> | StandsFor<BufferArgument<T>>;
 
 /** A texture or a surface, which C passes as a 64-bit integer. */
 export interface HandleArgument {

@@ -55,6 +55,8 @@ export interface Placement<K extends MemoryKind = MemoryKind> {
   /** A pool, or whether to use the context's default one. */
   pool: PoolHandle | boolean;
   oversubscribe?: boolean;
+  /** Whether pooled memory must come from the driver. */
+  noSpare?: boolean;
 }
 
 /** @internal Without a `context`, the options may name one. */
@@ -89,16 +91,21 @@ export function allocateAt<K extends MemoryKind>(placement: Placement<K>, bytes:
           outsideCapture("allocate memory", () => createAllocation(placement, size)),
         )
       : createAllocation(placement, bytes);
+  allocation.requestedBytes = bytes;
   const { Class, resource } = KINDS[kind];
   const record = context.held.ownerRecord(resource, bytes);
   return new Class(context, stream, allocation.countAsLive(bytes), record, 0, bytes) as MemoryOfKind<K>;
 }
 
-function createAllocation({ kind, context, on, pool, oversubscribe }: Placement, bytes: number): Allocation {
+/** @internal */
+export function createAllocation(
+  { kind, context, on, pool, oversubscribe, noSpare }: Placement,
+  bytes: number,
+): Allocation {
   const contextHandle = context.held;
   if (bytes === 0) return new Allocation({ kind, address: 0n, bytes, contextHandle, stream: on });
   const from = pool === true ? defaultPoolIfAny(contextHandle) : pool;
-  if (from) return from.allocate(contextHandle, on, bytes);
+  if (from) return noSpare ? from.allocateNew(contextHandle, on, bytes) : from.allocate(contextHandle, on, bytes);
   if (kind === "managed" && !oversubscribe) refuseOversubscription(on.driver, bytes);
   if (kind !== "device") refuseIfViewsPileUp();
   const block = acquireBlock(on.driver, kind, bytes, "buffer");

@@ -8,6 +8,8 @@ import type { Block } from "../ownership/release-backlog.js";
 import type { OwnerRef } from "../ownership/resource.js";
 import type { MemoryKind } from "../ownership/statistics.js";
 import { addRange } from "./address-index.js";
+import type { DeviceMemory } from "./device-memory.js";
+import type { ErrorMarkKind } from "./error-mark.js";
 import type { HostViews } from "./host-views.js";
 
 export interface AllocationSpec {
@@ -33,10 +35,14 @@ export class Allocation extends TrackedHandle {
   readonly bytes: number;
   readonly contextHandle: ContextHandle;
   readonly stream: StreamHandle;
+  /** How many of those bytes its present owner asked for. */
+  requestedBytes = 0;
   /** Whether its present owner has given its address out. */
   addressKnown = false;
   /** How often it has lost its last owner. Pools and captures then give it to an unrelated one. */
   generation = 0;
+  errorMark: DeviceMemory | undefined = undefined;
+  errorMarkKind: ErrorMarkKind | undefined = undefined;
   views: HostViews | undefined = undefined;
   /** The list that takes it for reuse when it is disposed, if the current capture allocated it. */
   reusableVia: Allocation[] | undefined = undefined;
@@ -50,6 +56,7 @@ export class Allocation extends TrackedHandle {
     this.kind = spec.kind;
     this.address = spec.address;
     this.bytes = spec.bytes;
+    this.requestedBytes = spec.bytes;
     this.contextHandle = spec.contextHandle;
     this.stream = spec.stream;
     if (!spec.block) return;
@@ -71,10 +78,23 @@ export class Allocation extends TrackedHandle {
     return this.bytes > 0 ? addRange(this.address, this.bytes, owner) : undefined;
   }
 
+  get hasOwner(): boolean {
+    return this.owners > 0;
+  }
+
+  dropMarkIfUnowned(): void {
+    const mark = this.errorMark;
+    if (mark === undefined || this.hasOwner) return;
+    this.errorMark = undefined;
+    this.errorMarkKind = undefined;
+    mark.dispose();
+  }
+
   override disowned(collected: boolean): void {
     super.disowned(collected);
     this.addressKnown = false;
     this.generation++;
+    this.dropMarkIfUnowned();
     this.reusableVia?.push(this);
     if (!collected) this.views?.ownerDisposed();
   }

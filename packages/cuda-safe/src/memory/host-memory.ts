@@ -11,6 +11,7 @@ import {
   parseElementType,
 } from "../values/element-type.js";
 import { recordType } from "../values/half-arrays.js";
+import { runTransfer, startTransfer } from "../waiting/transfer.js";
 import {
   awaitEvent,
   mayFinishInline,
@@ -20,8 +21,10 @@ import {
   waitSignal,
 } from "../waiting/waiting.js";
 import type { Allocation } from "./allocation.js";
+import { finishDeferredReads } from "./defer-read.js";
 import { attachToHost, needsAttaching } from "./host-attachment.js";
 import { HostViews } from "./host-views.js";
+import { planMarkRead } from "./mark-read.js";
 import { borrowMemory, Memory } from "./memory.js";
 
 /** Memory that the host can reach too. */
@@ -36,7 +39,10 @@ export abstract class HostMemory extends Memory {
     return rejectInsteadOfThrow(() => {
       const signal = waitSignal("view", options);
       signal?.throwIfAborted();
-      return this.#afterWork(this.#checkView(type), signal).then(() => this.#expose(type));
+      return this.#afterWork(this.#checkView(type), signal).then(() => {
+        // A read that was deferred during the wait must not see what is stored through the view.
+        return this.held.history.deferredReads ? this.view(type, { signal }) : this.#expose(type);
+      });
     });
   }
 
@@ -44,7 +50,12 @@ export abstract class HostMemory extends Memory {
   viewSync(): Uint8Array;
   viewSync<T extends ElementType>(type: T): ArrayOf<T>;
   viewSync(type: ElementType = "u8"): ArrayOf<ElementType> {
-    synchronizeAccesses(this.#checkView(type).history);
+    const allocation = this.#checkView(type);
+    const mark = planMarkRead(allocation, allocation.stream);
+    if (mark) runTransfer(mark.transfer);
+    mark?.check();
+    finishDeferredReads(this);
+    synchronizeAccesses(allocation.history);
     return this.#expose(type);
   }
 
@@ -68,12 +79,16 @@ export abstract class HostMemory extends Memory {
 
   async #afterWork(allocation: Allocation, signal: AbortSignal | undefined): Promise<void> {
     const { history } = allocation;
+    finishDeferredReads(this);
+    const mark = planMarkRead(allocation, allocation.stream, signal);
+    const markRead = mark && startTransfer(mark.transfer);
     const waits = history.conflicts(true).map(async ([stream, position]) => {
       const event = stream.pending(position);
       if (event) await awaitEvent(event, signal);
     });
-    const all = Promise.all([...waits, history.transfers?.at(-1)?.over]);
+    const all = Promise.all([...waits, history.transfers?.at(-1)?.over, markRead]);
     await (signal ? abortable(all, signal) : all);
+    mark?.check();
     // If a launch would detach the view, it is made in a turn of its own, so that the caller gets to use it first.
     if (needsAttaching(allocation) || !mayFinishInline(now())) await nextTurn();
   }

@@ -100,6 +100,7 @@ export function importMemory(
     const [offset, length] = [range.getBigUint64(0, true), range.getBigUint64(8, true)];
     if (offset + length > size[0])
       throw new RangeError("openIpcHandle: the handle is damaged: its range is outside its memory.");
+    allocation.requestedBytes = Number(length);
     return { allocation, offset: Number(offset), bytes: Number(length) };
   });
 }

@@ -1,21 +1,25 @@
-import { memoryOf } from "../ordering/operands.js";
+import { isMemory, memoryOf, resolveBuffer, type StandsFor } from "../ordering/operands.js";
 import { describe } from "../values/describe.js";
 import type { ElementType } from "../values/element-type.js";
 import type { Memory } from "./memory.js";
 
 /** Memory, or a wrapper of it such as cuda-memory's buffers. Kernels check `type` against their parameter's. */
-export interface MemoryLike {
+export interface MemoryWrapper {
   readonly [memoryOf]: Memory;
   readonly type?: ElementType;
 }
 
-/** @internal Only memory from this copy of the package has this key. Every launch checks it, and `instanceof` is slower. */
-export const isMemory: unique symbol = Symbol("isMemory");
+export type MemoryLike = MemoryWrapper | StandsFor<MemoryWrapper>;
 
-/** @internal */
-export function findMemory(value: unknown): Memory | undefined {
-  const memory = typeof value === "object" && value !== null ? (value as MemoryLike)[memoryOf] : undefined;
+/** @internal The memory of a `MemoryWrapper`. */
+export function wrappedMemory(value: unknown): Memory | undefined {
+  const memory = typeof value === "object" && value !== null ? (value as MemoryWrapper)[memoryOf] : undefined;
   return memory?.[isMemory] === true ? memory : undefined;
+}
+
+/** @internal The memory of a `MemoryLike`. */
+export function findMemory(value: unknown): Memory | undefined {
+  return wrappedMemory(value) ?? wrappedMemory(resolveBuffer(value));
 }
 
 /** @internal */

@@ -1,14 +1,14 @@
 import type { CUdeviceptr } from "cuda-sys/driver";
 import type { Context } from "../context/context.js";
 import { type BorrowOptions, ContextResource, contextToBorrowIn } from "../ordering/context-handle.js";
-import { memoryOf } from "../ordering/operands.js";
+import { isMemory, memoryOf } from "../ordering/operands.js";
 import { OwnerRecord } from "../ownership/owner-record.js";
 import type { Resource } from "../ownership/resource.js";
 import type { MemoryKind } from "../ownership/statistics.js";
 import type { Stream } from "../stream/stream.js";
 import { checkInteger, checkRawHandle } from "../values/checks.js";
 import { Allocation } from "./allocation.js";
-import { checkMemory, isMemory, type MemoryLike } from "./memory-like.js";
+import { checkMemory, type MemoryLike } from "./memory-like.js";
 
 type MemoryClass<T> = new (...args: ConstructorParameters<typeof Memory>) => T;
 

@@ -172,6 +172,10 @@ export class PoolHandle extends RefCounted {
       spares.pop();
       return spare.reuse();
     }
+    return this.allocateNew(contextHandle, stream, bytes);
+  }
+
+  allocateNew(contextHandle: ContextHandle, stream: StreamHandle, bytes: number): Allocation {
     // On a captured stream, the driver would add an allocation node to the graph.
     const on = capture ? capture.streamOutside(this.driver) : stream;
     const native = acquireMemory(this.driver, "device", bytes, {

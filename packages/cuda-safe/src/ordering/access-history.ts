@@ -1,5 +1,7 @@
 // The ordering rule: a write follows all earlier accesses to its allocation, and a read follows the last write.
 
+import type { DeferredReads } from "./deferred-reads.js";
+
 /** A sequence of GPU work: a stream, or a stream's branch of a capture. */
 export interface WorkQueue {
   /** The position of the latest operation. */
@@ -32,6 +34,8 @@ export class AccessHistory<Q extends WorkQueue> {
   disposedBytes = 0;
   /** Set while managed memory is attached to the host. It must be called before any other access. */
   reattachToGpu: (() => void) | undefined = undefined;
+  /** The reads whose work has to be queued before the next write. */
+  deferredReads: DeferredReads | undefined = undefined;
   #writer: Q | undefined = undefined;
   #writtenAt = 0;
   /** The latest reader since that write, and then all others. */
@@ -50,11 +54,16 @@ export class AccessHistory<Q extends WorkQueue> {
   /** False if an access on `queue` has nothing to wait for but that queue's own work. */
   requiresSlowPath(queue: Q, writes: boolean): boolean {
     if (this.transfers !== undefined || this.reattachToGpu !== undefined) return true;
+    if (this.deferredReads !== undefined && this.followsDeferredReads(writes)) return true;
     const writer = this.#writer;
     if (writer !== queue && writer !== undefined && writer.completed < this.#writtenAt) return true;
     const reader = this.#reader;
     if (!writes || reader === undefined) return false;
     return (reader !== queue && reader.completed < this.#readAt) || this.#earlierReaders !== undefined;
+  }
+
+  followsDeferredReads(writes: boolean): boolean {
+    return this.deferredReads !== undefined && (writes || this.deferredReads.readsCountAsWrites);
   }
 
   /** Records an access by the latest operation of `queue`, which has been ordered. */

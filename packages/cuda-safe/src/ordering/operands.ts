@@ -8,19 +8,40 @@ import { type Access, reading, TrackedHandle, writing } from "./tracked-handle.j
 /** The key under which a typed buffer gives the memory that it stands for. */
 export const memoryOf: unique symbol = Symbol.for("cuda-safe.memoryOf");
 
+/** The key under which an object gives the typed buffer that it stands for, wherever a buffer is taken. */
+export const bufferOf: unique symbol = Symbol.for("cuda-safe.bufferOf");
+
+/** An object that can be passed in place of a `Buffer`. Its own properties, such as `type`, play no part. */
+export interface StandsFor<Buffer> {
+  readonly [bufferOf]: Buffer;
+}
+
+/** The buffer that `value` stands for, or else `value` itself. It may run the caller's getter. */
+export function resolveBuffer<V>(value: V): V extends StandsFor<infer Buffer> ? Buffer : V {
+  const buffer =
+    typeof value === "object" && value !== null ? (value as Partial<StandsFor<unknown>>)[bufferOf] : undefined;
+  return (buffer ?? value) as never;
+}
+
+/** @internal Only memory from this copy of the package has this key. Every launch checks it, and `instanceof` is slower. */
+export const isMemory: unique symbol = Symbol("isMemory");
+
 /** A resource that work can read and write: memory, an array, a texture or a library's handle. */
 export type TrackedResource = ContextResource<TrackedHandle>;
 
-export type Operand = TrackedResource | { readonly [memoryOf]: TrackedResource };
+export type Operand =
+  TrackedResource | { readonly [memoryOf]: TrackedResource } | StandsFor<{ readonly [memoryOf]: TrackedResource }>;
 
 export interface Operands {
   reads?: readonly Operand[];
   writes?: readonly Operand[];
 }
 
+type Wrapper = { [memoryOf]?: TrackedResource & { [isMemory]?: true } } | null | undefined;
+
 /** @internal It may run the caller's getters. */
 export function resourceOf(doing: string, option: string, operand: unknown): TrackedResource {
-  const resource = (operand as { [memoryOf]?: unknown } | null | undefined)?.[memoryOf] ?? operand;
+  const resource = (operand as Wrapper)?.[memoryOf] ?? (resolveBuffer(operand) as Wrapper)?.[memoryOf] ?? operand;
   if (resource instanceof ContextResource && resource.held instanceof TrackedHandle) return resource;
   throw new TypeError(
     `${doing}: ${option} takes buffers, arrays, textures and native resources, but got ${describe(operand)}.`,
@@ -67,7 +88,9 @@ export class OperandList {
  * captured, and so does taking a view.
  */
 export function writeCount(operand: Operand): number {
-  const { history, readsCountAsWrites } = resourceOf("writeCount", "the argument", operand).live("writeCount");
+  const memory = (operand as Wrapper)?.[memoryOf];
+  const { ref } = memory?.[isMemory] === true ? memory : resourceOf("writeCount", "the argument", operand);
+  const { history, readsCountAsWrites } = ref.live("writeCount");
   // A kernel only counts as reading its module, but may write to the module's variables.
-  return history.writes + (readsCountAsWrites ? history.reads : 0);
+  return readsCountAsWrites === true ? history.writes + history.reads : history.writes;
 }

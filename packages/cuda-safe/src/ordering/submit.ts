@@ -1,6 +1,7 @@
 // How work reaches a stream.
 
 import { pauseReleases, resumeReleases } from "cuda-sys/host";
+import type { DriverContext } from "../ownership/driver-context.js";
 import { deferReleases } from "../ownership/ref-counted.js";
 import type { AccessHistory, WorkQueue } from "./access-history.js";
 import { capture } from "./capture.js";
@@ -9,6 +10,8 @@ import type { Access } from "./tracked-handle.js";
 
 /** While raw calls run: the one stream that may be given other work, or null if there are several. */
 let enqueuing: StreamHandle | null | undefined;
+/** The context that is current for those calls. */
+let enqueuingIn: DriverContext | undefined;
 
 export const isEnqueuing = (): boolean => enqueuing !== undefined;
 
@@ -17,9 +20,46 @@ export function refuseInEnqueue(doing: string): void {
   if (isEnqueuing()) throw new TypeError(`${doing} cannot be done inside enqueue's callback. Do it before or after.`);
 }
 
+/** Whether `finishReadsBefore` has anything to finish. Captured work has not: its replay does. */
+export function followsDeferredReads(accesses: readonly Access[]): boolean {
+  if (capture) return false;
+  for (const { handle, writes } of accesses) if (handle.history.followsDeferredReads(writes)) return true;
+  return false;
+}
+
+/** Finishes the deferred reads that `accesses` follow, then runs `next`. What those reads dispose stays until then. */
+export function finishReadsBefore<T>(accesses: readonly Access[], next: () => T, streams: StreamHandle[] = []): T {
+  const held = [...accesses.map(({ handle }) => handle), ...streams].map((handle) => handle.retain());
+  try {
+    outsideEnqueue(() => {
+      while (followsDeferredReads(accesses)) {
+        for (const { handle, writes } of accesses)
+          if (handle.history.followsDeferredReads(writes)) handle.history.deferredReads?.finishAll();
+      }
+    });
+    return next();
+  } finally {
+    for (const handle of held) handle.release();
+  }
+}
+
+/** Deferred reads may use any stream. They read nothing that the raw calls write, since those reads were finished first. */
+function outsideEnqueue(run: () => void): void {
+  const outer = enqueuing;
+  enqueuing = undefined;
+  try {
+    run();
+  } finally {
+    enqueuing = outer;
+  }
+  if (outer !== undefined) enqueuingIn?.enter();
+}
+
 /** Orders `stream` after the work that conflicts with `accesses`, and runs `work` under its context. */
 export function submit<T>(stream: StreamHandle, accesses: readonly Access[], work: (stream: bigint) => T): T {
   if (enqueuing !== stream) refuseInEnqueue("Work on another stream");
+  if (followsDeferredReads(accesses))
+    return finishReadsBefore(accesses, () => submit(stream, accesses, work), [stream]);
   const queue: WorkQueue = capture ? capture.branch(stream) : stream;
   const captured = capture?.track(accesses);
   const historyAt = (i: number): AccessHistory<WorkQueue> => (captured ? captured[i] : accesses[i].handle.history);
@@ -57,6 +97,10 @@ export interface RawWork {
  * disposes stays until it has returned.
  */
 export function submitRaw<T>(works: readonly RawWork[], callback: () => T): T {
+  if (works.some(({ accesses }) => followsDeferredReads(accesses))) {
+    const [accesses, streams] = [works.flatMap((work) => work.accesses), works.map((work) => work.stream)];
+    return finishReadsBefore(accesses, () => submitRaw(works, callback), streams);
+  }
   const from = (index: number): T => {
     const { stream, accesses } = works[index];
     try {
@@ -78,11 +122,13 @@ export function submitRaw<T>(works: readonly RawWork[], callback: () => T): T {
 }
 
 function runRaw<T>(works: readonly RawWork[], callback: () => T): T {
-  const outer = enqueuing;
+  const [outer, outerDriver] = [enqueuing, enqueuingIn];
   enqueuing = works.length === 1 ? works[0].stream : null;
+  enqueuingIn = works[0].stream.driver;
   try {
     return callback();
   } finally {
     enqueuing = outer;
+    enqueuingIn = outerDriver;
   }
 }

@@ -40,7 +40,7 @@ export class OwnerRecord implements LiveResource {
   constructor(
     readonly kind: ResourceKind,
     readonly bytes = 0,
-    readonly list?: LiveResourceList,
+    public list?: LiveResourceList | undefined,
   ) {}
 }
 

@@ -48,6 +48,13 @@ export function disposeOwner(owner: OwnerRef, record: OwnerRecord): void {
   releaseHandle(record, false);
 }
 
+/** Takes an owner off its list, so that it gives no leak warning either. */
+export function unlistOwner(owner: OwnerRef, record: OwnerRecord): void {
+  if (owner.watched) pressures.get(record.kind)?.remove(weightOf(record), false);
+  record.list?.delete(record);
+  record.list = undefined;
+}
+
 export function watchNewOwners(): void {
   if (unwatched.length === 0) return;
   for (const owner of unwatched) if (!owner.disposed) watch(owner, owner.record as OwnerRecord);

@@ -14,6 +14,8 @@ export class OwnerRef<H extends RefCounted = RefCounted> {
   disposed = false;
   /** Whether it is registered with the garbage collector. */
   watched = false;
+  /** The owners that are disposed with its context, if it is one of them. */
+  keptIn: Set<OwnerRef> | undefined = undefined;
   /** The one that it borrows from, or itself. */
   readonly owner: OwnerRef;
 
@@ -39,6 +41,7 @@ export class OwnerRef<H extends RefCounted = RefCounted> {
   dispose(): void {
     if (this.disposed) return;
     this.disposed = true;
+    this.keptIn?.delete(this);
     if (this.record) disposeOwner(this, this.record);
   }
 }

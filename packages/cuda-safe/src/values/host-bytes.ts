@@ -30,7 +30,7 @@ export function byteLengthOf(array: ArrayBufferView): number {
 }
 
 /** @internal Of a typed array. */
-export function bufferOf(array: ArrayBufferView): ArrayBufferLike {
+export function arrayBufferOf(array: ArrayBufferView): ArrayBufferLike {
   return typedArray.buffer.call(array);
 }
 
@@ -54,7 +54,7 @@ export class HostBytes {
         const byteLength = byteLengthOf(value);
         // An array that has lost its memory looks empty, and copying nothing would hide the mistake. This throws.
         if (byteLength === 0) Uint8Array.prototype.at.call(value, 0);
-        return new HostBytes(bufferOf(value), typedArray.byteOffset.call(value), byteLength);
+        return new HostBytes(arrayBufferOf(value), typedArray.byteOffset.call(value), byteLength);
       }
       if (!ArrayBuffer.isView(value) && !isAnyArrayBuffer(value)) return undefined;
       const view = ArrayBuffer.isView(value) ? value : new DataView(value);

@@ -5,7 +5,7 @@ import type { PendingTransfer } from "../ordering/access-history.js";
 import { refuseInCapture } from "../ordering/capture.js";
 import type { EventHandle } from "../ordering/event-handle.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
-import { refuseInEnqueue } from "../ordering/submit.js";
+import { finishReadsBefore, followsDeferredReads, refuseInEnqueue } from "../ordering/submit.js";
 import type { Access } from "../ordering/tracked-handle.js";
 import type { DriverContext } from "../ownership/driver-context.js";
 import { byteCounts } from "../ownership/statistics.js";
@@ -224,6 +224,8 @@ export function refuseHostCopy(): void {
 export function startTransfer(plan: TransferPlan): Promise<void> {
   refuseHostCopy();
   plan.signal?.throwIfAborted();
+  if (followsDeferredReads(plan.accesses))
+    return finishReadsBefore(plan.accesses, () => startTransfer(plan), [plan.stream]);
   const events = blockers(plan);
   const free = events.length === 0 && plan.accesses.every((access) => access.handle.history.transfers === undefined);
   if (!free || !mayFinishInline(now())) return new Transfer(plan, events, false).result;
@@ -245,6 +247,11 @@ export function continueTransfer(plan: TransferPlan): Promise<void> {
 /** The blocking twin of `startTransfer`. */
 export function runTransfer(plan: TransferPlan): void {
   refuseHostCopy();
+  if (followsDeferredReads(plan.accesses)) finishReadsBefore(plan.accesses, () => runAfterWork(plan), [plan.stream]);
+  else runAfterWork(plan);
+}
+
+function runAfterWork(plan: TransferPlan): void {
   for (const { handle, writes } of plan.accesses) handle.history.finishTransfers(writes);
   const events = blockers(plan);
   try {

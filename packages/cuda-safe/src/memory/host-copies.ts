@@ -9,13 +9,13 @@ import {
 } from "cuda-sys/driver";
 import type { SliceResult } from "cuda-sys/host";
 import { check, checkReady } from "../device/errors.js";
-import type { Memory } from "../memory/memory.js";
-import { makeRoomForStaging } from "../memory/reclaim.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
+import { reading, writing } from "../ordering/tracked-handle.js";
 import type { DriverContext } from "../ownership/driver-context.js";
 import type { HostBytes } from "../values/host-bytes.js";
 import type { HostCopy, TransferPlan } from "../waiting/transfer.js";
-import { copyAccesses } from "./plan.js";
+import type { Memory } from "./memory.js";
+import { makeRoomForStaging } from "./reclaim.js";
 
 /** Node 20 has no `Uint8Array` above 4 GiB. */
 const WINDOW_BYTES = 2 ** 30;
@@ -47,7 +47,7 @@ export interface Move {
 
 export function planMove(move: Move, stream: StreamHandle, signal?: AbortSignal): TransferPlan {
   const { held } = move.memory;
-  const accesses = move.direction === "upload" ? copyAccesses(held, undefined) : copyAccesses(undefined, held);
+  const accesses = [move.direction === "upload" ? writing(held) : reading(held)];
   return { copy: new EngineCopy(move), stream, accesses, signal };
 }
 

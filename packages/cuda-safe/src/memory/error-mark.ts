@@ -1,0 +1,44 @@
+// An error mark is a u32 beside an allocation, in which kernels report that its contents are wrong.
+
+import { isCapturing } from "../ordering/capture.js";
+import type { Stream } from "../stream/stream.js";
+import { checkFlag, checkFunction } from "../values/checks.js";
+import type { DeviceMemory } from "./device-memory.js";
+import type { Memory } from "./memory.js";
+import { checkMemory } from "./memory-like.js";
+import { allocateUnlisted } from "./unlisted.js";
+
+export interface ErrorMarkKind {
+  /** What a host read throws if the mark holds `bits`, which are not 0. */
+  error(bits: number): Error;
+  /** Queues `*target |= *source`, for two marks on one device. */
+  merge(target: DeviceMemory, source: DeviceMemory, stream: Stream | undefined): void;
+}
+
+/** The mark of this memory's allocation, if it has one. */
+export function errorMarkOf(memory: Memory): DeviceMemory | undefined {
+  return memory.ref.handle.errorMark;
+}
+
+/**
+ * The mark of this memory's allocation, which is made if there is none. With `zeroed`, or in a capture, a new one is
+ * zeroed now. It is disposed with the allocation's last owner.
+ */
+export function addErrorMark(memory: Memory, kind: ErrorMarkKind, zeroed: boolean): DeviceMemory {
+  checkFunction("addErrorMark: the kind's error", kind?.error);
+  checkFunction("addErrorMark: the kind's merge", kind.merge);
+  const mustZero = checkFlag("addErrorMark: zeroed", zeroed, true) || isCapturing();
+  const found = checkMemory("addErrorMark: the first argument", memory);
+  const allocation = found.live("addErrorMark");
+  if (allocation.errorMark) return allocation.errorMark;
+  const mark = allocateUnlisted(found.context, allocation.stream, 4, mustZero);
+  // `found` is used after allocating, which may collect garbage.
+  found.held.errorMark = mark;
+  allocation.errorMarkKind = kind;
+  return mark;
+}
+
+/** Whether this range is all that the allocation's owner asked for. */
+export function isWholeAllocation(memory: Memory): boolean {
+  return memory.byteLength === memory.ref.handle.requestedBytes;
+}
