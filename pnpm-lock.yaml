@@ -42,6 +42,9 @@ importers:
       cuda-sys:
         specifier: workspace:^
         version: link:../packages/cuda-sys
+      cuda-tensor:
+        specifier: workspace:^
+        version: link:../packages/cuda-tensor
     devDependencies:
       '@types/node':
         specifier: 'catalog:'

@@ -5,13 +5,12 @@ the benchmark's is timed with each iteration.
 """
 
 import importlib
-import json
 import sys
-import traceback
 from functools import cache
 from time import perf_counter_ns
 
 import numpy
+from protocol import answer_requests
 
 BURST = 500
 GRAPH_LAUNCHES = 100
@@ -132,15 +131,7 @@ class Work:
 def main(module, image_path, most_bytes):
     peer = importlib.import_module(module).Peer(image_path, X)
     work = Work(peer, int(most_bytes))
-    print(json.dumps({"version": f"{peer.version}, Python {sys.version.split()[0]}"}), flush=True)
-    for line in sys.stdin:
-        name, size, count, mode = line.split()
-        try:
-            reply = {"value": work.run(name, int(size), int(count), mode == "verify")}
-        except Exception as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            reply = {"error": f"{type(error).__name__} in {place.name}: {error}"}
-        print(json.dumps(reply), flush=True)
+    answer_requests(peer.version, lambda *request: {"value": work.run(*request)})
 
 
 main(*sys.argv[1:])

@@ -7,6 +7,8 @@ export const PEER_NAMES = {
   core: "cuda.core",
   cupy: "CuPy",
   torch: "PyTorch",
+  torchCompile: "torch.compile",
+  jax: "JAX",
   fourCores: "This project, 4 cores",
   oneCore: "This project, 1 core",
   fresh: "A new Node process",

@@ -14,6 +14,10 @@ export interface Row {
   leadIn?: number;
   /** Whether the rounds take turns among a peer's processes, whose speeds differ by several percent. */
   spread?: boolean;
+  /** Whether a process can do the work only once, so that a peer has as many rounds as processes at most. */
+  oncePerProcess?: boolean;
+  /** Nanoseconds. The warm-ups find each series a count, up to `count`, whose round takes about this long. */
+  roundTime?: number;
   /** Whether V8's profiler runs over one more round of the series "ours". */
   profile?: boolean;
   series: Record<string, [PeerName, work: string]>;
@@ -27,7 +31,7 @@ export function copySizes(quick: boolean): { large: number; largest: number } {
   return quick ? { large: 4 * MiB, largest: 16 * MiB } : { large: 256 * MiB, largest: 4096 * MiB };
 }
 
-function row(id: string, peers: PeerName[], settings: Partial<Row>, more?: Row["series"]): Row {
+export function row(id: string, peers: PeerName[], settings: Partial<Row>, more?: Row["series"]): Row {
   const series = Object.fromEntries(peers.map((peer) => [peer, [peer, id] as [PeerName, string]]));
   return { id, bytes: 0, count: 1, warmUps: 1, rounds: 7, ...settings, series: { ...series, ...more } };
 }
@@ -44,13 +48,13 @@ function sweepRow(direction: "upload" | "download", bytes: number): Row {
   );
 }
 
-function shortened(rows: Row[], quick: boolean): Row[] {
+export function shortened(rows: Row[], quick: boolean): Row[] {
   if (!quick) return rows;
   const fewer = (count: number) => Math.ceil(count / 200);
   return rows.map((each) => ({
     ...each,
     count: fewer(each.count),
-    warmUps: each.spread ? 1 : 0,
+    warmUps: each.spread && !each.oncePerProcess ? 1 : 0,
     rounds: 1,
     leadIn: 0,
   }));

@@ -5,9 +5,9 @@ import { availableParallelism, cpus, machine, release, type } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { Context } from "cuda-safe";
+import { Context, Device } from "cuda-safe";
 import { libraryInfo } from "cuda-sys";
-import type { Team } from "./measure.js";
+import type { Lineup, Team } from "./measure.js";
 import { ChildPeer, type Peer } from "./peer.js";
 import type { PeerName, Results } from "./results.js";
 import type { Row } from "./rows.js";
@@ -17,7 +17,7 @@ const PROCESSES_TO_SPREAD_OVER = 5;
 /** The peers that are close enough for the difference between two processes to change a verdict. */
 const CLOSE_RIVALS: PeerName[] = ["ours", "c", "bindings", "core"];
 
-function benchPath(path: string): string {
+export function benchPath(path: string): string {
   return fileURLToPath(new URL(`../${path}`, import.meta.url));
 }
 
@@ -40,14 +40,17 @@ async function buildC(scratch: string): Promise<string> {
   return program;
 }
 
-/** Compiles the kernels that every peer loads, and describes the machine. */
-export function prepare(scratch: string): Results["machine"] {
+/** Compiles the kernels that every peer loads. */
+function compileKernels(scratch: string): void {
   using context = Context.open(0);
   using module = context.compileSync(readFileSync(benchPath("peers/kernels.cu"), "utf8"), { cache: false });
   writeFileSync(join(scratch, "kernels.cubin"), module.image);
+}
+
+export function describeMachine(): Results["machine"] {
   const { major, minor } = libraryInfo("driver");
   return {
-    device: context.device.name,
+    device: Device.all()[0].name,
     cuda: `${major}.${minor}`,
     processor: cpus()[0]?.model ?? "unknown",
     cores: availableParallelism(),
@@ -75,6 +78,11 @@ const freshNode: Peer = {
   stop() {},
 };
 
+export function pythonCommand(script: string): string[] {
+  return [process.env.PYTHON ?? "python3", "-B", benchPath(`peers/${script}`)];
+}
+
+/** A peer's last arguments are the kernels' image and the size of its largest copy. */
 function starter(name: PeerName, scratch: string): (bytes: number) => Peer {
   if (name === "fresh") return () => freshNode;
   const node = [process.execPath, "--expose-gc", benchPath("dist/node/serve.js")];
@@ -84,8 +92,7 @@ function starter(name: PeerName, scratch: string): (bytes: number) => Peer {
     oneCore: () => limitedTo(1, node),
     c: async () => [await buildC(scratch)],
   };
-  const python = async () => [process.env.PYTHON ?? "python3", "-B", benchPath("peers/serve.py"), `with_${name}`];
-  const command = (commands[name] ?? python)();
+  const command = commands[name]?.() ?? Promise.resolve([...pythonCommand("serve.py"), `with_${name}`]);
   const env = { ...process.env, CUDA_SAFE_CACHE_DIR: join(scratch, "cache"), CUDA_SAFE_CACHE_BYTES: undefined };
   return (bytes) =>
     new ChildPeer(
@@ -95,7 +102,8 @@ function starter(name: PeerName, scratch: string): (bytes: number) => Peer {
 }
 
 /** Starts the peers that `rows` name. One that cannot start is left out of the team, with its reason. */
-export async function startTeam(rows: Row[], scratch: string, quick: boolean): Promise<[Team, Results["peers"]]> {
+export async function startTeam(rows: Row[], scratch: string, quick: boolean): Promise<Lineup> {
+  compileKernels(scratch);
   const team: Team = new Map();
   const peersOf = (row: Row) => Object.values(row.series).map(([peer]) => peer);
   const outcomes = [...new Set(rows.flatMap(peersOf))].map(async (name) => {
@@ -114,5 +122,6 @@ export async function startTeam(rows: Row[], scratch: string, quick: boolean): P
       return [name, { missing: (error as Error).message }];
     }
   });
-  return [team, Object.fromEntries(await Promise.all(outcomes))];
+  const peers = Object.fromEntries(await Promise.all(outcomes));
+  return { peers, processes: [...team.values()].flat(), teamFor: () => team };
 }

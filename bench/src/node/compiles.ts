@@ -1,5 +1,6 @@
 import { compile, DeviceBuffer } from "cuda-memory";
-import { expectResult, nanoseconds, type Work } from "./work.js";
+import { nanoseconds } from "./timing.js";
+import { expectResult, type Work } from "./work.js";
 
 const out = DeviceBuffer.alloc("i32", 1);
 

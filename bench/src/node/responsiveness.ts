@@ -4,7 +4,8 @@ import type { Reply } from "../peer.js";
 import { quantile } from "../results.js";
 import { newAnswer, timeCompile } from "./compiles.js";
 import { meteredDownload, meteredUpload } from "./copies.js";
-import { kernels, nanoseconds, stream, type Work } from "./work.js";
+import { nanoseconds } from "./timing.js";
+import { kernels, stream, type Work } from "./work.js";
 
 const spin = kernels.kernel("spin", ["i64"]);
 

@@ -2,16 +2,20 @@ import type { Results } from "../results.js";
 import { costTable } from "./costs.js";
 import { layerTable } from "./profile.js";
 import { sections } from "./tables.js";
+import { tensorFigures } from "./tensor-tables.js";
 
 /** Replaces what stands between each `<!-- generated: name -->` and the `<!-- end -->` after it. */
-export function fillPage(page: string, results: Results, profile: Results): string {
-  const parts: Record<string, string> = {
-    ...sections(results),
-    costs: costTable(results),
-    layers: layerTable(profile),
-  };
+function fill(page: string, parts: Record<string, string>): string {
   return page.replace(/(<!-- generated: (\w+) -->).*?(<!-- end -->)/gs, (_, start, name, end) => {
     if (name in parts) return `${start}\n\n${parts[name]}\n${end}`;
     throw new Error(`The page asks for "${name}", but the parts are ${Object.keys(parts).join(", ")}.`);
   });
+}
+
+export function fillPage(page: string, results: Results, profile: Results): string {
+  return fill(page, { ...sections(results), costs: costTable(results), layers: layerTable(profile) });
+}
+
+export function fillTensorPage(page: string, results: Results | undefined): string {
+  return fill(page, { figures: results ? tensorFigures(results) : "No run has been published yet.\n" });
 }

@@ -5,9 +5,9 @@ import { minimums, type Verdict, verdicts } from "./targets.js";
 
 export const COLUMNS: PeerName[] = ["ours", "c", ...PYTHON_PEERS];
 
-export function setting({ machine, date, peers, quick }: Results): string {
+export function setting({ machine, date, peers, quick }: Results, columns = COLUMNS): string {
   const { device, cuda, processor, cores, system } = machine;
-  const versions = COLUMNS.flatMap((name) => {
+  const versions = columns.flatMap((name) => {
     const peer = peers[name];
     return peer && "version" in peer ? [`${PEER_NAMES[name]}: ${peer.version}`] : [];
   });
@@ -33,7 +33,7 @@ function peerTable(results: Results): string {
   return table(["Work", ...COLUMNS.map((name) => PEER_NAMES[name])], rows);
 }
 
-function targetTable(judged: Verdict[]): string {
+export function targetTable(judged: Verdict[]): string {
   const rows = judged.map(({ work, target, measured, met }) => [
     work,
     target,

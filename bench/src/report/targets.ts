@@ -16,7 +16,7 @@ export interface Verdict {
 /** What "as fast as" and "does not grow" allow for noise. */
 const NOISE = 1.05;
 
-function judge(work: string, target: string, figure: number, met: boolean, measured: string): Verdict {
+export function judge(work: string, target: string, figure: number, met: boolean, measured: string): Verdict {
   return Number.isFinite(figure) ? { work, target, measured, met } : { work, target, measured: "", met: undefined };
 }
 

@@ -1,0 +1,29 @@
+// The sets of rows that run, and are published, apart from each other.
+import type { Lineup } from "./measure.js";
+import { chart } from "./report/chart.js";
+import { profileReport } from "./report/profile.js";
+import { report } from "./report/tables.js";
+import { tensorReport } from "./report/tensor-tables.js";
+import type { Results } from "./results.js";
+import { benchmarkRows, profileRows, type Row } from "./rows.js";
+import { startTeam } from "./team.js";
+import { tensorRows } from "./tensor/rows.js";
+import { startTensorTeam } from "./tensor/team.js";
+
+export interface Suite {
+  /** Of its JSON and Markdown files. */
+  name: string;
+  /** No row starts later than this many seconds into the run, unless `--limit` says otherwise. */
+  limit: number;
+  rows(quick: boolean): Row[];
+  /** Setting up should end `deadline` seconds into the run. */
+  start(rows: Row[], scratch: string, quick: boolean, deadline: number): Promise<Lineup>;
+  report(results: Results): string;
+  chart?(results: Results): string;
+}
+
+export const SUITES: Record<string, Suite> = {
+  binding: { name: "results", limit: Infinity, rows: benchmarkRows, start: startTeam, report, chart },
+  profile: { name: "profile", limit: Infinity, rows: profileRows, start: startTeam, report: profileReport },
+  tensor: { name: "tensor", limit: 150, rows: tensorRows, start: startTensorTeam, report: tensorReport },
+};

@@ -1,0 +1,103 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { repositoryRoot } from "cuda-testing";
+import { expect, onTestFinished, test } from "vitest";
+import { measure } from "../src/measure.js";
+import { ChildPeer, type Peer, type Request } from "../src/peer.js";
+import { fillTensorPage } from "../src/report/page.js";
+import { tensorVerdicts } from "../src/report/tensor-targets.js";
+import type { Results } from "../src/results.js";
+import { row } from "../src/rows.js";
+import { CheckedPeer } from "../src/tensor/checked-peer.js";
+import { Checker } from "../src/tensor/checker.js";
+import { inputFiles } from "../src/tensor/inputs.js";
+import { samplePositions } from "../src/tensor/sample.js";
+import { sizeOf, tensorWorks } from "../src/tensor/works.js";
+
+const request = (work: string): Request => ({ work, bytes: 0, count: 1, mode: "time" });
+
+function unreliablePeer(): ChildPeer {
+  const script = `
+    console.log('{"version": "1"}');
+    require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
+      if (line.startsWith("die")) process.exit(3);
+      if (!line.startsWith("hang")) console.log('{"value": 7}');
+    });`;
+  return new ChildPeer([process.execPath, "-e", script], process.env);
+}
+
+test("the check refuses a wrong element, shape, type or distribution", () => {
+  const works = tensorWorks(true);
+  const files = inputFiles(Object.values(works));
+  const checker = new Checker(files);
+  const work = works["copy.f32"];
+  const values = samplePositions(sizeOf(work.shape)).map((position) => files.x[position]);
+  const right = { type: "f32", shape: work.shape, values };
+  checker.check(work, right);
+  expect(() => checker.check(work, { ...right, values: values.with(-1, 2.5) })).toThrow("element 2047 is 2.5");
+  expect(() => checker.check(work, { ...right, values: [null, ...values.slice(1)] })).toThrow("not finite");
+  expect(() => checker.check(work, { ...right, shape: [64, 32] })).toThrow("shape is [64,32], not [32,64]");
+  expect(() => checker.check(work, { ...right, type: "f64" })).toThrow("type is f64");
+  expect(() => checker.check(works.normal, right)).toThrow("the draws have");
+});
+
+test("a peer that hangs is ended", async () => {
+  const peer = unreliablePeer();
+  await expect(peer.ask(request("hang"), 1)).rejects.toThrow("gave no answer");
+  expect(peer.ended).toBe(true);
+});
+
+test("work that is wrong, late or fatal costs a peer no other work", async () => {
+  const check = (work: string) => {
+    if (work === "wrong") throw new Error("wrong result");
+  };
+  const peer = new CheckedPeer({ start: unreliablePeer, check, restartAfterError: false });
+  onTestFinished(() => peer.stop());
+  peer.leaveOut("late", "too late");
+  await expect(peer.ask(request("late"))).rejects.toThrow("too late");
+  await expect(peer.ask(request("wrong"))).rejects.toThrow("wrong result");
+  await expect(peer.ask(request("die"))).rejects.toThrow("ended with 3");
+  expect(await peer.ask(request("right"))).toEqual({ value: 7 });
+});
+
+test("the warm-ups find the count that fills a round", async () => {
+  const counts: number[] = [];
+  const peer: Peer = {
+    version: Promise.resolve(""),
+    async ask({ count }) {
+      counts.push(count);
+      return { value: 10 };
+    },
+    stop() {},
+  };
+  await measure(row("sum", ["ours"], { count: 100, roundTime: 300, rounds: 2 }), new Map([["ours", [peer]]]));
+  expect(counts).toEqual([2, 30, 30]);
+});
+
+test.each([
+  ["add.f32", "bandwidth", { floor: 95 }, 149, 151],
+  ["gelu.f16", "eager formula", { torch: 1000, torchFused: 1 }, 100, 101],
+  ["softmax", "compiled peer", { torchFused: 1, torchCompile: 200, jax: 100 }, 105, 106],
+  ["small.gelu", "every peer", { cupyFused: 100, jax: 200 }, 99, 101],
+  ["small.gelu", "compiled peer", { cupyFused: 1, jax: 600 }, 99, 101],
+  ["sum.rows", "best peer", { floor: 1, cupy: 100, torch: 200 }, 105, 106],
+  ["transpose", "device copy", { floor: 100, jax: 1 }, 125, 126],
+  ["layout.strided", "PyTorch", { torch: 100, jax: 1 }, 100, 101],
+  ["softmax.kernels", "one kernel", {}, 1, 2],
+  ["first.gelu", "150 ms", {}, 150e6, 151e6],
+  ["first.gelu.compiles", "compiles nothing", {}, 0, 1],
+])("%s is judged on its target of %s", (id, target, peers, meets, misses) => {
+  const judged = (ours: number) => {
+    const figures = Object.entries({ ours, ...peers });
+    const series = Object.fromEntries(figures.map(([name, value]) => [name, { samples: [value], verified: true }]));
+    const results = { quick: false, rows: { [id]: { bytes: 0, seconds: 0, series } } } as Results;
+    return tensorVerdicts(results).flatMap((each) => (each.target.includes(target) ? (each.met ?? []) : []));
+  };
+  expect([judged(meets), judged(misses)]).toEqual([[true], [false]]);
+});
+
+test("the documented figures are those of the kept results, if there are any", () => {
+  const kept = join(repositoryRoot, "bench/generated/tensor.json");
+  const page = readFileSync(join(repositoryRoot, "docs/tensor-performance.md"), "utf8");
+  expect(page).toBe(fillTensorPage(page, existsSync(kept) ? JSON.parse(readFileSync(kept, "utf8")) : undefined));
+});
