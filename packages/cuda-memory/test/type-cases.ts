@@ -18,7 +18,7 @@ import {
   PinnedBuffer,
   type TypedBuffer,
 } from "cuda-memory";
-import { NativeResource } from "cuda-safe/extension";
+import { bufferOf, enqueue, NativeResource } from "cuda-safe/extension";
 
 type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
 declare function is<Expected>(): <Actual>(
@@ -205,3 +205,17 @@ module.kernel("saxpy").launch({ threads: 3 }, 3, 2, f32);
 Context.default().stream.enqueue({ reads: [f32, f32.memory], writes: [new NativeResource({} as never)] }, () => {});
 // @ts-expect-error
 Context.default().stream.enqueue({ reads: [Context.default().stream] }, () => {});
+
+declare const standIn: { readonly type: "c64"; readonly [bufferOf]: DeviceBuffer<"f32"> };
+is<PinnedBuffer<"f32">>()(await PinnedBuffer.from(standIn));
+await Promise.all([copy(standIn, f32), copy(f32, standIn), copy(new Float32Array(1), standIn), copy(standIn, standIn)]);
+await Promise.all([f32.write(standIn), f32.read(standIn), copy2D({ data: standIn }, f32, { width: 1, height: 1 })]);
+enqueue({ reads: [standIn] }, () => {});
+const takers = await compile("__global__ void floats(float* p) {} __global__ void doubles(double* p) {}");
+takers.kernel("floats").launch({ threads: 1 }, standIn);
+// @ts-expect-error
+takers.kernel("doubles").launch({ threads: 1 }, standIn);
+// @ts-expect-error
+await copy(standIn, f64);
+// @ts-expect-error
+await f64.write(standIn);

@@ -13,11 +13,20 @@ import {
   DeviceBuffer,
   driverVersion,
   ManagedBuffer,
+  memcpy,
+  memset,
   PinnedBuffer,
   Stream,
   trim,
 } from "cuda-memory";
-import { checkDriver, enqueueAll } from "cuda-safe/extension";
+import {
+  addErrorMark,
+  allocateGraphState,
+  checkDriver,
+  deferRead,
+  enqueueAll,
+  keepWithContext,
+} from "cuda-safe/extension";
 import { cuMemsetD32Async } from "cuda-sys/driver";
 import { pauseReleases, resumeReleases } from "cuda-sys/host";
 import { expect, vi } from "vitest";
@@ -265,6 +274,28 @@ export const SCENARIOS: Record<string, Scenario> = {
     );
     await step(() => graph.launch());
     await holds(step, target, filled(6));
+  },
+  async "error marks"(step, context) {
+    const kind = { error: (bits: number) => new RangeError(`marked ${bits}`), merge() {} };
+    const outcome = (read: Promise<unknown>) =>
+      read.catch((error) => (error instanceof RangeError ? error.message : Promise.reject(error)));
+    const source = await step(() => DeviceBuffer.allocUnsafe("u32", 64, { context }));
+    const target = await step(() => PinnedBuffer.allocUnsafe("u32", 64, { context }));
+    await step(() => memset(addErrorMark(source.memory, kind, true), 3, { type: "u32" }));
+    await step(() => copy(target, source));
+    expect(await step(() => outcome(target.toArray()))).toBe("marked 3");
+    await step(() => source.write(SMALL));
+    await holds(step, source, SMALL);
+  },
+  async "a library's state"(step, context) {
+    const target = await step(() => DeviceBuffer.allocUnsafe("u32", 64, { context }));
+    await step(() => void keepWithContext(context.alloc(256)));
+    const graph = await step(() => context.stream.capture(() => memcpy(target, allocateGraphState(256))));
+    const finish = vi.fn();
+    deferRead([target], finish);
+    await step(() => graph.launch());
+    expect(finish).toHaveBeenCalledOnce();
+    await holds(step, target, filled(0));
   },
   async "raw work on two streams"(step, context) {
     const stream = await step(() => context.createStream());
