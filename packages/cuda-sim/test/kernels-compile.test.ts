@@ -121,6 +121,16 @@ describe("the log", () => {
 
   test.for([
     ['__global__ void k() {\n  asm volatile("exit;");\n}', /^test\.cu\(2\): error: .*inline assembly/m],
+    ...[
+      '"cvt.rz.f16.f32 %0, %1;" : "=h"(*h) : "f"(x)',
+      '"cvt.rn.f16.f32 %0, %1; exit;" : "=h"(*h) : "f"(x)',
+      '"cvt.rn.f16.f32 %0, %1;" : "=r"(*h) : "f"(x)',
+      '"cvt.rn.f16.f32 %0, %1;" : "=h"(*h) : "f"(x), "f"(x)',
+    ].map((text) => [`__global__ void k(short* h, float x) { asm(${text}); }`, /inline assembly/] as const),
+    [
+      '__global__ void k(short* h, float x) { asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(*h) : "f"(x)); }',
+      /^test\.cu\(1\): error: .*requires sm_80/m,
+    ],
     ["__global__ void k() {\n  k<<<1, 1>>>();\n}", /^test\.cu\(2\): error: .*launches from device code/m],
     ["__global__ void k() {\n  tex2D<double>(0, 0, 0);\n}", /^test\.cu\(2\): error: .*1, 2 or 4 channels/m],
     ["__global__ void k() { __vadd4(1, 2); }", /"__vadd4" is undefined.*the simulator does not model it/],

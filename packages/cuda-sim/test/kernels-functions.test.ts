@@ -1,6 +1,6 @@
 import { runScript } from "cuda-testing";
 import { expect, test } from "vitest";
-import { evaluate, kernel, run, sequence } from "./kernels/device.js";
+import { architecture, evaluate, kernel, run, sequence } from "./kernels/device.js";
 
 const narrow = "#include <cuda_fp16.h>\n#include <cuda_bf16.h>";
 
@@ -29,6 +29,44 @@ test("integer intrinsics", () => {
     "max(-5ll, 3ll) + abs(-4)": 7,
     "(char)200": process.arch === "x64" ? -56 : 200,
   });
+});
+
+test("one cvt between f32 and a 16-bit float runs as inline assembly", () => {
+  const declarations = `
+    __device__ unsigned short half_bits(float x) {
+      unsigned short bits;
+      asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+      return bits;
+    }
+    __device__ float half_value(unsigned short bits) {
+      float x[2];
+      __asm__ volatile("{ cvt.f32.f16 "
+                       "%0,%1; }\\n"
+                       : "=f"(x[bits ? 1 : 0])
+                       : "h"(bits));
+      return x[bits ? 1 : 0];
+    }`;
+  expectValues(
+    {
+      "half_bits(2049)": 0x6800,
+      "half_bits(2051)": 0x6802,
+      "half_bits(-65520)": 0xfc00,
+      "half_bits(4e-8f)": 1,
+      "half_value(0xc100)": -2.5,
+      "half_value(1)": 2 ** -24,
+    },
+    { declarations },
+  );
+});
+
+test("so do the two of bfloat16", (context) => {
+  context.skip(architecture < 90, "cvt.f32.bf16 needs compute capability 9.0");
+  const setup = `
+    unsigned short bits;
+    float value;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(t + 259.0f));
+    asm("cvt.f32.bf16 %0, %1;" : "=f"(value) : "h"(bits));`;
+  expectValues({ bits: 0x4382, value: 260 }, { setup });
 });
 
 test("conversions round as they are told and saturate", () => {

@@ -15,8 +15,8 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/device_headers.new "${table}")
 configure_file(${CMAKE_CURRENT_BINARY_DIR}/device_headers.new device_headers.inc COPYONLY)
 
 add_library(cuda_sim_nvrtc SHARED
-  api.cc cache.cc compile.cc contents.cc elf_file.cc files.cc host_compiler.cc log.cc options.cc rewrite.cc sources.cc
-  tokens.cc)
+  api.cc assembly.cc cache.cc compile.cc contents.cc elf_file.cc files.cc host_compiler.cc log.cc options.cc
+  rewrite.cc sources.cc tokens.cc)
 target_include_directories(cuda_sim_nvrtc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(cuda_sim_nvrtc PRIVATE cuda_sim_image)
 target_link_options(cuda_sim_nvrtc PRIVATE -Wl,-z,nodelete -Wl,-z,defs)

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "nvrtc/assembly.h"
 #include "nvrtc/tokens.h"
 
 namespace cuda_sim::nvrtc {
@@ -27,6 +28,7 @@ class Rewriter {
       if (tokens_.Is(index, {"__shared__"})) RewriteShared(index);
       if (tokens_.Is(index, {"__device__", "__constant__", "__managed__"})) KeepVariable(index);
       if (tokens_.Is(index, {"while"})) RewriteWaitingLoop(index);
+      if (tokens_.Is(index, {"asm", "__asm", "__asm__"})) RewriteAssembly(tokens_, index, options_, &log_);
       RefuseUnmodelled(index);
     }
     for (size_t index = 0; index < tokens_.size(); ++index) {
@@ -192,10 +194,6 @@ class Rewriter {
   }
 
   void RefuseUnmodelled(size_t index) {
-    if (tokens_.Is(index, {"asm", "__asm", "__asm__"})) {
-      log_.Error(tokens_[index].place,
-                 "the simulator cannot run inline assembly. Put a C++ version under #ifdef __CUDA_SIM__");
-    }
     if (!options_.int128 && tokens_.Is(index, {"__int128", "__int128_t", "__uint128_t"}) &&
         !tokens_.Is(StartOfDeclaration(index), {"typedef", "using", "template", "static_assert"})) {
       log_.Error(tokens_[index].place, "128-bit integers need the flag --device-int128");
