@@ -25,11 +25,11 @@ const scaledLog = (factor: number): string => `
   return {w.re * (T)${factor}, w.im * (T)${factor}};`;
 
 export const complexFunctions: Definitions = {
-  // factor * exp(x), also where exp(x) alone would overflow.
+  // factor * exp(x) * scale, also where exp(x) alone would overflow.
   times_exp: `
-template <class T> inline __device__ T times_exp(T factor, T x) {
+template <class T> inline __device__ T times_exp(T factor, T x, float scale = 1) {
   const T root = exp(x > 80 ? x / 2 : x);
-  return x > 80 ? factor * root * root : factor * root;
+  return x > 80 ? factor * root * scale * root : factor * root * scale;
 }`,
 
   // log(hypot(x, y)), with no overflow and no loss beside 1.
@@ -45,6 +45,22 @@ template <class T> inline __device__ T log_hypot(T x, T y) {
   is_far_out: `
 template <class T> inline __device__ bool is_far_out(T x, T y) { return fmax(fabs(x), fabs(y)) > (T)1e9; }`,
 
+  // C99's product, in which an infinite factor gives an infinity where the plain formula gives NaN in both parts.
+  product_keeping_infinity: `
+template <class C> inline __device__ C product_keeping_infinity(C a, C b) {
+  using T = decltype(a.re);
+  const auto is_infinite = [](C z) { return isinf(z.re) || isinf(z.im); };
+  const auto direction = [&](C z) {
+    if (is_infinite(z)) return C{copysign((T)!!isinf(z.re), z.re), copysign((T)!!isinf(z.im), z.im)};
+    return C{z.re == z.re ? z.re : 0, z.im == z.im ? z.im : 0};
+  };
+  const C plain = a * b;
+  if (plain.re == plain.re || plain.im == plain.im || !(is_infinite(a) || is_infinite(b))) return plain;
+  const C way = direction(a) * direction(b);
+  const T infinity = __int_as_float(0x7f800000);
+  return {infinity * way.re, infinity * way.im};
+}`,
+
   // Small whole exponents multiply, as in NumPy, so that the square of i is exactly -1.
   complex_pow: `
 template <class C> inline __device__ C complex_pow(C base, C exponent) {
@@ -55,7 +71,9 @@ template <class C> inline __device__ C complex_pow(C base, C exponent) {
     const T part = n > 0 ? 0 : __int_as_float(0x7fc00000);
     return {part, part};
   }
-  if (exponent.im != 0 || n != rint(n) || fabs(n) >= 100) return complex_exp(exponent * complex_log(base));
+  if (exponent.im != 0 || n != rint(n) || fabs(n) >= 100) {
+    return complex_exp(product_keeping_infinity(exponent, complex_log(base)));
+  }
   int rest = (int)fabs(n);
   for (; rest % 2 == 0; rest /= 2) base = base * base;
   C product = base;
@@ -100,14 +118,14 @@ template <class C> inline __device__ C complex_pow(C base, C exponent) {
   if (y == 0) return {sinh(x), y};
   if (!isfinite(y) && (x == 0 || isinf(x))) return {x, y - y};
   const T c = cos(y), s = sin(y);
-  if (fabs(x) > 80) return {times_exp(x < 0 ? -c / 2 : c / 2, fabs(x)), times_exp(s / 2, fabs(x))};
+  if (fabs(x) > 80) return {times_exp(x < 0 ? -c : c, fabs(x), 0.5f), times_exp(s, fabs(x), 0.5f)};
   return {sinh(x) * c, cosh(x) * s};`,
 
     complex_cosh: `
   if (y == 0) return {cosh(x), copysign((T)1, x) * y};
   if (!isfinite(y) && (x == 0 || isinf(x))) return x == 0 ? C{y - y, 0} : C{fabs(x), y - y};
   const T c = cos(y), s = sin(y);
-  if (fabs(x) > 80) return {times_exp(c / 2, fabs(x)), times_exp(x < 0 ? -s / 2 : s / 2, fabs(x))};
+  if (fabs(x) > 80) return {times_exp(c, fabs(x), 0.5f), times_exp(x < 0 ? -s : s, fabs(x), 0.5f)};
   return {cosh(x) * c, sinh(x) * s};`,
 
     complex_tanh: `
@@ -138,7 +156,7 @@ template <class C> inline __device__ C complex_pow(C base, C exponent) {
 
     complex_acosh: `
   const C w = complex_acos(C{x, y});
-  return {fabs(w.im), copysign(w.re, y)};`,
+  return {fabs(w.im), w.im != w.im ? w.im : copysign(w.re, y)};`,
 
     complex_atanh: `
   if (isinf(x) || isinf(y)) return {copysign((T)0, x), y != y ? y : copysign(${HALF_PI}, y)};

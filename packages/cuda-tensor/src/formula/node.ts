@@ -22,8 +22,8 @@ export interface Layout {
 /** Elements in memory. */
 export interface Stored extends Layout {
   readonly memory: Memory;
-  /** How far the memory starts from an address that any vector load takes, in bytes. */
-  readonly misalignment: number;
+  /** Where the memory starts. */
+  readonly address: number;
 }
 
 export interface Load extends Stored {
@@ -84,6 +84,8 @@ interface Details {
   reduce: { readonly reducer: Reducer; readonly axes: readonly number[] };
   /** The axis. */
   concat: number;
+  /** Only at the root of an assignment. It writes its first operand where the second says on `axis`, or nowhere for -1. */
+  scatter: { readonly axis: number; readonly adds: boolean };
 }
 
 export type NodeKind = keyof Details;
@@ -101,6 +103,8 @@ class FormulaNode<K extends NodeKind> {
     readonly shape: Shape,
     readonly operands: readonly Node[],
     readonly place: Place | undefined,
+    /** The length of the longest path to a leaf. */
+    readonly depth: number,
   ) {}
 
   get size(): number {
@@ -111,6 +115,8 @@ class FormulaNode<K extends NodeKind> {
 export type NodeOf<K extends NodeKind> = { [Kind in K]: FormulaNode<Kind> }[K];
 export type Node = NodeOf<NodeKind>;
 
+export const isNode = (value: unknown): value is Node => value instanceof FormulaNode;
+
 const NO_OPERANDS: readonly Node[] = [];
 
 export function leaf<K extends NodeKind>(
@@ -120,7 +126,7 @@ export function leaf<K extends NodeKind>(
   shape: Shape,
   place?: Place,
 ): NodeOf<K> {
-  return new FormulaNode(kind, detail, type, shape, NO_OPERANDS, place) as NodeOf<K>;
+  return new FormulaNode(kind, detail, type, shape, NO_OPERANDS, place, 0) as NodeOf<K>;
 }
 
 /** `value` has been checked against `type`. */
@@ -145,7 +151,10 @@ export function derive<K extends NodeKind>(
   shape: Shape,
   operands: readonly Node[],
 ): Node {
-  let place = operands[0].place;
-  for (let i = 1; i < operands.length; i++) place = commonPlace(doing, place, operands[i].place);
-  return new FormulaNode(kind, detail, type, shape, operands, place) as Node;
+  let { place, depth } = operands[0];
+  for (let i = 1; i < operands.length; i++) {
+    place = commonPlace(doing, place, operands[i].place);
+    depth = Math.max(depth, operands[i].depth);
+  }
+  return new FormulaNode(kind, detail, type, shape, operands, place, depth + 1) as Node;
 }

@@ -1,0 +1,78 @@
+// A kernel with no reduction.
+
+import { isRead, type Tiling } from "../plan/kernel.js";
+import { chooseVector, isUniform, loaded, loadUniforms, mapChunks, writeElement } from "./chunks.js";
+import { readNow, Scope } from "./scope.js";
+import { unrolled, type Writer } from "./writer.js";
+
+function plainBody(writer: Writer): string {
+  const { lanes, chunks, threads } = writer.kernel;
+  const turns = threads * lanes * chunks;
+  const enter = `const Index first = lead + u * ${threads * lanes}, end = ${writer.count("outer")};`;
+  return `const Index start = (Index)blockIdx.x * ${turns};
+${chooseVector(writer, "(int)threadIdx.x", `${threads}`, `${turns}`)}
+${mapChunks(writer, { count: chunks, enter })}`;
+}
+
+/** Declares the coordinates of a block's tile. On the two tiled axes they are `corner`, followed by the axis. */
+function tileCoordinates(writer: Writer, { axis: across, side }: Tiling): string {
+  const { outer } = writer.kernel;
+  const lines = ["unsigned rest = blockIdx.x;"];
+  for (let axis = outer.length - 1; axis >= 0; axis--) {
+    const isTiled = axis === across || axis === outer.length - 1;
+    const count = `(unsigned)${writer.index("tiles", `${axis}`, isTiled ? Math.ceil(outer[axis] / side) : outer[axis])}`;
+    lines.push(
+      isTiled
+        ? `const Index corner${axis} = (Index)(rest % ${count}) * ${side};`
+        : `const Index outer${axis} = rest % ${count};`,
+      `rest /= ${count};`,
+    );
+  }
+  return lines.join("\n");
+}
+
+function tiledBody(writer: Writer, tiling: Tiling): string {
+  const { reads, axis, side } = tiling;
+  const { outer, threads } = writer.kernel;
+  const last = outer.length - 1;
+  const [lines, turns] = [threads / side, (side * side) / threads];
+  /** Neighbouring threads lie along `fast`. */
+  const locate = (
+    fast: number,
+    slow: number,
+  ) => `const int x = threadIdx.x % ${side}, y = threadIdx.x / ${side} + turn * ${lines};
+const Index outer${fast} = corner${fast} + x, outer${slow} = corner${slow} + y;`;
+  const inside = `outer${axis} < ${writer.extent("outer", axis)} && outer${last} < ${writer.extent("outer", last)}`;
+  const scope = new Scope(writer, (term) => {
+    if (!isRead(term)) return undefined;
+    if (reads.includes(term)) return `${writer.name("tile", term)}[x][y]`;
+    return isUniform(writer, term) ? loaded(writer, term) : undefined;
+  });
+  const each = (code: (read: (typeof reads)[number], type: string) => string) =>
+    reads.map((read) => code(read, writer.elementType(read.array))).join("\n");
+  return `${each((read, type) => `__shared__ ${type} ${writer.name("tile", read)}[${side}][${side + 1}];`)}
+${each((read, type) => `${type} ${writer.name("held", read)}[${turns}] = {};`)}
+${tileCoordinates(writer, tiling)}
+${unrolled("turn", turns, `${locate(axis, last)}\nif (${inside}) {\n${each((read) => `${writer.name("held", read)}[turn] = ${readNow(writer, read)};`)}\n}`)}
+${unrolled("turn", turns, `${locate(axis, last)}\n${each((read) => `${writer.name("tile", read)}[y][x] = ${writer.name("held", read)}[turn];`)}`)}
+__syncthreads();
+#pragma unroll 4
+for (int turn = 0; turn < ${turns}; turn++) {
+${locate(last, axis)}
+if (${inside}) {
+${writeElement(writer, scope)}
+}
+}`;
+}
+
+export function mapBody(writer: Writer): string {
+  const { tiling } = writer.kernel;
+  const uniforms = loadUniforms(writer);
+  if (!tiling) return `${uniforms}\n${plainBody(writer)}`;
+  return `${uniforms}
+if (${writer.parameters.fixed("bool", tiling.used)}) {
+${tiledBody(writer, tiling)}
+} else {
+${plainBody(writer)}
+}`;
+}

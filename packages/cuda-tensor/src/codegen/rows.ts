@@ -1,0 +1,137 @@
+// A kernel in which 2^shift neighbouring threads share each row. It makes one pass over the row for each level of
+// reductions, and another if it writes whole rows.
+
+import { isRead, operandsOf, type Term } from "../plan/kernel.js";
+import {
+  type Chunks,
+  chooseVector,
+  forEachLane,
+  isUniform,
+  type LaneCode,
+  laneScope,
+  loadChunks,
+  loadUniforms,
+  writeElement,
+  writeLanes,
+  writtenTerms,
+} from "./chunks.js";
+import { Accumulator, lines, reductionPrologue } from "./reduction.js";
+import { reachable, type Scope, typeOf } from "./scope.js";
+import type { Writer } from "./writer.js";
+
+interface Pass {
+  readonly accumulators: readonly Accumulator[];
+  /** The terms that it reads or computes itself. */
+  readonly terms: readonly Term[];
+}
+
+/** The terms that differ along a row. */
+function varyingTerms(writer: Writer): Set<Term> {
+  const varying = new Set<Term>();
+  for (const term of writer.kernel.terms) {
+    const varies = isRead(term) ? !isUniform(writer, term) : operandsOf(term).some((operand) => varying.has(operand));
+    if (varies && term.kind !== "reduce") varying.add(term);
+  }
+  return varying;
+}
+
+class Rows {
+  readonly #passes: Pass[];
+  /** What a resident row keeps in registers for later passes. */
+  readonly #kept = new Set<Term>();
+  readonly #chunks: Chunks;
+
+  constructor(private readonly writer: Writer) {
+    const { passes, writesRows, resident, lanes, chunks } = writer.kernel;
+    const varying = varyingTerms(writer);
+    const earlier = new Set<Term>();
+    this.#passes = [...passes, ...(writesRows ? [[]] : [])].map((reductions) => {
+      const roots = reductions.length > 0 ? reductions.flatMap(operandsOf) : writtenTerms(writer);
+      const needed = reachable(roots, (term) => earlier.has(term));
+      const terms = needed.filter((term) => !earlier.has(term));
+      for (const term of needed) if (earlier.has(term) && !isRead(term)) this.#kept.add(term);
+      for (const term of terms) if (resident && varying.has(term)) earlier.add(term);
+      return { accumulators: reductions.map((term) => new Accumulator(writer, term)), terms };
+    });
+    this.#chunks = { count: chunks, enter: `const Index first = lead + (u * ${lanes} << shift), end = length;` };
+  }
+
+  #scope(own: readonly Term[]): Scope {
+    return laneScope(this.writer, (term) => {
+      if (term.kind === "reduce") return this.writer.name("result", term);
+      return this.#kept.has(term) && !own.includes(term) ? `${this.writer.name("kept", term)}[u][l]` : undefined;
+    });
+  }
+
+  #laneCode({ accumulators, terms }: Pass): LaneCode {
+    const scope = this.#scope(terms);
+    if (accumulators.length === 0) return writeLanes(this.writer, scope);
+    const additions = lines(accumulators, (accumulator) => accumulator.addElement(scope));
+    const keeping = lines(
+      terms.filter((term) => this.#kept.has(term)),
+      (term) => `${this.writer.name("kept", term)}[u][l] = ${scope.value(term)};`,
+    );
+    return { lane: `${scope.lines.join("\n")}\n${additions}\n${keeping}` };
+  }
+
+  /** Declares `vector` and the rest for the turns from `start`. */
+  #chooseVector(): string {
+    return chooseVector(this.writer, "thread", "1 << shift", "span");
+  }
+
+  #sweep(pass: Pass): string {
+    const { writer } = this;
+    const work = `${loadChunks(writer, pass.terms, this.#chunks)}\n${forEachLane(writer, this.#chunks, this.#laneCode(pass))}`;
+    if (writer.kernel.resident) return work;
+    return `#pragma unroll 1
+for (Index start = (Index)blockIdx.y * span; start < length; start += (Index)gridDim.y * span) {
+${this.#chooseVector()}
+${work}
+}`;
+  }
+
+  #pass(pass: Pass): string {
+    const { accumulators } = pass;
+    let sweep = this.#sweep(pass);
+    if (this.writer.kernel.splittable) {
+      const addParts = lines(accumulators, (each) => each.add(each.partial("(long long)row * parts + part")));
+      sweep = `if (parts > 0) {
+for (int part = thread; part < parts; part += 1 << shift) {\n${addParts}\n}
+} else {\n${sweep}\n}`;
+    }
+    return `${lines(accumulators, (each) => `${each.declare()}\n${each.reset()}`)}
+${sweep}
+${lines(accumulators, (each) => each.combineThreads("0", "shift"))}
+${lines(accumulators, (each) => `const ${typeOf(each.term)} ${this.writer.name("result", each.term)} = ${each.result()};`)}`;
+  }
+
+  /** Writes one result for each row. */
+  #finish(): string {
+    const write = writeElement(this.writer, this.#scope([]));
+    if (!this.writer.kernel.splittable) return write;
+    const { accumulators } = this.#passes[0];
+    const partials = lines(
+      accumulators,
+      (each) => `${each.partial("(long long)row * gridDim.y + blockIdx.y")} = ${each.state};`,
+    );
+    return `if (gridDim.y > 1) {\n${partials}\n} else {\n${write}\n}`;
+  }
+
+  body(): string {
+    const { writer } = this;
+    const { lanes, chunks, resident, writesRows } = writer.kernel;
+    // Threads past the last row stay, with no elements, since the others wait for them at each barrier.
+    return `${reductionPrologue(writer)}
+const int thread = threadIdx.x & ((1 << shift) - 1), span = ${lanes * chunks} << shift;
+const Index wanted = (Index)blockIdx.x * (blockDim.x >> shift) + (threadIdx.x >> shift);
+const Index row = min(wanted, ${writer.count("outer")} - 1), length = row == wanted ? ${writer.count("inner")} : 0;
+${writer.coordinates("outer", "row")}
+${loadUniforms(writer)}
+${resident ? `const Index start = 0;\n${this.#chooseVector()}` : ""}
+${lines([...this.#kept], (term) => `${typeOf(term)} ${writer.name("kept", term)}[${chunks}][${lanes}];`)}
+${lines(this.#passes, (pass) => this.#pass(pass))}
+${writesRows ? "" : `if (row == wanted && thread == 0) {\n${this.#finish()}\n}`}`;
+  }
+}
+
+export const rowsBody = (writer: Writer): string => new Rows(writer).body();

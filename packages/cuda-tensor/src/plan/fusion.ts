@@ -1,0 +1,121 @@
+// Cuts formulas into kernels. It visits each node once, after all that use it, and decides whether the kernel that
+// needs it computes it or reads it from memory.
+
+import type { Node, NodeOf } from "../formula/node.js";
+import { type DataType, TYPES } from "../types/data-type.js";
+import { contiguousStrides } from "../types/shape.js";
+import { Group, type Location, type Use } from "./group.js";
+
+/** A subformula with more operations than this is stored, rather than computed again for each element it is broadcast to. */
+const MOST_REPEATED_OPERATIONS = 24;
+
+export interface Request {
+  /** From `walk`, which included the target. */
+  readonly nodes: readonly Node[];
+  readonly roots: readonly Node[];
+  /** Where the one root is written. Without it, each root gets new memory, in the slot of the same number. */
+  readonly target: NodeOf<"load"> | undefined;
+}
+
+/** The size of each slot that a plan allocates. The others hold the caller's memory. */
+export class Slots {
+  readonly bytes: (number | undefined)[] = [];
+  readonly inputs: { readonly slot: number; readonly node: number }[] = [];
+  readonly #ofNode = new Map<Node, number>();
+
+  allocate(bytes: number): number {
+    return this.bytes.push(bytes) - 1;
+  }
+
+  /** The slot for the memory of a load or a draw. */
+  input(node: Node): number {
+    let slot = this.#ofNode.get(node);
+    if (slot === undefined) {
+      slot = this.bytes.push(undefined) - 1;
+      this.#ofNode.set(node, slot);
+      this.inputs.push({ slot, node: node.number });
+    }
+    return slot;
+  }
+}
+
+interface Demand {
+  readonly uses: Use[];
+  /** Where it has to be written. */
+  readonly destinations: Location[];
+  /** One of those that holds nothing else and loses no precision, so that other kernels can read it there. */
+  home?: Location;
+}
+
+function countOperations(nodes: readonly Node[]): number[] {
+  const counts: number[] = [];
+  for (const { kind, operands } of nodes) {
+    const below = operands.reduce((most, operand) => Math.max(most, counts[operand.number]), 0);
+    counts.push(kind === "reduce" || kind === "concat" ? 0 : below + Number(kind === "map"));
+  }
+  return counts;
+}
+
+/** The groups, in an order in which they can run. */
+export function fuse({ nodes, roots, target }: Request, slots: Slots): Group[] {
+  const groups: Group[] = [];
+  const demands = nodes.map((): Demand => ({ uses: [], destinations: [] }));
+  const operations = countOperations(nodes);
+  const found = (use: Use) => demands[use.node.number].uses.push(use);
+  const addGroup = (node: Node, destination: Location): Group => {
+    groups.push(new Group(node, destination, found));
+    return groups[groups.length - 1];
+  };
+  const allocate = (node: Node, type: DataType): Location => {
+    const slot = slots.allocate(node.size * TYPES[type].bytes);
+    return { slot, type, strides: contiguousStrides(node.shape), offset: 0, tensor: undefined };
+  };
+  const locate = (tensor: NodeOf<"load">): Location => {
+    return { slot: slots.input(tensor), type: tensor.type, strides: tensor.detail.strides, offset: 0, tensor };
+  };
+
+  function store(node: Node, { uses, destinations, home: shared }: Demand): void {
+    const lone = uses.length === 0 && destinations.length === 1 ? destinations[0] : undefined;
+    const home = lone ?? shared ?? allocate(node, TYPES[node.type].computed);
+    for (const destination of destinations) if (destination !== home) addGroup(node, destination);
+    for (const use of uses) use.location = home;
+    if (node.kind !== "concat") {
+      const group = addGroup(node, home);
+      group.compute(group.root);
+      return;
+    }
+    let { offset } = home;
+    for (const part of node.operands) {
+      demands[part.number].destinations.push({ ...home, offset });
+      offset += part.shape[node.detail] * home.strides[node.detail];
+    }
+  }
+
+  function fuses(node: Node, { uses, destinations }: Demand): boolean {
+    if (destinations.length > 0 || node.kind === "concat" || (uses.length > 1 && node.kind !== "reshape")) return false;
+    const costly = operations[node.number] > MOST_REPEATED_OPERATIONS && node.kind === "map";
+    return uses.every((use) => use.group.canCompute(use) && !(costly && use.group.repeats(use)));
+  }
+
+  for (const root of roots) {
+    const destination = target ? locate(target) : allocate(root, root.type);
+    const demand = demands[root.number];
+    if (root.size > 0) demand.destinations.push(destination);
+    if (TYPES[root.type].computed === root.type) demand.home ??= destination;
+  }
+  for (const node of nodes.toReversed()) {
+    const demand = demands[node.number];
+    const { uses, destinations } = demand;
+    if (uses.length + destinations.length === 0) continue;
+    if (node.operands.length > 0 && node.kind !== "view" && !fuses(node, demand)) {
+      store(node, demand);
+      continue;
+    }
+    for (const destination of destinations) addGroup(node, destination);
+    for (const use of uses) {
+      if (node.kind === "load") use.location = locate(node);
+      else if (node.operands.length > 0) use.group.compute(use);
+    }
+  }
+  return groups.reverse();
+}

@@ -1,0 +1,73 @@
+// Orders a kernel's loops so that neighbouring threads touch neighbouring memory, and merges those that it can.
+
+import type { Variable } from "./affine.js";
+import type { Use } from "./group.js";
+import type { LoopNest, Space } from "./kernel.js";
+
+type Loop = Variable<Use>;
+
+/** A position whose strides are still to be filled in. */
+export interface OpenPosition {
+  readonly position: Record<Space, number[]>;
+  readonly factors: ReadonlyMap<Loop, number>;
+  readonly inMemory: boolean;
+}
+
+const strideOf = ({ factors }: OpenPosition, loop: Loop): number => factors.get(loop) ?? 0;
+
+/** The read that covers the most elements. */
+function largestRead(reads: readonly OpenPosition[]): OpenPosition | undefined {
+  const elements = ({ factors }: OpenPosition) =>
+    [...factors.keys()].reduce((count, { kind, extent }) => count * (kind === "loop" ? extent : 1), 1);
+  return reads.filter(({ inMemory }) => inMemory).sort((a, b) => elements(b) - elements(a))[0];
+}
+
+/** Slowest first. Loops that `leader` does not depend on count as slowest. */
+function inMemoryOrder(loops: readonly Loop[], leader: OpenPosition | undefined): readonly Loop[] {
+  if (!leader) return loops;
+  const distance = (loop: Loop) => Math.abs(strideOf(leader, loop)) || Number.MAX_VALUE;
+  return loops.toSorted((a, b) => distance(b) - distance(a));
+}
+
+function merge(space: Space, loops: readonly Loop[], positions: readonly OpenPosition[]): number[] {
+  const extents: number[] = [];
+  loops.forEach((loop, i) => {
+    const continues =
+      i > 0 && positions.every((open) => strideOf(open, loops[i - 1]) === strideOf(open, loop) * loop.extent);
+    const axis = continues ? extents.length - 1 : extents.length;
+    extents[axis] = (extents[axis] ?? 1) * loop.extent;
+    for (const open of positions) open.position[space][axis] = strideOf(open, loop);
+  });
+  return extents;
+}
+
+/** One loop of one turn, for lanes to lie along. */
+function single(space: Space, positions: readonly OpenPosition[], stride: number): number[] {
+  for (const { position } of positions) position[space][0] = stride;
+  return [1];
+}
+
+/** The first position is the one that is written. Only a kernel of rows can make several passes. */
+export function arrangeLoops(
+  outer: readonly Loop[],
+  inner: readonly Loop[] | undefined,
+  positions: readonly OpenPosition[],
+  severalPasses: boolean,
+): Pick<LoopNest, "form" | Space> {
+  const [written, ...reads] = positions;
+  if (!inner) {
+    // A scatter's own axis has no stride, and stays where it is.
+    const loops = outer.every((loop) => written.factors.has(loop)) ? inMemoryOrder(outer, written) : outer;
+    // With a stride of 1, one element takes the same kernel as many.
+    const extents = loops.length > 0 ? merge("outer", loops, positions) : single("outer", positions, 1);
+    return { form: "map", outer: extents, inner: [] };
+  }
+  const leader = largestRead(reads);
+  const fastest = inMemoryOrder([...outer, ...inner], leader).at(-1) as Loop;
+  const acrossColumns = outer.includes(fastest) && !severalPasses;
+  return {
+    form: acrossColumns ? "columns" : "rows",
+    outer: merge("outer", inMemoryOrder(outer, leader), positions),
+    inner: inner.length > 0 ? merge("inner", inMemoryOrder(inner, leader), positions) : single("inner", positions, 0),
+  };
+}

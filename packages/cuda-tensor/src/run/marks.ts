@@ -1,0 +1,49 @@
+// Error marks: a word beside a tensor's memory, in which kernels report a bad index. Only a tensor that may hold such a
+// result has one, so other formulas pay nothing.
+
+import { type DeviceMemory, type Memory, memset, type Stream } from "cuda-memory";
+import { addErrorMark, type ErrorMarkKind, errorMarkOf, isCapturing, isWholeAllocation } from "cuda-safe/extension";
+import { MERGE_MARKS } from "../codegen/fixed-kernels.js";
+import type { GeneratedKernel } from "../codegen/kernel.js";
+import { failureError } from "../types/failure.js";
+import { kernelsOf } from "./kernel-cache.js";
+import { chooseSite, placeIn } from "./site.js";
+
+const KIND: ErrorMarkKind = {
+  error: failureError,
+  merge(target: DeviceMemory, source: DeviceMemory, stream: Stream | undefined): void {
+    const { context } = chooseSite("copy", placeIn(target.context), undefined).place;
+    kernelsOf(context).get([MERGE_MARKS])[0].kernel.launch({ threads: 1, stream }, target, source);
+  },
+};
+
+/**
+ * Gives a kernel's operands the marks that it needs, and returns whether it replaces its destination's. `overwrites`
+ * says that nothing of what `destination` held will be left.
+ */
+export function prepareMarks(
+  { inputs, checks }: GeneratedKernel,
+  memories: readonly (Memory | undefined)[],
+  destination: Memory,
+  overwrites: boolean,
+  stream: Stream | undefined,
+): boolean {
+  const capturing = isCapturing();
+  let needed = checks || capturing;
+  let readsOwn = false;
+  for (let i = 0; i < inputs.length; i++) {
+    const memory = memories[inputs[i]] as Memory;
+    // A replay may find an input marked that is not yet.
+    const mark = capturing ? addErrorMark(memory, KIND, true) : errorMarkOf(memory);
+    if (mark === undefined) continue;
+    needed = true;
+    readsOwn ||= mark === errorMarkOf(destination);
+  }
+  if (!needed && errorMarkOf(destination) === undefined) return false;
+  const replaces = overwrites && !readsOwn && isWholeAllocation(destination);
+  const mark = addErrorMark(destination, KIND, !replaces);
+  if (!replaces || !checks) return replaces;
+  // Any thread may set it, so the kernel cannot clear it.
+  memset(mark, 0, { stream });
+  return false;
+}
