@@ -1,16 +1,18 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { repositoryRoot } from "cuda-testing";
+import { repositoryRoot, runNode } from "cuda-testing";
 import { expect, onTestFinished, test } from "vitest";
 import { measure } from "../src/measure.js";
 import { ChildPeer, type Peer, type Request } from "../src/peer.js";
 import { fillTensorPage } from "../src/report/page.js";
 import { tensorVerdicts } from "../src/report/tensor-targets.js";
-import type { Results } from "../src/results.js";
+import { median, type Results } from "../src/results.js";
 import { row } from "../src/rows.js";
 import { CheckedPeer } from "../src/tensor/checked-peer.js";
 import { Checker } from "../src/tensor/checker.js";
 import { inputFiles } from "../src/tensor/inputs.js";
+import { tensorRows } from "../src/tensor/rows.js";
 import { samplePositions } from "../src/tensor/sample.js";
 import { sizeOf, tensorWorks } from "../src/tensor/works.js";
 
@@ -25,6 +27,21 @@ function unreliablePeer(): ChildPeer {
     });`;
   return new ChildPeer([process.execPath, "-e", script], process.env);
 }
+
+test("a quick run verifies every row of ours, and reports a missing peer", async () => {
+  const out = mkdtempSync(join(tmpdir(), "bench-test-"));
+  onTestFinished(() => rmSync(out, { recursive: true }));
+  const options = ["--suite", "tensor", "--quick", "--peers", "ours,jax", "--out", out];
+  const { code, stdout, stderr } = await runNode(["bench/dist/main.js", ...options], {
+    env: { PYTHON: "no-such-python" },
+  });
+  expect(code, stdout + stderr).toBe(0);
+  const { rows, peers }: Results = JSON.parse(readFileSync(join(out, "tensor.json"), "utf8"));
+  for (const { id } of tensorRows(true)) expect(rows[id].series.ours.verified, id).toBe(true);
+  expect([median(rows["softmax.kernels"], "ours"), median(rows["first.gelu.compiles"], "ours")]).toEqual([1, 0]);
+  expect(peers.jax).toEqual({ missing: expect.stringContaining("no-such-python") });
+  expect(readFileSync(join(out, "tensor.md"), "utf8")).not.toMatch(/NaN|undefined/);
+});
 
 test("the check refuses a wrong element, shape, type or distribution", () => {
   const works = tensorWorks(true);
