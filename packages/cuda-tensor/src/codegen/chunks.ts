@@ -1,25 +1,57 @@
 // A thread works on a few chunks of lanes at a time. Where `vector` is true, the lanes of a chunk are neighbours and move as
-// one vector. Otherwise they lie `step` apart, so that neighbouring threads still touch neighbouring elements. One kernel
-// has both, so that neither sizes nor alignment choose it.
+// one vector. Otherwise they lie apart, so that neighbouring threads still touch neighbouring elements. One kernel has
+// both, so that neither sizes nor alignment choose it. Between its loads and stores it has no branch, which keeps it quick
+// to compile: a lane past the end computes too, and is then ignored.
 
-import { isRead, laneSpace, type Read, type Term } from "../plan/kernel.js";
+import { isRead, laneSpace, type Read, type Scatter, type Term } from "../plan/kernel.js";
 import { narrow, storedType } from "../types/c-types.js";
 import { TYPES } from "../types/data-type.js";
 import { reachable, readNow, Scope, zero } from "./scope.js";
 import { drawFunction, unrolled, type Writer } from "./writer.js";
 
+/** How some threads share the turns from `start`. Each part is C++, in which `u` is the chunk. */
 export interface Chunks {
   readonly count: number;
-  /** For chunk `u`: declares `first`, the turn of lane 0, and `end`, the first turn that is not valid. */
-  readonly enter: string;
+  readonly thread: string;
+  readonly threads: string;
+  /** Whether the chunks follow each other along the lanes' loops. Otherwise `enter` tells them apart. */
+  readonly follow: boolean;
+  /** The first turn that is not valid. */
+  readonly end: string;
+  readonly enter?: string;
 }
 
-/** Declares `vector`, `step` and `lead`, for `threads` threads that share `turns` turns from `start`. */
-export function chooseVector(writer: Writer, thread: string, threads: string, turns: string): string {
+/** Declares `vector`, and for each lane of a thread `lead` and `step`, its first turn and the distance to its next. */
+export function chooseVector(writer: Writer, { count, thread, threads, follow }: Chunks): string {
   const { lanes, vectorEnd } = writer.kernel;
+  const turns = `${threads} * ${lanes * (follow ? count : 1)}`;
   return `const bool vector = start + ${turns} <= ${writer.index("kernel", "vector end", vectorEnd)};
 const int step = vector ? 1 : ${threads};
 const Index lead = start + (vector ? ${thread} * ${lanes} : ${thread});`;
+}
+
+/** The turn of lane `l` of chunk `u`, where the lanes lie `step` apart. */
+function turnOf({ kernel }: Writer, { threads, follow }: Chunks, step: string): string {
+  return `lead + (${follow ? `u * ${kernel.lanes} * ${threads} + ` : ""}l * ${step})`;
+}
+
+function eachChunk({ count, enter = "" }: Chunks, body: string): string {
+  return unrolled("u", count, `${enter}\n${body}`);
+}
+
+/** Runs `body` for each lane, with its `turn` and whether that is `valid`. */
+export function eachLane(writer: Writer, chunks: Chunks, body: string, step = "step"): string {
+  const lane = `const Index turn = ${turnOf(writer, chunks, step)};\nconst bool valid = turn < ${chunks.end};\n${body}`;
+  return eachChunk(chunks, unrolled("l", writer.kernel.lanes, lane));
+}
+
+/** Runs `asVector` for each chunk, with the `turn` of its first lane, or else `asLane` for each lane. */
+function vectorsOrLanes(writer: Writer, chunks: Chunks, asVector: string, asLane: string): string {
+  return `if (vector) {
+${eachChunk(chunks, `const int l = 0;\nconst Index turn = ${turnOf(writer, chunks, "1")};\n${asVector}`)}
+} else {
+${eachLane(writer, chunks, `${writer.coordinates(laneSpace(writer.kernel), "turn")}\n${asLane}`, chunks.threads)}
+}`;
 }
 
 /** Whether a read gives the same element in every lane and every turn of a thread. */
@@ -47,49 +79,31 @@ function loadVector(writer: Writer, read: Read): string {
   if (array.kind === "memory")
     return `${target} = *(const Lanes<${storedType(array.type)}, ${lanes}>*)(${writer.pointer(array)} + ${position});`;
   const perBlock = 16 / TYPES[array.type].bytes;
-  const draw = `const auto drawn = ${drawFunction(array)}(${writer.generator(array)}, (unsigned long long)${position} / ${perBlock} + b);`;
+  const block = `(unsigned long long)${position} / ${perBlock} + b`;
+  const spread = unrolled("l", perBlock, `${target}.at[b * ${perBlock} + l] = drawn.at[l];`);
   return unrolled(
     "b",
     lanes / perBlock,
-    `${draw}\n${unrolled("l", perBlock, `${target}.at[b * ${perBlock} + l] = drawn.at[l];`)}`,
+    `const auto drawn = ${drawFunction(array)}(${writer.generator(array)}, ${block});\n${spread}`,
   );
 }
 
 /** Reads what `terms` need, all before any is used, so that the loads are in flight together. */
-export function loadChunks(writer: Writer, terms: readonly Term[], { count, enter }: Chunks): string {
+export function loadChunks(writer: Writer, terms: readonly Term[], chunks: Chunks): string {
   const reads = terms.filter(isRead).filter((read) => !isUniform(writer, read));
   if (reads.length === 0) return "";
   const { lanes } = writer.kernel;
   const space = laneSpace(writer.kernel);
-  // A chunk past the end reads the last one again, which is cheaper than a branch.
-  const asVector = `${enter}
-${writer.coordinates(space, `min(first, ${writer.count(space)} - ${lanes})`)}
-${reads.map((read) => loadVector(writer, read)).join("\n")}`;
-  const asLane = `const bool valid = first + l * step < end;
-${writer.coordinates(space, "first + l * step")}
-${reads.map((read) => `${loaded(writer, read)} = valid ? ${readNow(writer, read)} : ${zero(writer.elementType(read.array))};`).join("\n")}`;
-  return `${reads.map((read) => `Lanes<${writer.elementType(read.array)}, ${lanes}> ${writer.name("read", read)}[${count}];`).join("\n")}
-if (vector) {
-${unrolled("u", count, asVector)}
-} else {
-${unrolled("u", count, `${enter}\n${unrolled("l", lanes, asLane)}`)}
-}`;
-}
-
-/** The code for one lane, and what comes before and after the lanes of a chunk. */
-export interface LaneCode {
-  readonly lane: string;
-  readonly before?: string;
-  readonly after?: string;
-}
-
-export function forEachLane(
-  { kernel }: Writer,
-  { count, enter }: Chunks,
-  { lane, before = "", after = "" }: LaneCode,
-): string {
-  const lanes = unrolled("l", kernel.lanes, `const bool valid = l * step < end - first;\n${lane}`);
-  return unrolled("u", count, `${enter}\nif (first < end) {\n${before}\n${lanes}\n${after}\n}`);
+  const each = (code: (read: Read, type: string) => string) =>
+    reads.map((read) => code(read, writer.elementType(read.array))).join("\n");
+  // A chunk past the end reads the last one again.
+  const asVector = `${writer.coordinates(space, `min(turn, ${writer.count(space)} - ${lanes})`)}\n${each((read) => loadVector(writer, read))}`;
+  const asLane = each(
+    (read, type) =>
+      `${loaded(writer, read)} = ${read.array ? `!valid ? ${zero(type)} : ` : ""}${readNow(writer, read)};`,
+  );
+  return `${each((read, type) => `Lanes<${type}, ${lanes}> ${writer.name("read", read)}[${chunks.count}];`)}
+${vectorsOrLanes(writer, chunks, asVector, asLane)}`;
 }
 
 /** A scope for one lane, in which reads come from `loadChunks`. */
@@ -98,7 +112,7 @@ export function laneScope(writer: Writer, given: (term: Term) => string | undefi
 }
 
 /** The element of the destination at the present coordinates. */
-export function destination(writer: Writer, added = ""): string {
+function destination(writer: Writer, added = ""): string {
   const { array, position } = writer.kernel.write;
   return `${writer.pointer(array)}[${writer.position(position, array)}${added}]`;
 }
@@ -108,45 +122,36 @@ export function writtenTerms({ kernel: { write } }: Writer): Term[] {
   return write.scatter ? [write.value, write.scatter.index] : [write.value];
 }
 
-function scatterLane(writer: Writer, scope: Scope, value: string): string {
-  const { scatter } = writer.kernel.write;
-  if (!scatter) return "";
+function scatterLane(writer: Writer, scope: Scope, scatter: Scatter, value: string): string {
   const index = scope.value(scatter.index);
   const element = destination(writer, ` + (Index)${index} * ${writer.index(scatter, "stride", scatter.stride)}`);
   return `${scope.lines.join("\n")}
 if (valid && ${index} >= 0) {
-${writer.coordinates("outer", "first + l * step")}
+${writer.coordinates("outer", "turn")}
 ${scatter.adds ? `add_atomically(&${element}, ${value})` : `${element} = ${value}`};
 }`;
 }
 
 /** Computes the kernel's result in `scope`, and writes it. */
-export function writeLanes(writer: Writer, scope: Scope): LaneCode {
+export function writeChunks(writer: Writer, chunks: Chunks, scope: Scope): string {
   const { lanes, write } = writer.kernel;
   const value = narrow(write.array.type, scope.value(write.value));
-  if (write.scatter) return { lane: scatterLane(writer, scope, value) };
-  const space = laneSpace(writer.kernel);
+  if (write.scatter) return eachLane(writer, chunks, scatterLane(writer, scope, write.scatter, value));
   const type = `Lanes<${storedType(write.array.type)}, ${lanes}>`;
   const stride = writer.laneStride(write.position);
-  const asVector =
+  const store =
     stride === "1"
-      ? `*(${type}*)&${destination(writer)} = results;`
-      : unrolled("l", lanes, `${destination(writer, ` + l * ${stride}`)} = results.at[l];`);
-  const asLane = `if (l * step < end - first) {
-${writer.coordinates(space, "first + l * step")}
-${destination(writer)} = results.at[l];
-}`;
-  return {
-    before: `${type} results;`,
-    lane: `${scope.lines.join("\n")}\nresults.at[l] = ${value};`,
-    after: `if (vector) {\n${writer.coordinates(space, "first")}\n${asVector}\n} else {\n${unrolled("l", lanes, asLane)}\n}`,
-  };
+      ? `*(${type}*)&${destination(writer)} = results[u];`
+      : unrolled("l", lanes, `${destination(writer, ` + l * ${stride}`)} = results[u].at[l];`);
+  const asVector = `${writer.coordinates(laneSpace(writer.kernel), "turn")}\nif (turn < ${chunks.end}) {\n${store}\n}`;
+  return `${type} results[${chunks.count}];
+${eachLane(writer, chunks, `${scope.lines.join("\n")}\nresults[u].at[l] = ${value};`)}
+${vectorsOrLanes(writer, chunks, asVector, `if (valid) ${destination(writer)} = results[u].at[l];`)}`;
 }
 
 /** Loads, computes and writes whole chunks. */
 export function mapChunks(writer: Writer, chunks: Chunks, given?: (term: Term) => string | undefined): string {
-  return `${loadChunks(writer, reachable(writtenTerms(writer)), chunks)}
-${forEachLane(writer, chunks, writeLanes(writer, laneScope(writer, given)))}`;
+  return `${loadChunks(writer, reachable(writtenTerms(writer)), chunks)}\n${writeChunks(writer, chunks, laneScope(writer, given))}`;
 }
 
 /** Computes and writes the one element at the present coordinates. */

@@ -2,52 +2,53 @@
 // lane, and the rest of the block lies down the columns.
 
 import { operandsOf } from "../plan/kernel.js";
-import { chooseVector, forEachLane, laneScope, loadChunks, mapChunks } from "./chunks.js";
+import { chooseVector, eachLane, laneScope, loadChunks, mapChunks } from "./chunks.js";
 import { Accumulator, lines, reductionPrologue } from "./reduction.js";
 import { reachable } from "./scope.js";
-import { unrolled, type Writer } from "./writer.js";
+import type { Writer } from "./writer.js";
+
+const ACROSS = { thread: "across", threads: "width", follow: false };
 
 function sweep(writer: Writer, accumulators: readonly Accumulator[]): string {
   const { chunks: count, passes } = writer.kernel;
   const length = writer.count("inner");
-  const enter = `const Index first = lead, end = turn + u * height < ${length} ? ${writer.count("outer")} : 0;
-${writer.coordinates("inner", `min(turn + u * height, ${length} - 1)`)}`;
+  const enter = `const Index end = top + u * height < ${length} ? ${writer.count("outer")} : 0;
+${writer.coordinates("inner", `min(top + u * height, ${length} - 1)`)}`;
+  const chunks = { ...ACROSS, count, end: "end", enter };
   const scope = laneScope(writer);
   const additions = lines(accumulators, (each) => each.addElement(scope));
   return `#pragma unroll 1
-for (Index turn = (Index)blockIdx.y * height * ${count} + down; turn < ${length}; turn += (Index)gridDim.y * height * ${count}) {
-${loadChunks(writer, reachable(passes[0].flatMap(operandsOf)), { count, enter })}
-${forEachLane(writer, { count, enter }, { lane: `${scope.lines.join("\n")}\n${additions}` })}
+for (Index top = (Index)blockIdx.y * height * ${count} + down; top < ${length}; top += (Index)gridDim.y * height * ${count}) {
+${loadChunks(writer, reachable(passes[0].flatMap(operandsOf)), chunks)}
+${eachLane(writer, chunks, `${scope.lines.join("\n")}\n${additions}`)}
 }`;
 }
 
 export function columnsBody(writer: Writer): string {
   const { lanes, threads, passes } = writer.kernel;
   const accumulators = passes[0].map((term) => new Accumulator(writer, term, "[l]"));
-  const columns = writer.count("outer");
-  const eachLane = (code: (accumulator: Accumulator) => string) => unrolled("l", lanes, lines(accumulators, code));
-  const eachPartial = (part: string, code: (accumulator: Accumulator, partial: string) => string) =>
-    eachLane(
-      (each) =>
-        `if (lead + l * step < ${columns}) ${code(each, each.partial(`(long long)${part} * ${columns} + lead + l * step`))}`,
-    );
-  const results = { count: 1, enter: `const Index first = lead, end = ${columns};` };
+  const results = { ...ACROSS, count: 1, end: writer.count("outer") };
+  const eachState = (code: (accumulator: Accumulator) => string) =>
+    eachLane(writer, results, lines(accumulators, code));
+  const partial = (accumulator: Accumulator, part: string) =>
+    accumulator.partial(`(long long)${part} * ${results.end} + turn`);
   return `${reductionPrologue(writer)}
-const int across = threadIdx.x & ((1 << shift) - 1), down = threadIdx.x >> shift, height = ${threads} >> shift;
-const Index start = (Index)blockIdx.x * (${lanes} << shift);
-${chooseVector(writer, "across", "1 << shift", `(${lanes} << shift)`)}
+const int width = 1 << shift, height = ${threads} >> shift, across = threadIdx.x & (width - 1), down = threadIdx.x >> shift;
+const Index start = (Index)blockIdx.x * width * ${lanes};
+${chooseVector(writer, results)}
 ${lines(accumulators, (each) => each.declare(`[${lanes}]`))}
-${eachLane((each) => each.reset())}
+${eachState((each) => each.reset())}
 if (parts > 0) {
+#pragma unroll 1
 for (int part = down; part < parts; part += height) {
-${eachPartial("part", (each, partial) => each.add(partial))}
+${eachState((each) => `if (valid) ${each.add(partial(each, "part"))}`)}
 }
 } else {
 ${sweep(writer, accumulators)}
 }
-${eachLane((each) => each.combineThreads("shift", `${Math.log2(threads)}`))}
+${eachState((each) => each.combineThreads("shift", `${Math.log2(threads)}`))}
 if (down == 0 && gridDim.y > 1) {
-${eachPartial("blockIdx.y", (each, partial) => `${partial} = ${each.state};`)}
+${eachState((each) => `if (valid) ${partial(each, "blockIdx.y")} = ${each.state};`)}
 } else if (down == 0) {
 ${mapChunks(writer, results, (term) => accumulators.find((each) => each.term === term)?.result())}
 }`;

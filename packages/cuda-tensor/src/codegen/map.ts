@@ -6,12 +6,11 @@ import { readNow, Scope } from "./scope.js";
 import { unrolled, type Writer } from "./writer.js";
 
 function plainBody(writer: Writer): string {
-  const { lanes, chunks, threads } = writer.kernel;
-  const turns = threads * lanes * chunks;
-  const enter = `const Index first = lead + u * ${threads * lanes}, end = ${writer.count("outer")};`;
-  return `const Index start = (Index)blockIdx.x * ${turns};
-${chooseVector(writer, "(int)threadIdx.x", `${threads}`, `${turns}`)}
-${mapChunks(writer, { count: chunks, enter })}`;
+  const { lanes, chunks: count, threads } = writer.kernel;
+  const chunks = { count, thread: "(int)threadIdx.x", threads: `${threads}`, follow: true, end: writer.count("outer") };
+  return `const Index start = (Index)blockIdx.x * ${threads * lanes * count};
+${chooseVector(writer, chunks)}
+${mapChunks(writer, chunks)}`;
 }
 
 /** Declares the coordinates of a block's tile. On the two tiled axes they are `corner`, followed by the axis. */

@@ -5,7 +5,8 @@
 export type Argument =
   | { readonly kind: "fixed"; readonly value: number | boolean | null }
   | { readonly kind: "memory" | "mark"; readonly slot: number }
-  | { readonly kind: "offset"; readonly node: number; readonly added: number }
+  /** A tensor's offset plus `added`, in elements of `bytes`. */
+  | { readonly kind: "offset"; readonly node: number; readonly added: number; readonly bytes: number }
   | { readonly kind: "constant" | "re" | "im" | "seed" | "serial"; readonly node: number }
   /** Whether the destination's mark is replaced, rather than added to. */
   | { readonly kind: "replacesMark" }

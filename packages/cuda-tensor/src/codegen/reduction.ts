@@ -35,7 +35,8 @@ const auto ${this.#combine} = [](${state} a, ${state} b) -> ${state} { return ${
   /** Adds the present lane's element, once the lines of `scope` have run. */
   addElement(scope: Scope): string {
     const operands = this.term.operands.map((operand) => scope.value(operand));
-    return `if (valid) ${this.add(substitute(this.term.reducer.lift, operands))}`;
+    const added = `${this.#combine}(${this.state}, ${substitute(this.term.reducer.lift, operands)})`;
+    return `{ const auto added = ${added}; ${this.state} = valid ? added : ${this.state}; }`;
   }
 
   /** Combines it among the threads whose indices differ only in the bits from `low` up to `high`. */

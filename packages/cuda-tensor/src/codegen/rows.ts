@@ -5,14 +5,13 @@ import { isRead, operandsOf, type Term } from "../plan/kernel.js";
 import {
   type Chunks,
   chooseVector,
-  forEachLane,
+  eachLane,
   isUniform,
-  type LaneCode,
   laneScope,
   loadChunks,
   loadUniforms,
+  writeChunks,
   writeElement,
-  writeLanes,
   writtenTerms,
 } from "./chunks.js";
 import { Accumulator, lines, reductionPrologue } from "./reduction.js";
@@ -42,7 +41,7 @@ class Rows {
   readonly #chunks: Chunks;
 
   constructor(private readonly writer: Writer) {
-    const { passes, writesRows, resident, lanes, chunks } = writer.kernel;
+    const { passes, writesRows, resident, chunks } = writer.kernel;
     const varying = varyingTerms(writer);
     const earlier = new Set<Term>();
     this.#passes = [...passes, ...(writesRows ? [[]] : [])].map((reductions) => {
@@ -53,7 +52,7 @@ class Rows {
       for (const term of terms) if (resident && varying.has(term)) earlier.add(term);
       return { accumulators: reductions.map((term) => new Accumulator(writer, term)), terms };
     });
-    this.#chunks = { count: chunks, enter: `const Index first = lead + (u * ${lanes} << shift), end = length;` };
+    this.#chunks = { count: chunks, thread: "thread", threads: "width", follow: true, end: "length" };
   }
 
   #scope(own: readonly Term[]): Scope {
@@ -63,29 +62,24 @@ class Rows {
     });
   }
 
-  #laneCode({ accumulators, terms }: Pass): LaneCode {
+  #compute({ accumulators, terms }: Pass): string {
     const scope = this.#scope(terms);
-    if (accumulators.length === 0) return writeLanes(this.writer, scope);
+    if (accumulators.length === 0) return writeChunks(this.writer, this.#chunks, scope);
     const additions = lines(accumulators, (accumulator) => accumulator.addElement(scope));
     const keeping = lines(
       terms.filter((term) => this.#kept.has(term)),
       (term) => `${this.writer.name("kept", term)}[u][l] = ${scope.value(term)};`,
     );
-    return { lane: `${scope.lines.join("\n")}\n${additions}\n${keeping}` };
-  }
-
-  /** Declares `vector` and the rest for the turns from `start`. */
-  #chooseVector(): string {
-    return chooseVector(this.writer, "thread", "1 << shift", "span");
+    return eachLane(this.writer, this.#chunks, `${scope.lines.join("\n")}\n${additions}\n${keeping}`);
   }
 
   #sweep(pass: Pass): string {
     const { writer } = this;
-    const work = `${loadChunks(writer, pass.terms, this.#chunks)}\n${forEachLane(writer, this.#chunks, this.#laneCode(pass))}`;
+    const work = `${loadChunks(writer, pass.terms, this.#chunks)}\n${this.#compute(pass)}`;
     if (writer.kernel.resident) return work;
     return `#pragma unroll 1
 for (Index start = (Index)blockIdx.y * span; start < length; start += (Index)gridDim.y * span) {
-${this.#chooseVector()}
+${chooseVector(writer, this.#chunks)}
 ${work}
 }`;
   }
@@ -96,7 +90,8 @@ ${work}
     if (this.writer.kernel.splittable) {
       const addParts = lines(accumulators, (each) => each.add(each.partial("(long long)row * parts + part")));
       sweep = `if (parts > 0) {
-for (int part = thread; part < parts; part += 1 << shift) {\n${addParts}\n}
+#pragma unroll 1
+for (int part = thread; part < parts; part += width) {\n${addParts}\n}
 } else {\n${sweep}\n}`;
     }
     return `${lines(accumulators, (each) => `${each.declare()}\n${each.reset()}`)}
@@ -122,12 +117,12 @@ ${lines(accumulators, (each) => `const ${typeOf(each.term)} ${this.writer.name("
     const { lanes, chunks, resident, writesRows } = writer.kernel;
     // Threads past the last row stay, with no elements, since the others wait for them at each barrier.
     return `${reductionPrologue(writer)}
-const int thread = threadIdx.x & ((1 << shift) - 1), span = ${lanes * chunks} << shift;
+const int width = 1 << shift, thread = threadIdx.x & (width - 1), span = width * ${lanes * chunks};
 const Index wanted = (Index)blockIdx.x * (blockDim.x >> shift) + (threadIdx.x >> shift);
 const Index row = min(wanted, ${writer.count("outer")} - 1), length = row == wanted ? ${writer.count("inner")} : 0;
 ${writer.coordinates("outer", "row")}
 ${loadUniforms(writer)}
-${resident ? `const Index start = 0;\n${this.#chooseVector()}` : ""}
+${resident ? `const Index start = 0;\n${chooseVector(writer, this.#chunks)}` : ""}
 ${lines([...this.#kept], (term) => `${typeOf(term)} ${writer.name("kept", term)}[${chunks}][${lanes}];`)}
 ${lines(this.#passes, (pass) => this.#pass(pass))}
 ${writesRows ? "" : `if (row == wanted && thread == 0) {\n${this.#finish()}\n}`}`;

@@ -11,6 +11,7 @@ import {
   type Term,
 } from "../plan/kernel.js";
 import { computedType, storedType } from "../types/c-types.js";
+import { TYPES } from "../types/data-type.js";
 import { sizeOf } from "../types/shape.js";
 import { Parameters } from "./parameters.js";
 
@@ -128,6 +129,7 @@ export class Writer {
   pointer(array: MemoryArray): string {
     return this.once(array, "pointer", () => {
       const { slot, tensor, offset } = array;
+      const { bytes } = TYPES[array.type];
       const writes = array === this.kernel.write.array;
       const qualifier = writes ? "" : "const ";
       if (!writes) this.inputs.add(slot);
@@ -136,10 +138,11 @@ export class Writer {
       );
       const start =
         tensor === undefined
-          ? this.parameters.fixed("long long", offset)
-          : this.parameters.add("long long", { kind: "offset", node: tensor, added: offset });
+          ? this.parameters.fixed("long long", offset * bytes)
+          : this.parameters.add("long long", { kind: "offset", node: tensor, added: offset, bytes });
       const type = `${qualifier}${storedType(array.type)}*`;
-      return this.#declare(type, `(${type})${memory} + ${start}`);
+      // Counted in bytes, the offset is added once. In elements, the compiler adds it to every index.
+      return this.#declare(type, `(${type})((${qualifier}char*)${memory} + ${start})`);
     });
   }
 

@@ -24,10 +24,8 @@ export const kernelParts: Definitions = {
   // Combines the values of the threads whose indices differ only in the bits from `low` up to `high`. All get the result.
   combine_threads: `template <class S, class F>
 __device__ inline S combine_threads(S value, int low, int high, void* shared, F combine) {
-#pragma unroll
-  for (int bit = 0; bit < 5; bit++) {
-    if (bit >= low && bit < high) value = combine(value, shuffle_state(value, 1 << bit));
-  }
+#pragma unroll 1
+  for (int mask = 1 << low; mask < min(1 << high, 32); mask *= 2) value = combine(value, shuffle_state(value, mask));
   const int apart = 1 << (low > 5 ? low : 5), span = 1 << high;
   if (span <= apart) return value;
   S* all = (S*)shared;
@@ -51,7 +49,8 @@ __device__ inline S combine_threads(S value, int low, int high, void* shared, F 
   else return a != a;
 }`,
   extreme_of: `template <bool greatest, class T> __device__ inline T extreme_of(T a, T b) {
-  return has_no_rank(a) || (!has_no_rank(b) && ranks_above(greatest ? a : b, greatest ? b : a)) ? a : b;
+  const bool beats = ranks_above(greatest ? a : b, greatest ? b : a) & !(__is_class(T) && has_no_rank(b));
+  return has_no_rank(a) | beats ? a : b;
 }`,
 
   Ranked: `template <class T, class Index> struct Ranked { T value; Index index; };`,

@@ -55,12 +55,18 @@ export type Term =
   /** The element of an array at a computed position. */
   | { readonly kind: "fetch"; readonly array: MemoryArray | RandomArray; readonly operands: readonly Term[] };
 
+/** Adds `index * stride` to a write's position, and writes nothing where the index is negative. */
+export interface Scatter {
+  readonly index: Term;
+  readonly stride: number;
+  readonly adds: boolean;
+}
+
 export interface Write {
   readonly array: MemoryArray;
   readonly value: Term;
   readonly position: Position;
-  /** Adds `index * stride` to the position, and writes nothing where the index is negative. */
-  readonly scatter: { readonly index: Term; readonly stride: number; readonly adds: boolean } | undefined;
+  readonly scatter: Scatter | undefined;
 }
 
 /** The loops of a kernel, slowest first, and what it computes in them. */

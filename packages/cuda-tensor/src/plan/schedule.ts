@@ -23,6 +23,8 @@ const BLOCKS_PER_MULTIPROCESSOR = 32;
 /** A thread's own running sum loses precision, so it takes at most this many turns. */
 const MOST_TURNS = 256;
 const MOST_SPLITS = 65535;
+/** Rows up to this length share one kernel with several passes, and longer ones another. */
+const SHORT_ROW = 4096;
 const SHORTEST_TILED_LOOP = 16;
 
 type Access = Pick<Read, "array" | "position">;
@@ -93,7 +95,7 @@ function mapLaunch({ outer }: LoopNest, items: number, tiling: Tiling | undefine
 /** How many blocks share inner loops that would take one block `turns` turns. */
 function chooseSplits(turns: number, blocks: number, multiprocessors: number, leastTurns: number): number {
   const toFill = Math.min(
-    Math.floor((multiprocessors * BLOCKS_PER_MULTIPROCESSOR) / blocks),
+    Math.floor((multiprocessors * tune("BM", BLOCKS_PER_MULTIPROCESSOR)) / blocks),
     Math.floor(turns / leastTurns),
   );
   const splits = clamp(Math.max(toFill, Math.ceil(turns / MOST_TURNS)), 1, MOST_SPLITS);
@@ -134,13 +136,16 @@ function columnLaunches({ outer, inner }: LoopNest, lanes: number, chunks: numbe
 }
 
 /** More chunks keep more loads in flight, but each is another copy of the formula to compile, with its own registers. */
-function chooseChunks({ form, terms }: LoopNest, lanes: number): number {
+function chooseChunks({ form, terms, inner, passes, writesRows }: LoopNest, lanes: number): number {
   const reads = terms.filter(isRead).length;
   const operations = terms.filter(({ kind }) => kind === "apply").length;
-  if (form === "map") return reads <= 2 && operations <= 16 ? 2 : 1;
-  const items = reads <= 4 && operations <= 32 ? 16 : 4;
+  if (form === "map") return reads <= 2 && operations <= 16 ? tune("MC", 2) : 1;
+  const isShort = (writesRows || passes.length > 1) && sizeOf(inner) <= SHORT_ROW;
+  const items = reads > 4 || operations > 32 ? 4 : isShort ? tune("SI", 8) : tune("RI", 16);
   return clamp(items / lanes, 1, 4);
 }
+
+const tune = (name: string, otherwise: number): number => Number(process.env[`TUNE_${name}`] ?? otherwise);
 
 export function schedule(nest: LoopNest, multiprocessors: number): Schedule {
   const accesses = contiguousAccesses(nest);
@@ -165,7 +170,7 @@ export function schedule(nest: LoopNest, multiprocessors: number): Schedule {
   if (nest.passes.length === 1 && !nest.writesRows)
     return { ...plain, splittable: true, launches: rowLaunches(nest, items, multiprocessors) };
   const threadsWanted = sizeOf(nest.inner) / items;
-  const threads = threadsWanted <= THREADS ? THREADS : MOST_THREADS;
+  const threads = sizeOf(nest.inner) <= SHORT_ROW ? Math.min(MOST_THREADS, SHORT_ROW / items) : MOST_THREADS;
   const launches = [rowLaunch(sizeOf(nest.outer), threadsWanted, threads)];
   return { ...plain, threads, resident: threadsWanted <= MOST_THREADS, launches };
 }

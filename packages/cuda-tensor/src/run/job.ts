@@ -36,7 +36,7 @@ export function checkInputs(doing: string, nodes: readonly Node[]): void {
 }
 
 function argumentFor(
-  { kind, from, added }: Binding,
+  { kind, from, added, bytes }: Binding,
   nodes: readonly Node[],
   memories: Memories,
   replacesMark: boolean,
@@ -47,7 +47,7 @@ function argumentFor(
     case "mark":
       return errorMarkOf(memories[from] as Memory) ?? null;
     case "offset":
-      return (nodes[from].detail as Load).offset + added;
+      return ((nodes[from].detail as Load).offset + added) * bytes;
     case "constant":
       return nodes[from].detail;
     case "re":

@@ -29,7 +29,7 @@ function moduleSource(batch: readonly KernelSource[]): string {
   return withDeviceLibrary(kernels.join("\n"));
 }
 
-const OPTIONS = { name: "tensor.cu" };
+const OPTIONS = { name: "tensor.cu", flags: ["--minimal", "--disable-warnings"] };
 
 export class KernelCache {
   readonly #kernels = new Map<string, Compiled>();

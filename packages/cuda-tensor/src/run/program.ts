@@ -20,6 +20,7 @@ export interface Binding {
   /** A slot, or the number of a node. */
   readonly from: number;
   readonly added: number;
+  readonly bytes: number;
 }
 
 export interface PreparedLaunch {
@@ -50,7 +51,8 @@ function bindingsOf(list: readonly Argument[]): Binding[] {
     const { kind } = argument;
     if (kind === "fixed" || kind === "shift" || kind === "parts") return [];
     const from = "slot" in argument ? argument.slot : "node" in argument ? argument.node : 0;
-    return { position, kind, from, added: "added" in argument ? argument.added : 0 };
+    const { added, bytes } = argument.kind === "offset" ? argument : { added: 0, bytes: 0 };
+    return { position, kind, from, added, bytes };
   });
 }
 
