@@ -67,6 +67,9 @@ importers:
       cuda-sys:
         specifier: workspace:^
         version: link:../packages/cuda-sys
+      cuda-tensor:
+        specifier: workspace:^
+        version: link:../packages/cuda-tensor
       pngjs:
         specifier: ^7.0.0
         version: 7.0.0

@@ -1,4 +1,4 @@
-// Makes the repository itself a package, for `npm install git+...`: builds the four packages, puts them and their
+// Makes the repository itself a package, for `npm install git+...`: builds the packages, puts them and their
 // dependencies where they resolve each other, and gives each entry point a module that the root's `exports` leads to.
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";

@@ -17,8 +17,8 @@ async function modulesLoadedBy(entry: string): Promise<string[]> {
   return stdout.trim().split("\n");
 }
 
-test("cuda-memory loads the bindings of the driver and NVRTC only", async () => {
-  const loaded = await modulesLoadedBy("cuda-memory");
+test.for(["cuda-memory", "cuda-tensor"])("%s loads the bindings of the driver and NVRTC only", async (entry) => {
+  const loaded = await modulesLoadedBy(entry);
   const bindings = loaded.flatMap((url) => /cuda-sys\/dist\/generated\/(\w+)\.js$/.exec(url)?.[1] ?? []);
   expect(bindings.sort()).toEqual(["driver", "nvrtc"]);
 });

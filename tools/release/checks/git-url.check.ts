@@ -10,7 +10,7 @@ test("the root has no dependencies, which npm would resolve without the lockfile
   );
 });
 
-test("the last commit installs from a git URL and runs saxpy", async () => {
+test("the last commit installs from a git URL and runs saxpy and a tensor formula", async () => {
   using project = Sandbox.project();
   const commit = (await project.run(["git", "-C", repositoryRoot, "rev-parse", "HEAD"])).trim();
   await project.run(["npm", "install", `git+${pathToFileURL(repositoryRoot).href.replace(/\/$/, "")}#${commit}`]);
@@ -18,6 +18,8 @@ test("the last commit installs from a git URL and runs saxpy", async () => {
   for (const file of ["saxpy.ts", "utf16-file.js"]) {
     project.write(file, readFileSync(project.path(file), "utf8").replace('"cuda-memory"', '"cuda-typescript"'));
   }
+  const formula = readFileSync(project.path("cuda-tensor.js"), "utf8");
+  project.write("formula.ts", formula.replace('"cuda-tensor"', '"cuda-typescript/cuda-tensor"'));
   project.write(
     "layers.ts",
     `import { Context } from "cuda-typescript";
@@ -25,10 +27,11 @@ test("the last commit installs from a git URL and runs saxpy", async () => {
     import { cuInit } from "cuda-typescript/cuda-sys/driver";
     console.log(Context === safe.Context, cuInit(0));`,
   );
-  await project.compile("saxpy.ts", "layers.ts");
+  await project.compile("saxpy.ts", "formula.ts", "layers.ts");
 
   const simulated = { NODE_OPTIONS: "--import cuda-typescript/cuda-sim/register" };
   expect(await project.run(["node", "saxpy.js"], simulated)).toBe(SAXPY_OUTPUT);
+  expect(await project.run(["node", "formula.js"], simulated)).toBe("1,2,3\n");
   expect(await project.run(["node", "utf16-file.js"], simulated)).toBe("Größe\n");
   expect(await project.run(["node", "layers.js"], simulated)).toBe("true 0\n");
   expect(await project.run(["node_modules/.bin/cuda-doctor"], simulated)).toMatch(/simulator/i);

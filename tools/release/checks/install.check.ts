@@ -5,7 +5,9 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { entryPoints, packageFolder, packageNames, readManifest, repositoryRoot } from "../src/repository.js";
 import { type Environment, SAXPY_OUTPUT, Sandbox } from "./sandbox.js";
 
-const LAYERS = ["cuda-sys", "cuda-safe", "cuda-memory"];
+const LAYERS = ["cuda-sys", "cuda-safe", "cuda-memory", "cuda-tensor"];
+/** What each package needs from the registry. */
+const DEPENDENCIES: Record<string, string[]> = { "cuda-safe": ["@exodus/bytes"], "cuda-tensor": ["acorn"] };
 const runSaxpy = ["--import", "cuda-sim/register", "saxpy.js"];
 
 // cuda-sim is installed apart and stands in for the driver, so that each project holds nothing but its layers.
@@ -34,15 +36,17 @@ const toCommonJs = (source: string) =>
 describe.for(LAYERS)("%s, with the layers below it and no compiler", (layer) => {
   const project = Sandbox.project();
   const layers = LAYERS.slice(0, LAYERS.indexOf(layer) + 1);
+  // A formula is compiled, for which the simulator's NVRTC needs the machine's C++ compiler.
+  const running = () => (layer === "cuda-tensor" ? { ...bare, PATH: process.env.PATH, CXX: process.env.CXX } : bare);
   const program = importAll(layer) + readFileSync(project.path(`${layer}.js`), "utf8");
   beforeAll(() => project.install(layers, bare).then(() => {}));
   afterAll(() => project[Symbol.dispose]());
 
-  test("brings nothing else with it but cuda-safe's decoder", () => {
+  test("brings nothing else with it but cuda-safe's decoder and cuda-tensor's parser", () => {
     const { packages } = JSON.parse(readFileSync(project.path("package-lock.json"), "utf8"));
     const installed = Object.keys(packages).flatMap((path) => path.split("node_modules/").slice(1));
-    const decoder = layers.includes("cuda-safe") ? ["@exodus/bytes"] : [];
-    expect(installed.toSorted()).toEqual([...layers, ...decoder].toSorted());
+    const others = layers.flatMap((name) => DEPENDENCIES[name] ?? []);
+    expect(installed.toSorted()).toEqual([...layers, ...others].toSorted());
   });
 
   test.for([
@@ -50,17 +54,17 @@ describe.for(LAYERS)("%s, with the layers below it and no compiler", (layer) => 
     ["CommonJS", "main.cjs", toCommonJs(program)],
   ])("moves bytes from %s", async ([, file, source]) => {
     project.write(file, source);
-    expect(await project.run(["node", file], bare)).toBe("1,2,3\n");
+    expect(await project.run(["node", file], running())).toBe("1,2,3\n");
   });
 
   test("moves bytes from TypeScript, as either kind of module", async () => {
     for (const file of ["typed.mts", "typed.cts"]) project.write(file, program);
     await project.compile("typed.mts", "typed.cts");
-    for (const file of ["typed.mjs", "typed.cjs"]) expect(await project.run(["node", file], bare)).toBe("1,2,3\n");
+    for (const file of ["typed.mjs", "typed.cjs"]) expect(await project.run(["node", file], running())).toBe("1,2,3\n");
   });
 });
 
-describe("all four packages", () => {
+describe("all the packages", () => {
   const project = Sandbox.project();
   beforeAll(async () => {
     await project.install(packageNames, bare);
@@ -101,12 +105,14 @@ describe("all four packages", () => {
   test("keep the names of their classes through bundling", async () => {
     project.write(
       "names.js",
-      `import * as all from "cuda-memory";
+      `import * as memory from "cuda-memory";
+      import * as tensor from "cuda-tensor";
+      const all = { ...memory, ...tensor };
       const classes = Object.entries(all).filter(([, value]) => typeof value === "function" && /^class/.test(value));
       console.log(JSON.stringify(classes.map(([name, value]) => [name, value.name])));`,
     );
     const names: string[][] = JSON.parse(await project.run(["node", "names.js"]));
-    expect(names).toContainEqual(["DeviceBuffer", "DeviceBuffer"]);
+    for (const name of ["DeviceBuffer", "Tensor"]) expect(names).toContainEqual([name, name]);
     expect(names.filter(([exported, own]) => exported !== own)).toEqual([]);
   });
 

@@ -34,9 +34,10 @@ test("the waiting changesets all apply", async () => {
 });
 
 test.for([
-  { name: "cuda-memory", dependents: [] },
-  { name: "cuda-safe", dependents: ["cuda-memory"] },
-  { name: "cuda-sys", dependents: ["cuda-safe", "cuda-memory"] },
+  { name: "cuda-tensor", dependents: [] },
+  { name: "cuda-memory", dependents: ["cuda-tensor"] },
+  { name: "cuda-safe", dependents: ["cuda-memory", "cuda-tensor"] },
+  { name: "cuda-sys", dependents: ["cuda-safe", "cuda-memory", "cuda-tensor"] },
 ])("a change to $name bumps it and its dependents, and no others", async ({ name, dependents }) => {
   const expected = versions();
   expected[name] = bumped(expected[name], "minor");
@@ -64,6 +65,10 @@ test("the tarballs carry the new versions, and install together", async () => {
   const dependencies = (name: string) => readManifest(project.path("node_modules", name)).dependencies;
   expect(dependencies("cuda-safe")).toMatchObject({ "cuda-sys": `^${expected["cuda-sys"]}` });
   expect(dependencies("cuda-memory")).toEqual({ "cuda-safe": `^${expected["cuda-safe"]}` });
+  expect(dependencies("cuda-tensor")).toMatchObject({
+    "cuda-memory": `^${expected["cuda-memory"]}`,
+    "cuda-safe": `^${expected["cuda-safe"]}`,
+  });
   expect(existsSync(project.path("node_modules/cuda-memory/CHANGELOG.md"))).toBe(true);
-  expect(await project.run(["node", "--import", "cuda-sim/register", "cuda-memory.js"])).toBe("1,2,3\n");
+  expect(await project.run(["node", "--import", "cuda-sim/register", "cuda-tensor.js"])).toBe("1,2,3\n");
 });
