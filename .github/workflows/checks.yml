@@ -61,6 +61,8 @@ jobs:
       - run: bash .ci/run "$CHECK"
         env:
           CHECK: ${{ matrix.check }}
+      - if: matrix.check == 'docs'
+        run: node tools/release/dist/build-reference.js
       - if: matrix.check == 'packages' || matrix.check == 'docs'
         uses: actions/upload-artifact@v4
         with:

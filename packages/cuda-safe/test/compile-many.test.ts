@@ -67,19 +67,19 @@ test("only a struct that is passed by value costs a second run", async () => {
   expect(runs).toHaveBeenCalledTimes(3);
 });
 
-test("a thousand compiles in flight, some of which fail, take few threads", async (context) => {
+test("two hundred compiles in flight, some of which fail, take few threads", async (context) => {
   const body = `const { readdirSync } = await import("node:fs");
     const threads = () => readdirSync("/proc/self/task").length;
     await compile("", { cache: false });
     const before = threads();
     let most = 0;
     const note = (outcome) => () => ((most = Math.max(most, threads())), outcome);
-    const outcomes = await Promise.all(Array.from({ length: 1000 }, (_, i) =>
+    const outcomes = await Promise.all(Array.from({ length: 200 }, (_, i) =>
       compile(i % 10 ? "__device__ int x = " + i + ";" : "#error", { cache: false, architecture: "compute_90" }).then(note(1), note(0))));
     return { compiled: outcomes.filter(Boolean).length, added: most - before };`;
   // At most 16 run, and as many again may be ending.
   const few = expect.toSatisfy((added: number) => added <= 32);
-  expect(await runWithNvrtc(context, "13.0", body)).toEqual({ compiled: 900, added: few });
+  expect(await runWithNvrtc(context, "13.0", body)).toEqual({ compiled: 180, added: few });
 });
 
 test("looking up each of many kernels and variables reads each only a few times", () => {

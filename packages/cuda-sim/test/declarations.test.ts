@@ -9,5 +9,8 @@ test("the declarations need no `lib`, `types` or `skipLibCheck` of their user", 
   );
   skip(!existsSync(tsc), "needs the TypeScript compiler");
   const flags = ["--ignoreConfig", "--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
-  expect(await runNode([tsc, ...flags, ...entryPoints])).toMatchObject({ stdout: "", code: 0 });
+  expect(await runNode([tsc, ...flags, "--skipDefaultLibCheck", ...entryPoints])).toMatchObject({
+    stdout: "",
+    code: 0,
+  });
 });

@@ -7,6 +7,8 @@ import { expect, test } from "vitest";
 import { described, fieldsOf, isText, type Resolved, sizeOf } from "./fixtures/described.js";
 
 for (const { name } of described) process.env[`CUDA_SYS_${name.toUpperCase()}`] = "/nonexistent/library";
+// Capturing stacks would take much of the time of so many errors.
+Error.stackTraceLimit = 0;
 const seed = Number(process.env.CUDA_TEST_SEED ?? 20_251_225);
 
 function detach<T>(make: (buffer: ArrayBuffer) => T): T {

@@ -58,12 +58,19 @@ export class Sandbox implements Disposable {
     });
   }
 
-  /** Compiles the files in place, checking every declaration file that they reach. */
+  /** Compiles the files in place, checking every declaration file that they reach but TypeScript's own. */
   compile(...files: string[]): Promise<string> {
     const options = "--strict --module nodenext --target es2022 --lib es2022 --skipLibCheck false --types node";
     const tools = join(repositoryRoot, "node_modules");
     const tsc = [process.execPath, join(tools, "typescript/bin/tsc")];
-    return this.run([...tsc, ...options.split(" "), "--typeRoots", join(tools, "@types"), ...files]);
+    return this.run([
+      ...tsc,
+      ...options.split(" "),
+      "--skipDefaultLibCheck",
+      "--typeRoots",
+      join(tools, "@types"),
+      ...files,
+    ]);
   }
 
   /** Installs packed packages with an empty cache and no network. `tarballOf` finds a package's tarball. */

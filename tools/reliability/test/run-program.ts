@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { type Outcome, type RunOptions, runNode } from "cuda-testing";
 
-/** Starting hundreds of Workers takes this long on two busy cores. */
+/** Starting many Workers takes this long on two busy cores. */
 export const PATIENCE_MS = 300_000;
 
 /** Runs a command line such as `"soak.js --exits 4"` from dist/, after the files in `patches/` that are named. */

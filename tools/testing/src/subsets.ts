@@ -5,8 +5,8 @@ import { repositoryRoot } from "./run-script.js";
 
 /** They ask only a compiler: NVRTC, the C++ compiler or TypeScript. */
 const COMPILER_TESTS = /\/(compile-.*|source-.*|struct-layout|types|declarations|editor|abi|toolkits)\.test\.ts$/;
-/** They are long, and about the driver's calls or the machine's files. */
-const SAME_ON_EVERY_NODE = /\/(driver-failures|recording|discovery)\.test\.ts$/;
+/** They are long, and about the driver's calls, the simulator's settings or the machine's files. */
+const SAME_ON_EVERY_NODE = /\/(driver-failures|recording|managed-settings|discovery)\.test\.ts$/;
 /** `other-runtime` runs their programs itself, with smaller counts. */
 const STRESS_TESTS = /\/(many-workers|soak)\.test\.ts$/;
 /** What differs between Nodes, besides Node-API: Workers, the garbage collector, loaders, realms and typed arrays. */
@@ -14,18 +14,18 @@ const VERSIONED_FEATURES = /\bWorker\b|\bgc\b|collectUntil|node:(async_hooks|mod
 
 function dependsOnNode(file: string): boolean {
   if ([COMPILER_TESTS, SAME_ON_EVERY_NODE, STRESS_TESTS].some((names) => names.test(file))) return false;
+  // It is plain JavaScript over cuda-memory, and its tests are long.
+  if (file.startsWith("packages/cuda-tensor/")) return false;
   if (file.startsWith("packages/cuda-sys/")) return true;
   return VERSIONED_FEATURES.test(readFileSync(join(repositoryRoot, file), "utf8"));
 }
 
-function dependsOnDriver(file: string): boolean {
-  // views-in-node is about Node's collector. The other tests of views cover the driver's part.
-  if (COMPILER_TESTS.test(file) || file.endsWith("/views-in-node.test.ts")) return false;
-  return /^(packages\/cuda-(safe|memory)|examples)\//.test(file);
-}
+/** One file for each area of the driver. cuda-safe's `oldest-driver` test shows that no other path needs a newer one. */
+const DRIVER_AREAS =
+  /^packages\/(cuda-safe\/test\/(array|device|graph|launch|memory|ordering|waiting)|cuda-memory\/test\/(copies|devices|managed))\.test\.ts$/;
 
 const SUBSETS: Record<string, (file: string) => boolean> = {
-  "oldest-driver": dependsOnDriver,
+  "oldest-driver": (file) => DRIVER_AREAS.test(file),
   "other-node": dependsOnNode,
 };
 
