@@ -77,7 +77,7 @@ test("a 16-bit formula keeps the precision of f32 until astype", (context) => {
 test("where, clip and complex", (context) =>
   expectAsNumpy(context, [
     unaryCase("f32", (a) => where(a.gt(1), a, -1), "np.where(a > 1, a, -1)"),
-    unaryCase("bool", (a) => where(a, 1, 0.5), 'typed(np.where(a, 1, 0.5), "f32")'),
+    unaryCase("bool", (a) => where(a as Expr<"bool">, 1, 0.5), 'typed(np.where(a, 1, 0.5), "f32")'),
     unaryCase("i8", (a) => where(a.lt(0), a, a.astype("u8")), "np.where(a < 0, a, a.astype(np.uint8))"),
     unaryCase("f32", (a) => a.clip(-1, 2.5), "np.clip(a, -1, 2.5)"),
     unaryCase("i32", (a) => a.clip(null, 7), "np.clip(a, None, 7)"),

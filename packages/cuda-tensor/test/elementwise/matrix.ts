@@ -42,7 +42,7 @@ export function operationEntry(operation: UnaryName | BinaryName, types: DataTyp
     name: `${operation}(${types.join(", ")})`,
     inputs: [a, ...(operation === "pow" && floatType(promoted) !== promoted ? rest.map(withoutNegatives) : rest)],
     onNodes: { ...UNARY, ...BINARY }[operation],
-    onExprs: (x, y) => (y === undefined ? x[operation as UnaryName]() : x[operation as "add"](y)),
+    onExprs: (x, y) => (y === undefined ? x[operation as "neg"]() : x[operation as "add"](y)),
     numpy: `elementwise.apply("${operation}", ${operands}, ${JSON.stringify(types)}, exact=${ulps} == 0)`,
     ulps,
     // The real part of expm1 is a difference of products, and contraction changes the sign of one that underflows.
