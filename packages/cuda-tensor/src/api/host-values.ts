@@ -6,7 +6,7 @@ import { arrayConstructor, describe, recordedHalfType, scalarError, scalarWriter
 import { resolveShape } from "../formula/reshape.js";
 import { type Complex, checkType, type DataType, type Scalar, TYPES } from "../types/data-type.js";
 import { isComplex, isScalar, typeOfScalar } from "../types/scalar.js";
-import { type Shape, showShape, sizeOf } from "../types/shape.js";
+import { type Shape, sizeOf } from "../types/shape.js";
 import {
   forEachRow,
   isList,
@@ -144,11 +144,7 @@ function storeInto(type: DataType, array: HostArray): Store {
 function allocate(type: DataType, shape: Shape): HostArray {
   // 16-bit floats are rounded once, from doubles.
   const HostType = arrayConstructor(isHalf(type) ? "f64" : TYPES[type].buffer);
-  try {
-    return new HostType(sizeOf(shape) * (TYPES[type].kind === "complex" ? 2 : 1));
-  } catch (cause) {
-    throw new RangeError(`${DOING}: the shape ${showShape(shape)} is too large for the host's memory.`, { cause });
-  }
+  return new HostType(sizeOf(shape) * (TYPES[type].kind === "complex" ? 2 : 1));
 }
 
 function refuseUnknownBits(type: DataType, row: Row): void {

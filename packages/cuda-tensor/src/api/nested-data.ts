@@ -2,10 +2,13 @@
 
 import { isAnyArrayBuffer, isDataView, isPromise, isTypedArray } from "node:util/types";
 import { describe } from "cuda-safe/extension";
-import { checkLimits, MAX_RANK, type Shape, showShape } from "../types/shape.js";
+import { MAX_RANK, type Shape, showShape, sizeOf } from "../types/shape.js";
 
 /** An innermost array or typed array. */
 export type Row = ArrayLike<unknown>;
+
+/** A few arrays that are each listed many times can stand for more items than could ever be visited. */
+const MOST_NESTED_ITEMS = 2 ** 33;
 
 export const isList = (value: unknown): value is Row => Array.isArray(value) || isTypedArray(value);
 
@@ -45,9 +48,11 @@ export function nestedShape(doing: string, data: unknown): Shape {
       throw new RangeError(`${doing}: the data is nested more than ${MAX_RANK} deep. Flatten it, and pass { shape }.`);
     }
   }
-  return checkLimits(
-    doing,
-    lists.map((list) => list.length),
+  const shape = lists.map((list) => list.length);
+  if (sizeOf(shape.filter(Boolean)) <= MOST_NESTED_ITEMS) return shape;
+  throw new RangeError(
+    `${doing}: the shape ${showShape(shape)} is too large for nested arrays. Pass one typed array and { shape }, or ` +
+      "repeat a smaller tensor with broadcastTo or tile.",
   );
 }
 
