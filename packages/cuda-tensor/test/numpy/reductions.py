@@ -21,6 +21,11 @@ def approximate(values, type, error):
     return typed(values, type, np.abs(wide(ends[1]) - wide(ends[0])))
 
 
+def precise(x, type):
+    """`x` with more digits than `type` has, since NumPy adds up a column one element at a time."""
+    return x.astype({"f64": np.longdouble, "c64": np.complex128, "c128": np.clongdouble}.get(type, np.float64))
+
+
 def summation_error(type, count):
     """Relative to the sum of the magnitudes."""
     return epsilon(type) * (4 + np.sqrt(count) / 2)
@@ -47,7 +52,7 @@ def reduce(name, x, input_type, axis=None, keepDims=False, correction=0, type=No
         return typed(getattr(np, name)(x, **along), "u64" if input_type[0] == "u" else "i64")
 
     type = float_type(input_type)
-    x = wide(x) if is_inexact(input_type) else x.astype(np.float64)
+    x = precise(x, type)
     if name in ("softmax", "logSoftmax"):
         return softmax(name, x, type, -1 if axis is None else axis)
     count = np.sum(np.ones(x.shape), **along)

@@ -57,7 +57,7 @@ def new_input(p, shape=None, type=None, low=-9, high=9):
     low, high = (0, 1) if type == "bool" else (max(low, 0) if kind(type) == "u" else low, high)
     count = math.prod(shape) * (2 if kind(type) == "c" else 1)
     require(count <= 2 * MAX_SIZE)
-    formula = f"(i * i + {p.random.randrange(1000, 9999)} * i + {p.random.randrange(999)}) % 100003 % {high - low + 1}"
+    formula = f"(i + {p.random.randrange(999)}) ** 2 * {p.random.randrange(10000, 90000)} % 100003 % {high - low + 1}"
     formula += f" - {-low}" if low else ""
     numbers = eval(formula, {"i": np.arange(count)})
     array = cast(numbers[::2] + 1j * numbers[1::2] if kind(type) == "c" else numbers, type).reshape(shape)

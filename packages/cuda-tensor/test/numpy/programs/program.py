@@ -130,6 +130,8 @@ class Program:
 
     def formula(self, code, array, type, operands=()):
         array = exactly(array, type)
+        # Equal elements would hide a wrong position from every later step.
+        require(array.size < 4 or np.any(array != array.flat[0]) or self.chance(0.15))
         reads = frozenset().union(*(operand.reads for operand in operands))
         value = self.declare(Value(self.next_name("e"), array, type, reads), code, f"await evaluate({code})")
         self.unfused.append(self.check([value]))
@@ -151,6 +153,7 @@ class Program:
     def write(self, code, target, array, operands):
         """Formulas that read the target's allocation cannot run afterwards, so they are checked and forgotten."""
         array = exactly(array, target.type)
+        require(np.any(array != target.array) or self.chance(0.15))
         self.read.update([target, *operands])
         stale = [value for value in self.values if not value.is_tensor and value.reads & target.reads]
         self.check_unread(stale)

@@ -10,7 +10,7 @@ from programs.operands import (
     any_axes, any_axis, any_type, broadcasts_to, fitting, indices_into, kind, new_input, range_of,
     scalar_for, strided_input,
 )
-from reductions import approximate, reduce, summation_error
+from reductions import approximate, precise, reduce, summation_error
 from rules import cast, DTYPES, float_type, is_inexact, promote, real_type, wide
 
 # Each operation's NumPy function, and the kinds of type that it is drawn for.
@@ -196,7 +196,7 @@ def layer_norm(p):
     x = p.pick(lambda value: kind(value.type) == "f" and has_axes(value))
     axis = -1 if p.chance(0.7) else any_axis(p, x.rank)
     options = {"axis": axis, "keepDims": True}
-    values = wide(x.array)
+    values = precise(x.array, x.type)
     scale = np.sqrt(values.var(axis, keepdims=True) + 1)
     result = (values - values.mean(axis, keepdims=True)) / scale
     spread = np.abs(values).max(axis, keepdims=True, initial=0) / scale
