@@ -1,5 +1,5 @@
 import { describe } from "cuda-safe/extension";
-import { evaluate } from "../run/evaluate.js";
+import { evaluateAll } from "../run/evaluate.js";
 import type { PlaceOptions } from "../run/site.js";
 import { Expr, formulaOf, placeInOptions } from "./expr.js";
 import { ownerOf, type Tensor } from "./tensor.js";
@@ -26,7 +26,7 @@ export function evalAll<const Formulas extends readonly Expr[] | { readonly [K i
   }
   const entries = isArray ? [...formulas.entries()] : Object.entries(formulas);
   const roots = entries.map(([key, formula]) => formulaOf(`evalAll: entry ${key}`, formula));
-  const tensors = evaluate("evalAll", roots, named).map(ownerOf);
+  const tensors = evaluateAll("evalAll", roots, named).map(ownerOf);
   const results = isArray ? [...tensors] : Object.fromEntries(entries.map(([key], i) => [key, tensors[i]]));
   const dispose = () => {
     for (const tensor of tensors) tensor.dispose();

@@ -92,7 +92,7 @@ export class Expr<T extends DataType = DataType> {
   /** Queues the formula, and returns a new contiguous tensor at once. The first run of a formula blocks while it compiles. */
   eval(options?: PlaceOptions): Tensor<T> {
     const named = placeInOptions("eval", options);
-    return ownerOf(evaluate("eval", [this.current("eval")], named)[0]) as Tensor<T>;
+    return ownerOf(evaluate("eval", this.current("eval"), named)) as Tensor<T>;
   }
 
   /** Compiles what `eval` needs, off the main thread, and runs nothing. */

@@ -15,7 +15,7 @@ import {
 } from "cuda-memory";
 import { bufferOf, checkOptions, describe, rejectInsteadOfThrow, resolveBuffer, writeCount } from "cuda-safe/extension";
 import { isContiguous, spanOf, viewLayout } from "../formula/layout.js";
-import type { Layout, Place } from "../formula/node.js";
+import { type Layout, type Place, VECTOR_BYTES } from "../formula/node.js";
 import { reshapeLayout, resolveShape } from "../formula/reshape.js";
 import { filled } from "../formula/sources.js";
 import type { Selection } from "../formula/views.js";
@@ -122,7 +122,8 @@ export class Tensor<T extends DataType = DataType> extends Expr<T> implements Di
       throw new RangeError(`Tensor.over: a tensor of ${type} needs whole pairs that are aligned to ${bytes} bytes.`);
     const size = buffer.byteLength / bytes;
     const resolved = resolveShape("Tensor.over", shape, size, [size]);
-    return new Tensor(arrayIn(buffer.memory.slice(), type, resolved, placeIn(buffer.context, buffer.stream)), "owner");
+    const [place, misalignment] = [placeIn(buffer.context, buffer.stream), Number(buffer.address) % VECTOR_BYTES];
+    return ownerOf(arrayIn(buffer.memory.slice(), type, resolved, place, misalignment));
   }
 
   /** @internal */
@@ -310,7 +311,7 @@ function create<T extends DataType>(
 function full(doing: string, given: unknown, value: unknown, options: TensorOptions | undefined): Tensor {
   const [type, shape, named] = checkFactory(doing, given, options, typeOfScalar(doing, value));
   const fitted = fitScalar(doing, value, type);
-  if (typeof fitted === "object") return ownerOf(evaluate(doing, [filled(fitted, type, shape, undefined)], named)[0]);
+  if (typeof fitted === "object") return ownerOf(evaluate(doing, filled(fitted, type, shape, undefined), named));
   const element = typeof fitted === "boolean" ? Number(fitted) : fitted;
   return create(doing, shape, { ...options, type }, (memory, stream) =>
     memset(memory, element, { type: TYPES[type].buffer, stream }),

@@ -2,10 +2,12 @@
 // lane, and the rest of the block lies down the columns.
 
 import { operandsOf } from "../plan/kernel.js";
-import { chooseVector, eachLane, laneScope, loadChunks, mapChunks } from "./chunks.js";
-import { Accumulator, lines, reductionPrologue } from "./reduction.js";
+import { chooseVector, eachLane } from "./chunks.js";
+import { laneScope } from "./loads.js";
+import { Accumulator, reductionPrologue } from "./reduction.js";
 import { reachable } from "./scope.js";
-import type { Writer } from "./writer.js";
+import { mapChunks, reduceChunks } from "./sweep.js";
+import { lines, type Writer } from "./writer.js";
 
 const ACROSS = { thread: "across", threads: "width", follow: false };
 
@@ -15,12 +17,12 @@ function sweep(writer: Writer, accumulators: readonly Accumulator[]): string {
   const enter = `const Index end = top + u * height < ${length} ? ${writer.count("outer")} : 0;
 ${writer.coordinates("inner", `min(top + u * height, ${length} - 1)`)}`;
   const chunks = { ...ACROSS, count, end: "end", enter };
+  const terms = reachable(passes[0].flatMap(operandsOf));
   const scope = laneScope(writer);
   const additions = lines(accumulators, (each) => each.addElement(scope));
   return `#pragma unroll 1
 for (Index top = (Index)blockIdx.y * height * ${count} + down; top < ${length}; top += (Index)gridDim.y * height * ${count}) {
-${loadChunks(writer, reachable(passes[0].flatMap(operandsOf)), chunks)}
-${eachLane(writer, chunks, `${scope.lines.join("\n")}\n${additions}`)}
+${reduceChunks(writer, { chunks, terms, shared: [] }, `${scope.lines.join("\n")}\n${additions}`)}
 }`;
 }
 
@@ -39,7 +41,7 @@ ${chooseVector(writer, results)}
 ${lines(accumulators, (each) => each.declare(`[${lanes}]`))}
 ${eachState((each) => each.reset())}
 if (parts > 0) {
-#pragma unroll 1
+#pragma unroll 2
 for (int part = down; part < parts; part += height) {
 ${eachState((each) => `if (valid) ${each.add(partial(each, "part"))}`)}
 }

@@ -1,8 +1,11 @@
 // A kernel with no reduction.
 
 import { isRead, type Tiling } from "../plan/kernel.js";
-import { chooseVector, isUniform, loaded, loadUniforms, mapChunks, writeElement } from "./chunks.js";
+import { chooseVector } from "./chunks.js";
+import { isUniform, loaded, loadUniforms } from "./loads.js";
 import { readNow, Scope } from "./scope.js";
+import { writeElement } from "./stores.js";
+import { mapChunks } from "./sweep.js";
 import { unrolled, type Writer } from "./writer.js";
 
 function plainBody(writer: Writer): string {

@@ -35,8 +35,12 @@ const auto ${this.#combine} = [](${state} a, ${state} b) -> ${state} { return ${
   /** Adds the present lane's element, once the lines of `scope` have run. */
   addElement(scope: Scope): string {
     const operands = this.term.operands.map((operand) => scope.value(operand));
-    const added = `${this.#combine}(${this.state}, ${substitute(this.term.reducer.lift, operands)})`;
-    return `{ const auto added = ${added}; ${this.state} = valid ? added : ${this.state}; }`;
+    const { lift, combine, append = combine, state } = this.term.reducer;
+    const added = substitute(this.writer.kernel.inOrder ? append : combine, [this.state, "element"]);
+    return `{
+const ${state} element = ${substitute(lift, operands)}, added = ${added};
+${this.state} = valid ? added : ${this.state};
+}`;
   }
 
   /** Combines it among the threads whose indices differ only in the bits from `low` up to `high`. */
@@ -66,5 +70,3 @@ export function reductionPrologue({ kernel, parameters }: Writer): string {
 const int shift = ${parameters.add("int", { kind: "shift" })};
 ${kernel.splittable ? `const int parts = ${parameters.add("int", { kind: "parts" })};` : ""}`;
 }
-
-export const lines = <T>(items: readonly T[], line: (item: T) => string): string => items.map(line).join("\n");

@@ -2,36 +2,19 @@
 // reductions, and another if it writes whole rows.
 
 import { isRead, operandsOf, type Term } from "../plan/kernel.js";
-import {
-  type Chunks,
-  chooseVector,
-  eachLane,
-  isUniform,
-  laneScope,
-  loadChunks,
-  loadUniforms,
-  writeChunks,
-  writeElement,
-  writtenTerms,
-} from "./chunks.js";
-import { Accumulator, lines, reductionPrologue } from "./reduction.js";
+import { type Chunks, chooseVector } from "./chunks.js";
+import { laneScope, loadUniforms, varyingTerms } from "./loads.js";
+import { Accumulator, reductionPrologue } from "./reduction.js";
 import { reachable, type Scope, typeOf } from "./scope.js";
-import type { Writer } from "./writer.js";
+import { writeElement, writtenTerms } from "./stores.js";
+import { reduceChunks, writeChunks } from "./sweep.js";
+import { lines, type Writer } from "./writer.js";
 
 interface Pass {
   readonly accumulators: readonly Accumulator[];
-  /** The terms that it reads or computes itself. */
+  /** The terms that it reads or computes itself, and those that it takes from an earlier pass. */
   readonly terms: readonly Term[];
-}
-
-/** The terms that differ along a row. */
-function varyingTerms(writer: Writer): Set<Term> {
-  const varying = new Set<Term>();
-  for (const term of writer.kernel.terms) {
-    const varies = isRead(term) ? !isUniform(writer, term) : operandsOf(term).some((operand) => varying.has(operand));
-    if (varies && term.kind !== "reduce") varying.add(term);
-  }
-  return varying;
+  readonly taken: readonly Term[];
 }
 
 class Rows {
@@ -48,9 +31,10 @@ class Rows {
       const roots = reductions.length > 0 ? reductions.flatMap(operandsOf) : writtenTerms(writer);
       const needed = reachable(roots, (term) => earlier.has(term));
       const terms = needed.filter((term) => !earlier.has(term));
-      for (const term of needed) if (earlier.has(term) && !isRead(term)) this.#kept.add(term);
+      const taken = needed.filter((term) => earlier.has(term));
+      for (const term of taken) if (!isRead(term)) this.#kept.add(term);
       for (const term of terms) if (resident && varying.has(term)) earlier.add(term);
-      return { accumulators: reductions.map((term) => new Accumulator(writer, term)), terms };
+      return { accumulators: reductions.map((term) => new Accumulator(writer, term)), terms, taken };
     });
     this.#chunks = { count: chunks, thread: "thread", threads: "width", follow: true, end: "length" };
   }
@@ -58,24 +42,25 @@ class Rows {
   #scope(own: readonly Term[]): Scope {
     return laneScope(this.writer, (term) => {
       if (term.kind === "reduce") return this.writer.name("result", term);
-      return this.#kept.has(term) && !own.includes(term) ? `${this.writer.name("kept", term)}[u][l]` : undefined;
+      return this.#kept.has(term) && !own.includes(term) ? `${this.writer.name("kept", term)}[c].at[l]` : undefined;
     });
   }
 
-  #compute({ accumulators, terms }: Pass): string {
+  #compute({ accumulators, terms, taken }: Pass): string {
+    const { writer } = this;
     const scope = this.#scope(terms);
-    if (accumulators.length === 0) return writeChunks(this.writer, this.#chunks, scope);
+    const kept = terms.filter((term) => this.#kept.has(term));
+    const shared = [...taken, ...kept].map((term) => writer.name(isRead(term) ? "read" : "kept", term));
+    const sweep = { chunks: this.#chunks, terms, shared };
+    if (accumulators.length === 0) return writeChunks(writer, sweep, scope);
     const additions = lines(accumulators, (accumulator) => accumulator.addElement(scope));
-    const keeping = lines(
-      terms.filter((term) => this.#kept.has(term)),
-      (term) => `${this.writer.name("kept", term)}[u][l] = ${scope.value(term)};`,
-    );
-    return eachLane(this.writer, this.#chunks, `${scope.lines.join("\n")}\n${additions}\n${keeping}`);
+    const keeping = lines(kept, (term) => `${writer.name("kept", term)}[c].at[l] = ${scope.value(term)};`);
+    return reduceChunks(writer, sweep, `${scope.lines.join("\n")}\n${additions}\n${keeping}`);
   }
 
   #sweep(pass: Pass): string {
     const { writer } = this;
-    const work = `${loadChunks(writer, pass.terms, this.#chunks)}\n${this.#compute(pass)}`;
+    const work = this.#compute(pass);
     if (writer.kernel.resident) return work;
     return `#pragma unroll 1
 for (Index start = (Index)blockIdx.y * span; start < length; start += (Index)gridDim.y * span) {
@@ -90,7 +75,7 @@ ${work}
     if (this.writer.kernel.splittable) {
       const addParts = lines(accumulators, (each) => each.add(each.partial("(long long)row * parts + part")));
       sweep = `if (parts > 0) {
-#pragma unroll 1
+#pragma unroll 4
 for (int part = thread; part < parts; part += width) {\n${addParts}\n}
 } else {\n${sweep}\n}`;
     }
@@ -123,7 +108,7 @@ const Index row = min(wanted, ${writer.count("outer")} - 1), length = row == wan
 ${writer.coordinates("outer", "row")}
 ${loadUniforms(writer)}
 ${resident ? `const Index start = 0;\n${chooseVector(writer, this.#chunks)}` : ""}
-${lines([...this.#kept], (term) => `${typeOf(term)} ${writer.name("kept", term)}[${chunks}][${lanes}];`)}
+${lines([...this.#kept], (term) => `Lanes<${typeOf(term)}, ${lanes}> ${writer.name("kept", term)}[${chunks}];`)}
 ${lines(this.#passes, (pass) => this.#pass(pass))}
 ${writesRows ? "" : `if (row == wanted && thread == 0) {\n${this.#finish()}\n}`}`;
   }

@@ -23,6 +23,8 @@ function reciprocal(divisor: number): [number, number] {
   return [Number((BigInt(2 ** shift - divisor) << 32n) / BigInt(divisor)) + 1, shift];
 }
 
+export const lines = <T>(items: readonly T[], line: (item: T) => string): string => items.map(line).join("\n");
+
 export function unrolled(variable: string, count: number, body: string): string {
   return `#pragma unroll\nfor (int ${variable} = 0; ${variable} < ${count}; ${variable}++) {\n${body}\n}`;
 }

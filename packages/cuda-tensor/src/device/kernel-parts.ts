@@ -41,27 +41,21 @@ __device__ inline S combine_threads(S value, int low, int high, void* shared, F 
 
   // NumPy's order: complex numbers by real and then imaginary part.
   ranks_above: `template <class T> __device__ inline bool ranks_above(T a, T b) {
-  if constexpr (__is_class(T)) return a.re > b.re || (a.re == b.re && a.im > b.im);
-  else return a > b;
+  return a.re > b.re || (a.re == b.re && a.im > b.im);
 }`,
   has_no_rank: `template <class T> __device__ inline bool has_no_rank(T a) {
-  if constexpr (__is_class(T)) return a.re != a.re || a.im != a.im;
-  else return a != a;
+  return a.re != a.re || a.im != a.im;
 }`,
-  extreme_of: `template <bool greatest, class T> __device__ inline T extreme_of(T a, T b) {
-  const bool beats = ranks_above(greatest ? a : b, greatest ? b : a) & !(__is_class(T) && has_no_rank(b));
-  return has_no_rank(a) | beats ? a : b;
+  // Whether `next` takes the place of `best`, which came before it. The first NaN stays.
+  displaces: `template <bool greatest, class T> __device__ inline bool displaces(T next, T best) {
+  if constexpr (__is_class(T)) return !has_no_rank(best) && (has_no_rank(next) || ranks_above(greatest ? next : best, greatest ? best : next));
+  else return (best == best) & !(greatest ? next <= best : next >= best);
 }`,
 
   Ranked: `template <class T, class Index> struct Ranked { T value; Index index; };`,
-  // A NaN wins, and among equals the lower index does.
-  first_extreme_of: `template <bool greatest, class T, class Index>
-__device__ inline Ranked<T, Index> first_extreme_of(Ranked<T, Index> a, Ranked<T, Index> b) {
-  const bool a_nan = has_no_rank(a.value), b_nan = has_no_rank(b.value);
-  const T high = greatest ? a.value : b.value, low = greatest ? b.value : a.value;
-  const bool a_wins = a_nan | b_nan ? !b_nan : ranks_above(high, low);
-  const bool b_wins = a_nan | b_nan ? !a_nan : ranks_above(low, high);
-  return a_wins | (!b_wins & (a.index < b.index)) ? a : b;
+  first_extreme_of: `template <bool greatest, class R> __device__ inline R first_extreme_of(R a, R b) {
+  const R early = a.index < b.index ? a : b, late = a.index < b.index ? b : a;
+  return displaces<greatest>(late.value, early.value) ? late : early;
 }`,
 
   add_atomically: `template <class T> __device__ inline void add_atomically(T* target, T value) {

@@ -2,7 +2,7 @@
 
 import { TYPES } from "../types/data-type.js";
 import { type Shape, sizeOf } from "../types/shape.js";
-import type { Layout, NodeOf, View } from "./node.js";
+import { type Layout, type NodeOf, VECTOR_BYTES, type View } from "./node.js";
 
 /** The lowest position that holds an element, and the one after the highest. */
 export function spanOf(shape: Shape, { strides, offset }: Layout): [start: number, end: number] {
@@ -37,9 +37,9 @@ export function viewLayout(layout: Layout, shape: Shape, view: View): Layout {
   return { strides, offset: sizeOf(shape) === 0 ? 0 : offset };
 }
 
-/** The address of the element at index 0 on every axis. */
-export const firstAddress = ({ detail, type }: NodeOf<"load">): number =>
-  detail.address + detail.offset * TYPES[type].bytes;
+/** The address of the element at index 0 on every axis, modulo `VECTOR_BYTES`. */
+export const misalignmentOf = ({ detail, type }: NodeOf<"load">): number =>
+  (detail.misalignment + (detail.offset & (VECTOR_BYTES - 1)) * TYPES[type].bytes) & (VECTOR_BYTES - 1);
 
 export const Overlap = { none: 0, sameStart: 1, other: 2 } as const;
 
@@ -48,7 +48,9 @@ export function overlapOf(a: NodeOf<"load">, b: NodeOf<"load">): number {
   if (a === b) return Overlap.sameStart;
   const [aBytes, bBytes] = [TYPES[a.type].bytes, TYPES[b.type].bytes];
   const [[aStart, aEnd], [bStart, bEnd]] = [spanOf(a.shape, a.detail), spanOf(b.shape, b.detail)];
-  const distance = b.detail.address - a.detail.address;
+  const distance = a.detail.memory === b.detail.memory ? 0 : Number(b.detail.memory.address - a.detail.memory.address);
   if (aEnd * aBytes <= distance + bStart * bBytes || distance + bEnd * bBytes <= aStart * aBytes) return Overlap.none;
-  return aBytes === bBytes && firstAddress(a) === firstAddress(b) ? Overlap.sameStart : Overlap.other;
+  return aBytes === bBytes && a.detail.offset * aBytes === distance + b.detail.offset * bBytes
+    ? Overlap.sameStart
+    : Overlap.other;
 }

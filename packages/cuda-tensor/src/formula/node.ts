@@ -19,11 +19,14 @@ export interface Layout {
   readonly offset: number;
 }
 
+/** The most that one instruction loads or stores, and the alignment that it then needs. */
+export const VECTOR_BYTES = 16;
+
 /** Elements in memory. */
 export interface Stored extends Layout {
   readonly memory: Memory;
-  /** Where the memory starts. */
-  readonly address: number;
+  /** The memory's address, modulo `VECTOR_BYTES`. */
+  readonly misalignment: number;
 }
 
 export interface Load extends Stored {
@@ -51,6 +54,8 @@ export interface Reducer {
   /** From the operands to a state. */
   readonly lift: string;
   readonly combine: string;
+  /** Quicker than `combine`, where `$1` is a later element than all those in `$0`. */
+  readonly append?: string;
   readonly finish: string;
   readonly stateBytes: number;
 }

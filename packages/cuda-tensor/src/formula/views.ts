@@ -17,9 +17,9 @@ const whole = (from: number | undefined): View[number] => ({ from, start: 0, ste
 
 export function select(x: Node, { shape, view }: Selection): Node {
   if (x.kind === "load") {
-    const { memory, address, version } = x.detail;
+    const { memory, misalignment, version } = x.detail;
     const { strides, offset } = viewLayout(x.detail, shape, view);
-    return leaf("load", { memory, address, strides, offset, version }, x.type, shape, x.place);
+    return leaf("load", { memory, misalignment, strides, offset, version }, x.type, shape, x.place);
   }
   if (x.kind === "position") return leaf("position", viewLayout(x.detail, shape, view), x.type, shape, x.place);
   if (x.kind !== "view") return derive("view", "view", view, x.type, shape, [x]);

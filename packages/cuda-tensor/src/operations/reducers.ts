@@ -31,7 +31,7 @@ const extreme =
   (greatest: boolean) =>
   (type: DataType): Definition => ({
     initial: bound(type, greatest),
-    combine: `extreme_of<${greatest}>($0, $1)`,
+    combine: `displaces<${greatest}>($1, $0) ? $1 : $0`,
   });
 
 const firstExtreme =
@@ -42,9 +42,11 @@ const firstExtreme =
       type: index,
       state,
       stateBytes: 2 * Math.max(TYPES[TYPES[type].computed].bytes, TYPES[index].bytes),
-      initial: `${state}{${bound(type, greatest)}, ${bound(index, false)}}`,
+      // If nothing displaces it, all elements equal the bound, and the first is the answer.
+      initial: `${state}{${bound(type, greatest)}, 0}`,
       lift: `(${state}{$0, $1})`,
       combine: `first_extreme_of<${greatest}>($0, $1)`,
+      append: `displaces<${greatest}>($1.value, $0.value) ? $1 : $0`,
       finish: "$0.index",
     };
   };

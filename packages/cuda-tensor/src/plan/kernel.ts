@@ -79,6 +79,8 @@ export interface LoopNest extends Record<Space, readonly number[]> {
   readonly passes: readonly (readonly Reduction[])[];
   /** Whether the write is inside the inner loops, in a last pass. */
   readonly writesRows: boolean;
+  /** Whether the inner loops go through the elements in row-major order. */
+  readonly inOrder: boolean;
   /** Whether positions need 64 bits. */
   readonly wide: boolean;
 }

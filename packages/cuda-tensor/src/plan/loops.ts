@@ -53,21 +53,23 @@ export function arrangeLoops(
   inner: readonly Loop[] | undefined,
   positions: readonly OpenPosition[],
   severalPasses: boolean,
-): Pick<LoopNest, "form" | Space> {
+): Pick<LoopNest, "form" | "inOrder" | Space> {
   const [written, ...reads] = positions;
   if (!inner) {
     // A scatter's own axis has no stride, and stays where it is.
     const loops = outer.every((loop) => written.factors.has(loop)) ? inMemoryOrder(outer, written) : outer;
     // With a stride of 1, one element takes the same kernel as many.
     const extents = loops.length > 0 ? merge("outer", loops, positions) : single("outer", positions, 1);
-    return { form: "map", outer: extents, inner: [] };
+    return { form: "map", outer: extents, inner: [], inOrder: true };
   }
   const leader = largestRead(reads);
   const fastest = inMemoryOrder([...outer, ...inner], leader).at(-1) as Loop;
   const acrossColumns = outer.includes(fastest) && !severalPasses;
+  const ordered = inMemoryOrder(inner, leader);
   return {
     form: acrossColumns ? "columns" : "rows",
+    inOrder: ordered.every((loop, i) => loop === inner[i]),
     outer: merge("outer", inMemoryOrder(outer, leader), positions),
-    inner: inner.length > 0 ? merge("inner", inMemoryOrder(inner, leader), positions) : single("inner", positions, 0),
+    inner: inner.length > 0 ? merge("inner", ordered, positions) : single("inner", positions, 0),
   };
 }

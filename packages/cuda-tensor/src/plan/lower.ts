@@ -1,7 +1,7 @@
 // From a group of nodes to the terms of a kernel.
 
 import { instruction } from "../formula/instruction.js";
-import { firstAddress } from "../formula/layout.js";
+import { misalignmentOf } from "../formula/layout.js";
 import { contiguousStrides, sizeOf } from "../types/shape.js";
 import { type Affine, combine, type Variable } from "./affine.js";
 import type { Slots } from "./fusion.js";
@@ -21,7 +21,7 @@ import { arrangeLoops, type OpenPosition } from "./loops.js";
 const NARROW_LIMIT = 3 * 2 ** 29;
 
 function arrayAt({ slot, type, tensor }: Location, offset: number): MemoryArray {
-  const misalignment = tensor ? firstAddress(tensor) % 16 : 0;
+  const misalignment = tensor ? misalignmentOf(tensor) : 0;
   return { kind: "memory", slot, type, tensor: tensor?.number, misalignment, offset };
 }
 

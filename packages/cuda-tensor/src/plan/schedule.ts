@@ -1,6 +1,7 @@
 // Shares a kernel's loops among threads. Sizes change only the launches, apart from the length of a row that is kept in
 // registers. Nothing depends on timing, so a sum is added up in the same order on every run.
 
+import { VECTOR_BYTES } from "../formula/node.js";
 import { TYPES } from "../types/data-type.js";
 import { sizeOf } from "../types/shape.js";
 import {
@@ -17,9 +18,8 @@ import {
 const WARP = 32;
 const THREADS = 256;
 const MOST_THREADS = 1024;
-const VECTOR_BYTES = 16;
 /** A reduction is split until each multiprocessor has this many blocks. */
-const BLOCKS_PER_MULTIPROCESSOR = 32;
+const BLOCKS_PER_MULTIPROCESSOR = 4;
 /** A thread's own running sum loses precision, so it takes at most this many turns. */
 const MOST_TURNS = 256;
 const MOST_SPLITS = 65535;
@@ -85,8 +85,8 @@ function chooseTiling({ terms, outer, write }: LoopNest): Tiling | undefined {
   return { reads, axis, side, used: Math.min(outer[axis], outer[last]) >= SHORTEST_TILED_LOOP };
 }
 
-function mapLaunch({ outer }: LoopNest, items: number, tiling: Tiling | undefined): Launch {
-  if (!tiling?.used) return unsplit(Math.ceil(sizeOf(outer) / (THREADS * items)), THREADS, THREADS);
+function mapLaunch({ outer }: LoopNest, threads: number, items: number, tiling: Tiling | undefined): Launch {
+  if (!tiling?.used) return unsplit(Math.ceil(sizeOf(outer) / (threads * items)), threads, threads);
   const isTiled = (axis: number) => axis === tiling.axis || axis === outer.length - 1;
   const tiles = outer.map((extent, axis) => (isTiled(axis) ? Math.ceil(extent / tiling.side) : extent));
   return unsplit(sizeOf(tiles), THREADS, THREADS);
@@ -125,9 +125,9 @@ function columnLaunches({ outer, inner }: LoopNest, lanes: number, chunks: numbe
     const across = Math.min(powerOfTwoFrom(columns / lanes), THREADS / threadsDown);
     return unsplit(Math.ceil(columns / (across * lanes)), THREADS, across);
   };
-  const first = launch(Math.min(THREADS / WARP, powerOfTwoFrom(length / (4 * chunks))));
+  const first = launch(Math.min(tune("CD", THREADS / WARP), powerOfTwoFrom(length / (4 * chunks))));
   const turns = Math.ceil(length / (chunks * (THREADS >> first.shift)));
-  const splits = chooseSplits(turns, first.grid, multiprocessors, 8);
+  const splits = chooseSplits(turns, first.grid, multiprocessors, tune("CT", 8));
   if (splits === 1) return [first];
   return [
     { ...first, splits },
@@ -135,14 +135,11 @@ function columnLaunches({ outer, inner }: LoopNest, lanes: number, chunks: numbe
   ];
 }
 
-/** More chunks keep more loads in flight, but each is another copy of the formula to compile, with its own registers. */
-function chooseChunks({ form, terms, inner, passes, writesRows }: LoopNest, lanes: number): number {
-  const reads = terms.filter(isRead).length;
-  const operations = terms.filter(({ kind }) => kind === "apply").length;
-  if (form === "map") return reads <= 2 && operations <= 16 ? tune("MC", 2) : 1;
-  const isShort = (writesRows || passes.length > 1) && sizeOf(inner) <= SHORT_ROW;
-  const items = reads > 4 || operations > 32 ? 4 : isShort ? tune("SI", 8) : tune("RI", 16);
-  return clamp(items / lanes, 1, 4);
+/** More chunks keep more loads in flight, but take more registers. */
+function chooseChunks({ form, terms }: LoopNest, lanes: number): number {
+  const reads = terms.filter((term) => isRead(term) && term.array?.kind === "memory").length;
+  if (form === "map") return reads <= 2 ? tune("MC", 2) : 1;
+  return clamp((reads > 4 ? 4 : tune("RI", 16)) / lanes, 1, 4);
 }
 
 const tune = (name: string, otherwise: number): number => Number(process.env[`TUNE_${name}`] ?? otherwise);
@@ -163,7 +160,8 @@ export function schedule(nest: LoopNest, multiprocessors: number): Schedule {
   };
   if (nest.form === "map") {
     const tiling = chooseTiling(nest);
-    return { ...plain, tiling, launches: [mapLaunch(nest, items, tiling)] };
+    const threads = tiling ? THREADS : tune("MT", 128);
+    return { ...plain, threads, tiling, launches: [mapLaunch(nest, threads, items, tiling)] };
   }
   if (nest.form === "columns")
     return { ...plain, splittable: true, launches: columnLaunches(nest, lanes, chunks, multiprocessors) };

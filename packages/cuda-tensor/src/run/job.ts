@@ -13,7 +13,7 @@ import { allocateAt, chooseSite, type Site } from "./site.js";
 
 export type Memories = (Memory | undefined)[];
 
-const describeLoad = ({ type, shape }: Node): string => `a ${type} tensor of the shape ${showShape(shape)}`;
+const describeLoad = ({ type, shape }: Node): string => `a tensor of ${type} with the shape ${showShape(shape)}`;
 
 export function checkInputs(doing: string, nodes: readonly Node[]): void {
   for (let i = 0; i < nodes.length; i++) {

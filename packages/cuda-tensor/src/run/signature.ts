@@ -1,25 +1,27 @@
 // All that a plan depends on, as a list of numbers: a formula's structure, types, shapes and layouts, but not its numbers,
 // memory or offsets. It is worked out for every run, so it builds no string.
 
-import { firstAddress, overlapOf } from "../formula/layout.js";
+import { misalignmentOf, overlapOf } from "../formula/layout.js";
 import type { Node, NodeOf } from "../formula/node.js";
 import type { Request } from "../plan/fusion.js";
 import { TYPES } from "../types/data-type.js";
 
 const INITIAL_LENGTH = 1024;
 
-let numbers = new Float64Array(INITIAL_LENGTH);
-let length = 0;
-let hash = 0;
+/** In an object, since V8 checks a module's variables at each use. */
+const current = { numbers: new Float64Array(INITIAL_LENGTH), length: 0, hash: 0 };
+
+function grow(): void {
+  const longer = new Float64Array(2 * current.length);
+  longer.set(current.numbers);
+  current.numbers = longer;
+}
 
 function add(value: number): void {
-  if (length === numbers.length) {
-    const longer = new Float64Array(2 * length);
-    longer.set(numbers);
-    numbers = longer;
-  }
-  numbers[length++] = value;
-  hash = Math.imul(hash ^ value, 0x01000193) ^ (hash >>> 15);
+  if (current.length === current.numbers.length) grow();
+  current.numbers[current.length++] = value;
+  // V8 keeps only small integers unboxed.
+  current.hash = (Math.imul(current.hash, 0x01000193) + (value | 0)) & 0x3fffffff;
 }
 
 function addList(list: readonly number[]): void {
@@ -27,19 +29,14 @@ function addList(list: readonly number[]): void {
   for (let i = 0; i < list.length; i++) add(list[i]);
 }
 
-/** Each kind starts with its own number. Those of instructions are 0 and up. */
+/** Each kind of node starts with its own number. Instructions count up from 0, and constants down from here. */
+const CONSTANTS = -16;
+
 function addDetail(node: Node, target: NodeOf<"load"> | undefined): void {
   switch (node.kind) {
-    case "map":
-      add(node.detail.id);
-      return;
-    case "constant":
-      add(-1);
-      add(TYPES[node.type].id);
-      return;
     case "load":
       add(-2);
-      add(firstAddress(node) % 16);
+      add(misalignmentOf(node));
       add(target === undefined ? 0 : overlapOf(node, target));
       addList(node.detail.strides);
       break;
@@ -86,25 +83,27 @@ function addDetail(node: Node, target: NodeOf<"load"> | undefined): void {
 
 /** Makes this request's signature the current one, and returns its hash. */
 export function sign({ nodes, roots, target }: Request): number {
-  if (numbers.length > 64 * INITIAL_LENGTH) numbers = new Float64Array(INITIAL_LENGTH);
-  length = 0;
-  hash = 0;
+  if (current.length > 64 * INITIAL_LENGTH) current.numbers = new Float64Array(INITIAL_LENGTH);
+  current.length = 0;
+  current.hash = 0;
   add(target === undefined ? -1 : target.number);
   add(roots.length);
   for (let i = 0; i < roots.length; i++) add(roots[i].number);
   for (let i = 0; i < nodes.length; i++) {
     const node = nodes[i];
-    addDetail(node, target);
+    if (node.kind === "map") add(node.detail.id);
+    else if (node.kind === "constant") add(CONSTANTS - TYPES[node.type].id);
+    else addDetail(node, target);
     const { operands } = node;
     for (let j = 0; j < operands.length; j++) add(operands[j].number);
   }
-  // V8 keeps only small integers unboxed.
-  return hash >> 2;
+  return current.hash;
 }
 
-export const currentSignature = (): Float64Array => numbers.slice(0, length);
+export const currentSignature = (): Float64Array => current.numbers.slice(0, current.length);
 
 export function isCurrentSignature(signature: Float64Array): boolean {
+  const { numbers, length } = current;
   if (signature.length !== length) return false;
   for (let i = 0; i < length; i++) if (signature[i] !== numbers[i]) return false;
   return true;

@@ -45,7 +45,7 @@ class Writing implements Disposable {
 
   /** `node`, computed now into a temporary. */
   stage(node: Node): StoredArray {
-    const [array] = evaluate(this.doing, [node], this.#named);
+    const array = evaluate(this.doing, node, this.#named);
     this.#temporaries.push(array.detail.memory);
     return array;
   }

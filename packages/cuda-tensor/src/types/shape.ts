@@ -42,7 +42,7 @@ export function checkShape(doing: string, value: unknown, least = 0): Shape {
 
 /** The strides of row-major order, in elements. */
 export function contiguousStrides(shape: Shape): number[] {
-  const strides = shape.slice();
+  const strides: number[] = new Array(shape.length);
   for (let axis = shape.length - 1, stride = 1; axis >= 0; axis--) {
     strides[axis] = stride;
     stride *= shape[axis] || 1;
