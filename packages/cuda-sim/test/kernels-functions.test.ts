@@ -69,6 +69,16 @@ test("so do the two of bfloat16", (context) => {
   expectValues({ bits: 0x4382, value: 260 }, { setup });
 });
 
+test("so do the approximate power of 2 and reciprocal, which flush subnormal numbers", () => {
+  const setup = `
+    float power, tiny, inverse, huge;
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(t + 3.0f));
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(tiny) : "f"(t - 130.0f));
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(t - 4.0f));
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(huge) : "f"(t + 1e-38f));`;
+  expectValues({ power: 8, tiny: 0, inverse: -0.25, huge: Infinity }, { setup });
+});
+
 test("conversions round as they are told and saturate", () => {
   expectValues(
     {

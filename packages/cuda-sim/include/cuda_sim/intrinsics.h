@@ -26,6 +26,11 @@ inline unsigned __fns(unsigned mask, unsigned base, int offset) {
 }
 
 namespace __cuda_sim {
+
+// For inline assembly with .ftz, which takes a subnormal operand or result as zero.
+inline float Flushed(float x) { return __builtin_fabsf(x) < __FLT_MIN__ ? __builtin_copysignf(0, x) : x; }
+inline float FlushedExp2(float x) { return Flushed(__builtin_exp2f(x)); }
+inline float FlushedReciprocal(float x) { return Flushed(1 / Flushed(x)); }
 inline Bits Join(unsigned low, unsigned high) { return Bits{high} << 32 | low; }
 }  // namespace __cuda_sim
 

@@ -5,16 +5,18 @@
 namespace cuda_sim::nvrtc {
 namespace {
 
-struct Conversion {
+struct Instruction {
   std::string_view instruction, output, input, function;
   int least_architecture;
 };
 
-constexpr Conversion kConversions[] = {
+constexpr Instruction kInstructions[] = {
     {"cvt.f32.f16", "\"=f\"", "\"h\"", "Widen<10>", 0},
     {"cvt.rn.f16.f32", "\"=h\"", "\"f\"", "Narrow<10>", 0},
     {"cvt.f32.bf16", "\"=f\"", "\"h\"", "Widen<7>", 90},
     {"cvt.rn.bf16.f32", "\"=h\"", "\"f\"", "Narrow<7>", 80},
+    {"ex2.approx.ftz.f32", "\"=f\"", "\"f\"", "FlushedExp2", 0},
+    {"rcp.approx.ftz.f32", "\"=f\"", "\"f\"", "FlushedReciprocal", 0},
 };
 
 // The text of a string literal without its quotes, its white space and the braces of a PTX scope.
@@ -40,7 +42,7 @@ void RewriteAssembly(Tokens& tokens, size_t keyword, const Options& options, Log
   const bool two_operands = tokens.Is(open, {"("}) && tokens.Is(first_colon, {":"}) && tokens.Is(output, {"("}) &&
                             tokens.Is(second_colon, {":"}) && tokens.Is(input, {"("}) && tokens.Is(close, {")"});
   const std::string text = Squeeze(tokens.Join(open + 1, first_colon));
-  for (const auto& [instruction, output_constraint, input_constraint, function, least_architecture] : kConversions) {
+  for (const auto& [instruction, output_constraint, input_constraint, function, least_architecture] : kInstructions) {
     if (!two_operands || text != std::string(instruction) + "%0,%1;") continue;
     if (!tokens.Is(output - 1, {output_constraint}) || !tokens.Is(input - 1, {input_constraint})) continue;
     if (options.architecture < least_architecture) {
@@ -54,8 +56,8 @@ void RewriteAssembly(Tokens& tokens, size_t keyword, const Options& options, Log
     return;
   }
   log->Error(tokens[keyword].place,
-             "the simulator cannot run inline assembly, other than one cvt between f32 and a 16-bit float. Put a C++ "
-             "version under #ifdef __CUDA_SIM__");
+             "the simulator cannot run inline assembly, other than a few single instructions. Put a C++ version under "
+             "#ifdef __CUDA_SIM__");
 }
 
 }  // namespace cuda_sim::nvrtc

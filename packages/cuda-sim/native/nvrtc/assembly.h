@@ -6,7 +6,7 @@
 
 namespace cuda_sim::nvrtc {
 
-// Turns the `asm` statement at `keyword` into C++ if it is one 16-bit float conversion, and logs an error otherwise.
+// Turns the `asm` statement at `keyword` into C++ if it is one of a few instructions, and logs an error otherwise.
 void RewriteAssembly(Tokens& tokens, size_t keyword, const Options& options, Log* log);
 
 }  // namespace cuda_sim::nvrtc
