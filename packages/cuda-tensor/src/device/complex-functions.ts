@@ -1,4 +1,4 @@
-// The elementary functions of a complex number, with the branch cuts and special values of C99's Annex G.
+// The elementary functions of a complex number, with the branch cuts and special values of C17's Annex G.
 
 import type { Definitions } from "./definitions.js";
 
@@ -96,7 +96,7 @@ template <class C> inline __device__ C complex_pow(C base, C exponent) {
 
     complex_exp: `
   if (y == 0) return {exp(x), y};
-  if (isinf(x) && !isfinite(y)) return x < 0 ? C{0, copysign((T)0, y)} : C{x, y - y};
+  if (isinf(x) && !isfinite(y)) return x < 0 ? C{0, y < 0 ? -(T)0 : 0} : C{x, y - y};
   return {times_exp(cos(y), x), times_exp(sin(y), x)};`,
 
     complex_expm1: `
@@ -156,14 +156,14 @@ template <class C> inline __device__ C complex_pow(C base, C exponent) {
 
     complex_acosh: `
   const C w = complex_acos(C{x, y});
-  return {fabs(w.im), w.im != w.im ? w.im : copysign(w.re, y)};`,
+  return {fabs(w.im), y != y ? w.re : copysign(w.re, y)};`,
 
     complex_atanh: `
   if (isinf(x) || isinf(y)) return {copysign((T)0, x), y != y ? y : copysign(${HALF_PI}, y)};
   if (x == 0) return {x, atan(y)};
   const T a = fabs(x), gap = hypot(1 - a, y);
   if (is_far_out(x, y)) {
-    const T length = hypot(x, y);
+    const T length = full_range_hypot(x, y);
     return {x / length / length, copysign(${HALF_PI}, y) - y / length / length};
   }
   const T re = gap < (T)0.5 ? (log_hypot(1 + a, y) - log(gap)) / 2 : log1p(4 * a / gap / gap) / 4;

@@ -82,7 +82,7 @@ export const UNARY_OPERATIONS = {
     ...whole("$0"),
     signed: "$0 < 0 ? 0 - wrapping($0) : wrapping($0)",
     float: "fabs($0)",
-    complex: "hypot($0.re, $0.im)",
+    complex: "full_range_hypot($0.re, $0.im)",
   }),
   sign: common({
     unsigned: "$0 != 0",
@@ -117,7 +117,7 @@ export const UNARY_OPERATIONS = {
   atan: elementary("atan"),
   sinh: elementary("sinh"),
   cosh: elementary("cosh"),
-  tanh: elementary("tanh"),
+  tanh: float({ float: "quick_tanh($0)", complex: "complex_tanh($0)" }),
   asinh: elementary("asinh"),
   acosh: elementary("acosh"),
   atanh: elementary("atanh"),
@@ -154,7 +154,7 @@ export const BINARY_OPERATIONS = {
   minimum: extreme("$0 < $1", "complex_less($1, $0)"),
 
   atan2: float({ float: "atan2($0, $1)" }),
-  hypot: float({ float: "hypot($0, $1)" }),
+  hypot: float({ float: "full_range_hypot($0, $1)" }),
   logAddExp: float({ float: "log_add_exp($0, $1)" }),
   copySign: float({ float: "copysign($0, $1)" }),
   nextAfter: float({ f16: "f16_next_after($0, $1)", bf16: "bf16_next_after($0, $1)", float: "nextafter($0, $1)" }),

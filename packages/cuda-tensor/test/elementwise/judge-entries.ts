@@ -8,11 +8,20 @@ import { formulaOf } from "./one-kernel.js";
 
 const named = ({ inputs }: Entry) => Object.fromEntries(inputs.map((input, index) => ["ab"[index], input]));
 
-/** For these functions, C99 leaves the sign of a part open when the other part is NaN. */
-function withoutOpenSigns(array: HostArray, { operation }: Entry): HostArray {
+/**
+ * For these functions, C leaves the sign of a part open when the other part is NaN. It also leaves those of
+ * exp(-Infinity + NaN i) open, which is how `pow` gets a zero from an infinite or NaN part.
+ */
+function withoutOpenSigns(array: HostArray, { operation, inputs }: Entry): HostArray {
   if (partsOf(array.type) === 1 || !/^(a?(sin|cos)h?|exp|expm1|sqrt|pow)$/.test(operation)) return array;
   const values = array.values as Float64Array;
-  return { ...array, values: values.map((part, index) => (Number.isNaN(values[index ^ 1]) ? Math.abs(part) : part)) };
+  const isOpenZero = (index: number) =>
+    operation === "pow" &&
+    values[index] === 0 &&
+    values[index ^ 1] === 0 &&
+    inputs.some((input) => ![index, index ^ 1].every((part) => Number.isFinite(input.values[part])));
+  const isOpen = (index: number) => Number.isNaN(values[index ^ 1]) || isOpenZero(index);
+  return { ...array, values: values.map((part, index) => (isOpen(index) ? Math.abs(part) : part)) };
 }
 
 /** Fails with a line for each entry whose result differs, or that only one of the two refuses. */

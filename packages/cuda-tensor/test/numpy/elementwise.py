@@ -39,6 +39,13 @@ def log1p(z):
     return np.where(abs(z) < 0.5, near, np.log(complex_of(1 + x, y)))
 
 
+# NumPy follows its C library, and C17 changed acosh(0 + NaN i) from NaN in both parts.
+def acosh(z):
+    if not np.iscomplexobj(z):
+        return np.acosh(z)
+    return np.where((z.real == 0) & np.isnan(z.imag), complex(math.nan, math.pi / 2), np.acosh(z))
+
+
 def relu(x):
     if np.iscomplexobj(x):
         raise TypeError
@@ -57,11 +64,11 @@ KEEP_INTEGERS = {
     "logicalAnd": np.logical_and, "logicalOr": np.logical_or, "logicalXor": np.logical_xor, "logicalNot": np.logical_not,
 }
 
-SAME_NAME = "reciprocal sqrt exp log log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh atan2 hypot"
+SAME_NAME = "reciprocal sqrt exp log log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh atanh atan2 hypot"
 GIVE_FLOATS = {
     **{name: getattr(np, name) for name in SAME_NAME.split()},
     "div": np.divide, "logAddExp": np.logaddexp, "copySign": np.copysign, "nextAfter": np.nextafter,
-    "expm1": expm1, "log1p": log1p, "erf": erf,
+    "expm1": expm1, "log1p": log1p, "acosh": acosh, "erf": erf,
     "rsqrt": real_only(lambda x: 1 / np.sqrt(x)),
     "sigmoid": real_only(logistic),
     "silu": real_only(lambda x: x * logistic(x)),
