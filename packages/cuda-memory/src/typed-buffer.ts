@@ -23,12 +23,18 @@ import {
   type Stream,
   type TransferOptions,
 } from "cuda-safe";
-import { checkInteger, checkOptions, describe, recordedHalfType, rejectInsteadOfThrow } from "cuda-safe/extension";
+import {
+  checkInteger,
+  checkOptions,
+  describe,
+  recordedHalfType,
+  refuseElementAccess,
+  rejectInsteadOfThrow,
+} from "cuda-safe/extension";
 import { type BufferClass, type BufferOfKind, CLASS_NAMES, type OptionsFor, wrap } from "./buffer-kind.js";
 import { byteCount, checkElementAligned } from "./element-count.js";
 import { type HostArray, type TypeOfArray, typeOfArray, type Values } from "./host-array.js";
 import { type FromOptions, parseFrom, parseFromBytes, upload, uploadSync, zeroed } from "./initial-contents.js";
-import { refuseElementAccess } from "./no-element-access.js";
 import {
   type BufferLike,
   type CopyOperand,
@@ -361,4 +367,11 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   }
 }
 
-refuseElementAccess(TypedBuffer.prototype);
+refuseElementAccess(
+  TypedBuffer.prototype,
+  (doing, buffer) =>
+    new TypeError(
+      `Cannot ${doing} a ${describe(buffer)}, which is not an array. Read it with \`await buffer.toArray()\`, ` +
+        "and change it with write() or fill().",
+    ),
+);

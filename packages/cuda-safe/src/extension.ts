@@ -20,4 +20,5 @@ export { describe } from "./values/describe.js";
 export { arrayConstructor, parseElementType } from "./values/element-type.js";
 export { valuesOf } from "./values/half.js";
 export { recordCopy, recordedHalfType } from "./values/half-arrays.js";
+export { refuseElementAccess } from "./values/no-element-access.js";
 export { scalarError, scalarWriter } from "./values/scalar.js";

@@ -167,6 +167,11 @@ test.for<[string, RegExp]>([
   expect(attempt).toThrow(/\n +\^$/);
 });
 
+test("the fix that it names for a number beside a bool works in calc", async () => {
+  expect(() => calc`(${x} > 0) * 2`).toThrow(/by where\(mask, 1, 0\), or outside calc by astype/);
+  expect(await calc`where(${x} == ${x}, 1, 0) * 2`.max().item()).toBe(2);
+});
+
 test("only tensors, formulas and numbers are interpolated", () => {
   expect(() => calcText("# + 1", "2")).toThrow(/the string "2" cannot be part of a formula/);
   expect(() => calcText("# + 1", [2])).toThrow(/Tensor\.from/);

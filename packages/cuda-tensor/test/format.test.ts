@@ -1,5 +1,6 @@
+import { Context, Kernel } from "cuda-memory";
 import { arange, type DataType, type FormatOptions, Tensor } from "cuda-tensor";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { askPython, needsNumpy } from "./numpy/judge.js";
 
 async function format(data: Parameters<typeof Tensor.from>[0], type: DataType, options?: FormatOptions) {
@@ -58,6 +59,15 @@ test("each type shows the fewest digits that tell its values apart", async () =>
 
 test("a summary computes only what it shows", async () => {
   expect(await arange(0, 1e12, { type: "i64" }).format({ edgeItems: 1 })).toBe("[           0 ... 999999999999]");
+});
+
+test("it takes a stream and a signal, as the other reads do", async () => {
+  using stream = Context.default().createStream();
+  using launch = vi.spyOn(Kernel.prototype, "launch");
+  const range = arange(0, 1e12, { type: "i64" });
+  expect(await range.format({ edgeItems: 1, stream })).toBe(range.formatSync({ edgeItems: 1, stream }));
+  expect(launch.mock.calls.map(([shape]) => shape.stream === stream)).toEqual([true, true]);
+  await expect(range.format({ signal: AbortSignal.abort(new Error("enough")) })).rejects.toThrow("enough");
 });
 
 test("an infinite threshold and line width show everything on one line", async () => {

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { checkOptions, describe, rejectInsteadOfThrow } from "cuda-safe/extension";
+import { checkOptions, describe, refuseElementAccess, rejectInsteadOfThrow } from "cuda-safe/extension";
 import { isNode, type Node, type Place } from "../formula/node.js";
 import { reshape, resolveShape } from "../formula/reshape.js";
 import * as views from "../formula/views.js";
@@ -145,17 +145,17 @@ export class Expr<T extends DataType = DataType> {
   /** The values as text, as NumPy prints them. Of a large array it reads only what it shows. */
   format(options?: FormatOptions): Promise<string> {
     return rejectInsteadOfThrow(() => {
-      const { edges, text } = planFormat(this.shape, options);
-      return read("format", keepEdges(this.current("format"), edges), undefined).then((values) =>
+      const { edges, reading, text } = planFormat(this.shape, options);
+      return read("format", keepEdges(this.current("format"), edges), reading).then((values) =>
         text(this.type, values),
       );
     });
   }
 
   /** The blocking form of `format`. */
-  formatSync(options?: FormatOptions): string {
-    const { edges, text } = planFormat(this.shape, options);
-    return text(this.type, readSync("formatSync", keepEdges(this.current("formatSync"), edges), undefined));
+  formatSync(options?: Omit<FormatOptions, "signal">): string {
+    const { edges, reading, text } = planFormat(this.shape, options);
+    return text(this.type, readSync("formatSync", keepEdges(this.current("formatSync"), edges), reading));
   }
 
   /** Converts it. A 16-bit float is rounded here, even from the same type. */
@@ -300,11 +300,25 @@ export class Expr<T extends DataType = DataType> {
     );
   }
 
+  /** @internal */
+  toJSON(): never {
+    throw new TypeError(`JSON.stringify cannot read the values of ${this}. Pass it \`await x.toList()\` instead.`);
+  }
+
   /** @internal Never the values, since reading those would wait for the GPU. */
   [inspect.custom](): string {
     return this.toString();
   }
 }
+
+refuseElementAccess(
+  Expr.prototype,
+  (doing, expr) =>
+    new TypeError(
+      `Cannot ${doing} ${expr}, which is not an array. Pick a part with at(), read it with \`await x.at(0).item()\` or ` +
+        "toList(), and change it with assign().",
+    ),
+);
 
 /** An `Expr`'s formula. Anything else is left for the operation to check. */
 export function operandOf(value: unknown, doing = "calc"): Operand {

@@ -1,12 +1,13 @@
 // The text of `expr.format()`: which elements are shown, and how they are laid out.
 
 import { checkInteger, checkOptions } from "cuda-safe/extension";
+import type { ReadOptions } from "../run/read.js";
 import type { DataType } from "../types/data-type.js";
 import { type Shape, showShape, sizeOf } from "../types/shape.js";
 import { elementWords } from "./format-elements.js";
 import type { ValuesOf } from "./host-results.js";
 
-export interface FormatOptions {
+export interface FormatOptions extends ReadOptions {
   /** The most digits after the point. The default is 8. */
   precision?: number | undefined;
   /** With more elements than this, only the ends of each axis are shown. The default is 1000. */
@@ -20,6 +21,7 @@ export interface FormatOptions {
 export interface FormatPlan {
   /** For each axis, how many elements to keep at each end, or undefined for all. */
   edges: (number | undefined)[];
+  reading: ReadOptions;
   /** Takes the values that were kept. */
   text(type: DataType, values: ValuesOf<DataType>): string;
 }
@@ -56,8 +58,9 @@ function layOut(words: string[], shown: Shape, edges: FormatPlan["edges"], lineW
 }
 
 export function planFormat(shape: Shape, options: FormatOptions | undefined): FormatPlan {
-  const known = ["precision", "threshold", "edgeItems", "lineWidth"];
-  const { precision = 8, threshold = 1000, edgeItems = 3, lineWidth = 75 } = checkOptions("format", options, known);
+  const known = ["precision", "threshold", "edgeItems", "lineWidth", "stream", "context", "signal"];
+  const given = checkOptions("format", options, known);
+  const { precision = 8, threshold = 1000, edgeItems = 3, lineWidth = 75, ...reading } = given;
   checkInteger("format: precision", precision, 0, 100);
   checkInteger("format: edgeItems", edgeItems, 1);
   checkLimit("lineWidth", lineWidth, 1);
@@ -72,6 +75,7 @@ export function planFormat(shape: Shape, options: FormatOptions | undefined): Fo
   }
   return {
     edges,
+    reading,
     text: (type, values) =>
       sizeOf(shown) === 0 ? "[]" : layOut(elementWords(type, values, precision), shown, edges, lineWidth),
   };

@@ -38,8 +38,8 @@ function typeBesideTensor(doing: string, takes: Operation["takes"], value: Scala
   if (takes === "float") return floatType(tensor);
   if (tensor !== "bool" || typeof value === "boolean") return tensor;
   throw new TypeError(
-    `${doing}: the number ${describe(value)} cannot take the type of a bool tensor. Use true or false, or convert ` +
-      'the tensor first, as by astype("i32") or astype("f32").',
+    `${doing}: the number ${describe(value)} cannot take the type of a bool tensor. Use true or false, or make ` +
+      'numbers of the tensor first: by where(mask, 1, 0), or outside calc by astype("i32").',
   );
 }
 
