@@ -10,8 +10,8 @@ export interface Chunks {
   readonly count: number;
   readonly thread: string;
   readonly threads: string;
-  /** Whether the chunks follow each other along the lanes' loops. Otherwise `enter` tells them apart. */
-  readonly follow: boolean;
+  /** The turns from one chunk to the next. Without it they take the same turns, and `enter` tells them apart. */
+  readonly apart?: string;
   /** The first turn that is not valid. */
   readonly end: string;
   readonly enter?: string;
@@ -20,28 +20,27 @@ export interface Chunks {
 }
 
 /** Declares `vector`, and for each lane of a thread `lead` and `step`, its first turn and the distance to its next. */
-export function chooseVector(writer: Writer, { count, thread, threads, follow }: Chunks): string {
+export function chooseVector(writer: Writer, chunks: Chunks, count: number | string = chunks.count): string {
+  const { thread, threads, apart = "0" } = chunks;
   const { lanes, vectorEnd } = writer.kernel;
-  const turns = `${threads} * ${lanes * (follow ? count : 1)}`;
-  return `const bool vector = start + ${turns} <= ${writer.index("kernel", "vector end", vectorEnd)};
+  const last = `start + (${count} - 1) * ${apart} + ${threads} * ${lanes}`;
+  return `const bool vector = ${last} <= ${writer.index("kernel", "vector end", vectorEnd)};
 const int step = vector ? 1 : ${threads};
 const Index lead = start + (vector ? ${thread} * ${lanes} : ${thread});`;
 }
 
-function firstTurn({ kernel }: Writer, { threads, follow }: Chunks): string {
-  return follow ? `lead + u * ${kernel.lanes} * ${threads}` : "lead";
-}
+const firstTurn = ({ apart }: Chunks): string => (apart ? `lead + u * ${apart}` : "lead");
 
 /** Runs `body` for each chunk, with the `first` turn of its lanes. The chunk is element `c` of an array of chunks. */
-export function eachChunk(writer: Writer, chunks: Chunks, body: string): string {
-  const code = `${chunks.enter ?? ""}\nconst Index first = ${firstTurn(writer, chunks)};\n${body}`;
+export function eachChunk(chunks: Chunks, body: string): string {
+  const code = `${chunks.enter ?? ""}\nconst Index first = ${firstTurn(chunks)};\n${body}`;
   return chunks.inLoop ? `{\nconst int c = 0;\n${code}\n}` : unrolled("u", chunks.count, `const int c = u;\n${code}`);
 }
 
 /** Runs `body` for each lane `l`, with its `turn` and whether that is `valid`. */
 export function eachLane(writer: Writer, chunks: Chunks, body: string, step = "step"): string {
-  const lane = `const Index turn = first + l * ${step};\nconst bool valid = turn < ${chunks.end};\n${body}`;
-  return eachChunk(writer, chunks, unrolled("l", writer.kernel.lanes, lane));
+  const lane = `const Index turn = first + l * ${step};\nconst bool valid = first < ${chunks.end} - l * ${step};\n${body}`;
+  return eachChunk(chunks, unrolled("l", writer.kernel.lanes, lane));
 }
 
 /** `eachLane` with the lane's coordinates, for where `vector` is false. */
@@ -54,7 +53,6 @@ export function eachLaneApart(writer: Writer, chunks: Chunks, body: string): str
  * moves the next chunk of the `arrays` to the front. If they are `neededLater`, the chunk in front goes to the back.
  */
 export function rolled(
-  writer: Writer,
   chunks: Chunks,
   arrays: readonly string[],
   neededLater: boolean,
@@ -65,7 +63,7 @@ export function rolled(
     const shift = unrolled("c", last, `${array}[c] = ${array}[c + 1];`);
     return neededLater ? `{\nconst auto front = ${array}[0];\n${shift}\n${array}[${last}] = front;\n}` : shift;
   };
-  const stop = chunks.follow && !neededLater ? ` && ${firstTurn(writer, chunks)} < ${chunks.end}` : "";
+  const stop = chunks.apart && !neededLater ? ` && ${firstTurn(chunks)} < ${chunks.end}` : "";
   return `#pragma unroll 1
 for (int u = 0; u <= ${last}${stop}; u++) {
 ${body({ ...chunks, inLoop: true })}

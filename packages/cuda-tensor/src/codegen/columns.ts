@@ -9,7 +9,7 @@ import { reachable } from "./scope.js";
 import { mapChunks, reduceChunks } from "./sweep.js";
 import { lines, type Writer } from "./writer.js";
 
-const ACROSS = { thread: "across", threads: "width", follow: false };
+const ACROSS = { thread: "across", threads: "width" };
 
 function sweep(writer: Writer, accumulators: readonly Accumulator[]): string {
   const { chunks: count, passes } = writer.kernel;
@@ -28,17 +28,18 @@ ${reduceChunks(writer, { chunks, terms, shared: [] }, `${scope.lines.join("\n")}
 
 export function columnsBody(writer: Writer): string {
   const { lanes, threads, passes } = writer.kernel;
-  const accumulators = passes[0].map((term) => new Accumulator(writer, term, "[l]"));
+  const accumulators = passes[0].map((term) => new Accumulator(writer, term, lanes));
+  const stateBytes = Math.max(...passes[0].map(({ reducer }) => reducer.stateBytes));
   const results = { ...ACROSS, count: 1, end: writer.count("outer") };
   const eachState = (code: (accumulator: Accumulator) => string) =>
     eachLane(writer, results, lines(accumulators, code));
   const partial = (accumulator: Accumulator, part: string) =>
     accumulator.partial(`(long long)${part} * ${results.end} + turn`);
   return `${reductionPrologue(writer)}
-const int width = 1 << shift, height = ${threads} >> shift, across = threadIdx.x & (width - 1), down = threadIdx.x >> shift;
+const int height = ${threads} >> shift, across = threadIdx.x & (width - 1), down = threadIdx.x >> shift;
 const Index start = (Index)blockIdx.x * width * ${lanes};
 ${chooseVector(writer, results)}
-${lines(accumulators, (each) => each.declare(`[${lanes}]`))}
+${lines(accumulators, (each) => each.declare())}
 ${eachState((each) => each.reset())}
 if (parts > 0) {
 #pragma unroll 2
@@ -48,10 +49,11 @@ ${eachState((each) => `if (valid) ${each.add(partial(each, "part"))}`)}
 } else {
 ${sweep(writer, accumulators)}
 }
-${eachState((each) => each.combineThreads("shift", `${Math.log2(threads)}`))}
+__shared__ Lanes<int, 4> exchange[${(threads * lanes * stateBytes) / 16}];
+${lines(accumulators, (each) => `${each.states} = combine_column(${each.states}, width, exchange, ${each.combine});`)}
 if (down == 0 && gridDim.y > 1) {
 ${eachState((each) => `if (valid) ${partial(each, "blockIdx.y")} = ${each.state};`)}
 } else if (down == 0) {
-${mapChunks(writer, results, (term) => accumulators.find((each) => each.term === term)?.result())}
+${mapChunks(writer, results, "1", (term) => accumulators.find((each) => each.term === term)?.result())}
 }`;
 }

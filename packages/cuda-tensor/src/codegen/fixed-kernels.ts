@@ -1,11 +1,10 @@
 // The kernels that no formula is generated for.
 
-import type { KernelSource } from "./kernel.js";
+import { KERNEL_NAME, type KernelSource } from "./kernel.js";
 
 export const MERGE_MARKS: KernelSource = {
   label: "merge_marks",
-  threads: 32,
-  text: "(unsigned* target, const unsigned* source) { *target |= *source; }",
+  text: `__global__ void ${KERNEL_NAME}(unsigned* target, const unsigned* source) { *target |= *source; }`,
 };
 
 /**
@@ -13,7 +12,7 @@ export const MERGE_MARKS: KernelSource = {
  * indices. An entry is 0, or a position plus 1. Negative indices are left out.
  */
 function tableKernel(label: string, ifNegative: string, probe: string): KernelSource {
-  const text = `(const long long* indices, long long count, unsigned long long* table, int bits, bool hashed, long long* lasts) {
+  const text = `__global__ void ${KERNEL_NAME}(const long long* indices, long long count, unsigned long long* table, int bits, bool hashed, long long* lasts) {
 const long long position = count - 1 - ((long long)blockIdx.x * blockDim.x + threadIdx.x);
 if (position < 0) return;
 const long long index = indices[position];
@@ -23,7 +22,7 @@ for (;; slot = (slot + 1) & ((1ull << bits) - 1)) {
 ${probe}
 }
 }`;
-  return { label, threads: 256, text };
+  return { label, text };
 }
 
 export const ENTER_INDICES = tableKernel(

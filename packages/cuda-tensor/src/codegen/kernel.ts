@@ -7,12 +7,12 @@ import type { Argument } from "./parameters.js";
 import { rowsBody } from "./rows.js";
 import { Writer } from "./writer.js";
 
-/** A kernel without its name, so that equal kernels have equal text. */
+/** What stands for a kernel's name in its text, so that equal kernels have equal text. */
+export const KERNEL_NAME = "KERNEL_NAME";
+
 export interface KernelSource {
   /** What its name starts with in a profile. */
   readonly label: string;
-  readonly threads: number;
-  /** Its parameters and body. */
   readonly text: string;
 }
 
@@ -43,7 +43,8 @@ export function generate(kernel: KernelPlan): GeneratedKernel {
   const mark = writer.parameters.add("void*", { kind: "mark", slot: kernel.write.array.slot });
   const marks = passMarksOn(writer, mark);
   const checks = kernel.terms.some((term) => term.kind === "apply" && term.instruction.check);
-  const text = `(${writer.parameters.declarations.join(", ")}) {
+  const bounds = kernel.blocks ? [kernel.threads, kernel.blocks] : [kernel.threads];
+  const text = `__global__ void __launch_bounds__(${bounds}) ${KERNEL_NAME}(${writer.parameters.declarations.join(", ")}) {
 typedef ${writer.indexType} Index;
 ${writer.prologue.join("\n")}
 ${checks ? "unsigned failures = 0;" : ""}
@@ -51,6 +52,5 @@ ${body}
 ${checks ? `if (failures) atomicOr((unsigned*)${mark}, failures);` : ""}
 ${marks}
 }`;
-  const { form: label, threads } = kernel;
-  return { label, threads, text, arguments: writer.parameters.arguments, inputs: [...writer.inputs], checks };
+  return { label: kernel.form, text, arguments: writer.parameters.arguments, inputs: [...writer.inputs], checks };
 }

@@ -64,12 +64,20 @@ function loadVector(writer: Writer, read: Read): string {
   );
 }
 
-/** A chunk past the end reads the last one again, which is cheaper than a branch. */
-export function loadIfVector(writer: Writer, reads: readonly Read[], chunks: Chunks): string {
-  if (reads.length === 0) return "";
+/** Runs `body` at each vector's coordinates. A chunk past the end takes the last one again, which is cheaper than a branch. */
+export function eachVector(writer: Writer, chunks: Chunks, body: string): string {
+  if (body === "") return "";
   const space = laneSpace(writer.kernel);
   const coordinates = writer.coordinates(space, `min(first, ${writer.count(space)} - ${writer.kernel.lanes})`);
-  return `if (vector) {\n${eachChunk(writer, chunks, `${coordinates}\n${lines(reads, (read) => loadVector(writer, read))}`)}\n}`;
+  return `if (vector) {\n${eachChunk(chunks, `${coordinates}\n${body}`)}\n}`;
+}
+
+export function loadIfVector(writer: Writer, reads: readonly Read[], chunks: Chunks): string {
+  return eachVector(
+    writer,
+    chunks,
+    lines(reads, (read) => loadVector(writer, read)),
+  );
 }
 
 export function loadUnlessVector(writer: Writer, reads: readonly Read[], chunks: Chunks): string {

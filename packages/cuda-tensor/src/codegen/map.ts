@@ -9,11 +9,13 @@ import { mapChunks } from "./sweep.js";
 import { unrolled, type Writer } from "./writer.js";
 
 function plainBody(writer: Writer): string {
-  const { lanes, chunks: count, threads } = writer.kernel;
-  const chunks = { count, thread: "(int)threadIdx.x", threads: `${threads}`, follow: true, end: writer.count("outer") };
-  return `const Index start = (Index)blockIdx.x * ${threads * lanes * count};
-${chooseVector(writer, chunks)}
-${mapChunks(writer, chunks)}`;
+  const { lanes, threads, turns } = writer.kernel;
+  const apart = `${threads * lanes}`;
+  const chunks = { count: 1, thread: "(int)threadIdx.x", threads: `${threads}`, apart, end: writer.count("outer") };
+  const count = turns === undefined ? "1" : writer.parameters.fixed("int", turns);
+  return `const Index start = (Index)blockIdx.x * ${apart} * ${count};
+${chooseVector(writer, chunks, count)}
+${mapChunks(writer, chunks, count)}`;
 }
 
 /** Declares the coordinates of a block's tile. On the two tiled axes they are `corner`, followed by the axis. */

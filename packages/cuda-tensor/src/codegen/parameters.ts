@@ -10,7 +10,7 @@ export type Argument =
   | { readonly kind: "constant" | "re" | "im" | "seed" | "serial"; readonly node: number }
   /** Whether the destination's mark is replaced, rather than added to. */
   | { readonly kind: "replacesMark" }
-  | { readonly kind: "shift" | "parts" };
+  | { readonly kind: "shift" | "width" | "parts" };
 
 export class Parameters {
   readonly declarations: string[] = [];

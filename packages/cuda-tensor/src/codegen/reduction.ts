@@ -4,24 +4,27 @@ import type { Reduction } from "../plan/kernel.js";
 import { type Scope, substitute } from "./scope.js";
 import type { Writer } from "./writer.js";
 
-/** The code for one reduction. `lane` is the subscript of its state, if a thread has one for each lane. */
+/** The code for one reduction. With `lanes`, a thread has a state for each, and `state` is that of lane `l`. */
 export class Accumulator {
+  readonly states: string;
   readonly state: string;
-  readonly #combine: string;
+  /** The function that combines two states. */
+  readonly combine: string;
 
   constructor(
     private readonly writer: Writer,
     readonly term: Reduction,
-    lane = "",
+    private readonly lanes?: number,
   ) {
-    this.state = writer.name("state", term) + lane;
-    this.#combine = writer.name("combine", term);
+    this.states = writer.name("state", term);
+    this.state = lanes ? `${this.states}.at[l]` : this.states;
+    this.combine = writer.name("combine", term);
   }
 
-  declare(extent = ""): string {
+  declare(): string {
     const { state, combine } = this.term.reducer;
-    return `${state} ${this.writer.name("state", this.term)}${extent};
-const auto ${this.#combine} = [](${state} a, ${state} b) -> ${state} { return ${substitute(combine, ["a", "b"])}; };`;
+    return `${this.lanes ? `Lanes<${state}, ${this.lanes}>` : state} ${this.states};
+const auto ${this.combine} = [](${state} a, ${state} b) -> ${state} { return ${substitute(combine, ["a", "b"])}; };`;
   }
 
   reset(): string {
@@ -29,7 +32,7 @@ const auto ${this.#combine} = [](${state} a, ${state} b) -> ${state} { return ${
   }
 
   add(value: string): string {
-    return `${this.state} = ${this.#combine}(${this.state}, ${value});`;
+    return `${this.state} = ${this.combine}(${this.state}, ${value});`;
   }
 
   /** Adds the present lane's element, once the lines of `scope` have run. */
@@ -41,11 +44,6 @@ const auto ${this.#combine} = [](${state} a, ${state} b) -> ${state} { return ${
 const ${state} element = ${substitute(lift, operands)}, added = ${added};
 ${this.state} = valid ? added : ${this.state};
 }`;
-  }
-
-  /** Combines it among the threads whose indices differ only in the bits from `low` up to `high`. */
-  combineThreads(low: string, high: string): string {
-    return `${this.state} = combine_threads(${this.state}, ${low}, ${high}, exchange, ${this.#combine});`;
   }
 
   result(): string {
@@ -63,10 +61,8 @@ ${this.state} = valid ? added : ${this.state};
   }
 }
 
-/** Declares `shift`, and the shared memory through which threads combine their states. */
+/** Declares `width`, the threads that lie side by side, and `shift`, its logarithm. */
 export function reductionPrologue({ kernel, parameters }: Writer): string {
-  const bytes = Math.max(...kernel.passes.flat().map(({ reducer }) => reducer.stateBytes));
-  return `__shared__ Lanes<int, 4> exchange[${(kernel.threads * bytes) / 16}];
-const int shift = ${parameters.add("int", { kind: "shift" })};
+  return `const int shift = ${parameters.add("int", { kind: "shift" })}, width = ${parameters.add("int", { kind: "width" })};
 ${kernel.splittable ? `const int parts = ${parameters.add("int", { kind: "parts" })};` : ""}`;
 }

@@ -36,7 +36,13 @@ class Rows {
       for (const term of terms) if (resident && varying.has(term)) earlier.add(term);
       return { accumulators: reductions.map((term) => new Accumulator(writer, term)), terms, taken };
     });
-    this.#chunks = { count: chunks, thread: "thread", threads: "width", follow: true, end: "length" };
+    this.#chunks = {
+      count: chunks,
+      thread: "thread",
+      threads: "width",
+      apart: `width * ${writer.kernel.lanes}`,
+      end: "length",
+    };
   }
 
   #scope(own: readonly Term[]): Scope {
@@ -69,6 +75,12 @@ ${work}
 }`;
   }
 
+  #combineRow({ term, state, combine }: Accumulator): string {
+    const exchange = this.writer.name("exchange", term);
+    return `__shared__ ${term.reducer.state} ${exchange}[${this.writer.kernel.threads / 32}];
+${state} = combine_row(${state}, width, ${exchange}, ${combine});`;
+  }
+
   #pass(pass: Pass): string {
     const { accumulators } = pass;
     let sweep = this.#sweep(pass);
@@ -81,7 +93,7 @@ for (int part = thread; part < parts; part += width) {\n${addParts}\n}
     }
     return `${lines(accumulators, (each) => `${each.declare()}\n${each.reset()}`)}
 ${sweep}
-${lines(accumulators, (each) => each.combineThreads("0", "shift"))}
+${lines(accumulators, (each) => this.#combineRow(each))}
 ${lines(accumulators, (each) => `const ${typeOf(each.term)} ${this.writer.name("result", each.term)} = ${each.result()};`)}`;
   }
 
@@ -102,7 +114,7 @@ ${lines(accumulators, (each) => `const ${typeOf(each.term)} ${this.writer.name("
     const { lanes, chunks, resident, writesRows } = writer.kernel;
     // Threads past the last row stay, with no elements, since the others wait for them at each barrier.
     return `${reductionPrologue(writer)}
-const int width = 1 << shift, thread = threadIdx.x & (width - 1), span = width * ${lanes * chunks};
+const int thread = threadIdx.x & (width - 1), span = width * ${lanes * chunks};
 const Index wanted = (Index)blockIdx.x * (blockDim.x >> shift) + (threadIdx.x >> shift);
 const Index row = min(wanted, ${writer.count("outer")} - 1), length = row == wanted ? ${writer.count("inner")} : 0;
 ${writer.coordinates("outer", "row")}

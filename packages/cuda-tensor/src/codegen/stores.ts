@@ -41,7 +41,7 @@ export function writeChunk(writer: Writer, chunk: Chunks, scope: Scope): string 
   return `${type} results;
 ${eachLane(writer, chunk, `${scope.lines.join("\n")}\nresults.at[l] = ${value};`)}
 if (vector) {
-${eachChunk(writer, chunk, `${writer.coordinates(laneSpace(writer.kernel), "first")}\nif (first < ${chunk.end}) {\n${store}\n}`)}
+${eachChunk(chunk, `${writer.coordinates(laneSpace(writer.kernel), "first")}\nif (first < ${chunk.end}) {\n${store}\n}`)}
 } else {
 ${eachLaneApart(writer, chunk, `if (valid) ${destination(writer)} = results.at[l];`)}
 }`;

@@ -1,11 +1,21 @@
 // One turn of a thread over its chunks: it loads them, and then computes.
 
+import { costOf } from "../plan/cost.js";
 import { isRead, type Read, type Term } from "../plan/kernel.js";
+import { TYPES } from "../types/data-type.js";
 import { type Chunks, eachLane, rolled } from "./chunks.js";
-import { declareChunks, isUniform, laneScope, loadIfVector, loadUnlessVector, varyingTerms } from "./loads.js";
-import { reachable, type Scope } from "./scope.js";
+import {
+  declareChunks,
+  eachVector,
+  isUniform,
+  laneScope,
+  loadIfVector,
+  loadUnlessVector,
+  varyingTerms,
+} from "./loads.js";
+import { reachable, readNow, type Scope } from "./scope.js";
 import { writeChunk, writtenTerms } from "./stores.js";
-import type { Writer } from "./writer.js";
+import { lines, type Writer } from "./writer.js";
 
 export interface Sweep {
   readonly chunks: Chunks;
@@ -15,15 +25,10 @@ export interface Sweep {
   readonly shared: readonly string[];
 }
 
-const MOST_UNROLLED_OPERATIONS = 3;
+/** A reduction of a formula up to this cost is unrolled, which is quicker to run. */
+const MOST_UNROLLED_COST = 16;
 
-/** Whether a term takes only an instruction or two, rather than a call or a division. */
-function isLight(term: Term): boolean {
-  if (term.kind === "apply") return !/\w\(|[/%]/.test(term.instruction.code);
-  return !isRead(term) || term.array?.kind !== "random";
-}
-
-function chunkReads(writer: Writer, { terms }: Sweep): Read[] {
+function chunkReads(writer: Writer, terms: readonly Term[]): Read[] {
   return terms.filter(isRead).filter((read) => !isUniform(writer, read));
 }
 
@@ -37,14 +42,14 @@ function loopOver(
   neededLater: boolean,
   compute: (one: Chunks) => string,
 ): string {
-  const reads = chunkReads(writer, sweep);
+  const reads = chunkReads(writer, sweep.terms);
   const late = reads.filter((read) => !early.includes(read));
   const arrays = [...sweep.shared, ...(neededLater ? reads : early).map((read) => writer.name("read", read))];
   const body = (one: Chunks) =>
     `${loadIfVector(writer, late, one)}\n${loadUnlessVector(writer, reads, one)}\n${compute(one)}`;
   return `${declareChunks(writer, reads, sweep.chunks)}
 ${loadIfVector(writer, early, sweep.chunks)}
-${rolled(writer, sweep.chunks, arrays, neededLater, body)}`;
+${rolled(sweep.chunks, arrays, neededLater, body)}`;
 }
 
 /** Runs `lane` for each lane. */
@@ -52,9 +57,8 @@ export function reduceChunks(writer: Writer, sweep: Sweep, lane: string): string
   const { chunks } = sweep;
   const varying = varyingTerms(writer);
   const terms = sweep.terms.filter((term) => varying.has(term));
-  const reads = chunkReads(writer, sweep);
-  const operations = terms.filter(({ kind }) => kind === "apply").length;
-  if (!terms.every(isLight) || operations > MOST_UNROLLED_OPERATIONS)
+  const reads = chunkReads(writer, sweep.terms);
+  if (costOf(terms) > MOST_UNROLLED_COST)
     return loopOver(writer, sweep, reads.filter(isFromMemory), writer.kernel.resident, (one) =>
       eachLane(writer, one, lane),
     );
@@ -66,11 +70,56 @@ ${eachLane(writer, chunks, lane)}`;
 
 /** Computes the kernel's result in `scope`, and writes it. A resident row has no registers to spare for early loads. */
 export function writeChunks(writer: Writer, sweep: Sweep, scope: Scope): string {
-  const early = writer.kernel.resident ? [] : chunkReads(writer, sweep).filter(isFromMemory);
+  const early = writer.kernel.resident ? [] : chunkReads(writer, sweep.terms).filter(isFromMemory);
   return loopOver(writer, sweep, early, false, (one) => writeChunk(writer, one, scope));
 }
 
-/** `writeChunks`, for a sweep that shares nothing but the terms that are `given`. */
-export function mapChunks(writer: Writer, chunks: Chunks, given?: (term: Term) => string | undefined): string {
-  return writeChunks(writer, { chunks, terms: reachable(writtenTerms(writer)), shared: [] }, laneScope(writer, given));
+/** The 32-bit words of a read's vector. It has none if it is not one vector in memory, or is smaller than a word. */
+function wordsOf(writer: Writer, { array, position }: Read): number {
+  const isVector = array?.kind === "memory" && writer.laneStride(position) === "1";
+  return isVector ? Math.floor((writer.kernel.lanes * TYPES[array.type].bytes) / 4) : 0;
+}
+
+/**
+ * Computes and writes `count` chunks, one at a time. The next is loaded meanwhile, so that a long formula does not idle the
+ * memory. It is held as whole words, since splitting it into lanes would wait for it.
+ */
+export function mapChunks(
+  writer: Writer,
+  chunks: Chunks,
+  count: string,
+  given?: (term: Term) => string | undefined,
+): string {
+  const one = { ...chunks, count: 1, inLoop: true };
+  const reads = chunkReads(writer, reachable(writtenTerms(writer)));
+  const early = reads.filter((read) => wordsOf(writer, read) > 0);
+  const each = (code: (next: string, type: string, read: Read) => string) =>
+    lines(early, (read) => code(writer.name("next", read), `Lanes<unsigned, ${wordsOf(writer, read)}>`, read));
+  const loadNext = eachVector(
+    writer,
+    one,
+    each((next, type, read) => `${next} = *(const ${type}*)&${readNow(writer, read)};`),
+  );
+  return `${each((next, type) => `${type} ${next};`)}
+{
+const int u = 0;
+${loadNext}
+}
+#pragma unroll 1
+for (int done = 0; done < ${count}; done++) {
+${declareChunks(writer, reads, one)}
+${each((next, _, read) => `memcpy(${writer.name("read", read)}, &${next}, sizeof(${next}));`)}
+if (done + 1 < ${count}) {
+const int u = done + 1;
+${loadNext}
+}
+const int u = done;
+${loadIfVector(
+  writer,
+  reads.filter((read) => !early.includes(read)),
+  one,
+)}
+${loadUnlessVector(writer, reads, one)}
+${writeChunk(writer, one, laneScope(writer, given))}
+}`;
 }

@@ -21,22 +21,38 @@ export const kernelParts: Definitions = {
   return value;
 }`,
 
-  // Combines the values of the threads whose indices differ only in the bits from `low` up to `high`. All get the result.
-  combine_threads: `template <class S, class F>
-__device__ inline S combine_threads(S value, int low, int high, void* shared, F combine) {
-#pragma unroll 1
-  for (int mask = 1 << low; mask < min(1 << high, 32); mask *= 2) value = combine(value, shuffle_state(value, mask));
-  const int apart = 1 << (low > 5 ? low : 5), span = 1 << high;
-  if (span <= apart) return value;
-  S* all = (S*)shared;
-  __syncthreads();
-  all[threadIdx.x] = value;
-  __syncthreads();
-  all += threadIdx.x & ~(span - apart);
-  value = all[0];
-#pragma unroll 1
-  for (int i = apart; i < span; i += apart) value = combine(value, all[i]);
+  // A row's threads are `width` neighbours, and all of them get the result.
+  combine_neighbours: `template <int most, class S, class F> __device__ inline S combine_neighbours(S value, int count, F combine) {
+#pragma unroll
+  for (int mask = 1; mask < most; mask *= 2) {
+    const S both = combine(value, shuffle_state(value, mask));
+    value = mask < count ? both : value;
+  }
   return value;
+}`,
+  combine_row: `template <class S, int most, class F> __device__ inline S combine_row(S value, int width, S (&exchange)[most], F combine) {
+  if (width > 1) value = combine_neighbours<32>(value, width, combine);
+  if (width <= 32) return value;
+  const int warp = threadIdx.x / 32, warps = width / 32;
+  if (threadIdx.x % 32 == 0) exchange[warp] = value;
+  __syncthreads();
+  return combine_neighbours<most>(exchange[(warp & -warps) + (threadIdx.x & (warps - 1))], warps, combine);
+}`,
+  // A column's threads lie `width` apart, and only the first gets the result.
+  combine_column: `template <class S, int N, class F>
+__device__ inline Lanes<S, N> combine_column(Lanes<S, N> values, int width, void* exchange, F combine) {
+  Lanes<S, N>* mine = (Lanes<S, N>*)exchange + threadIdx.x;
+#pragma unroll 1
+  for (int half = blockDim.x / 2; half >= width; half /= 2) {
+    if (threadIdx.x >= half && threadIdx.x < 2 * half) *mine = values;
+    __syncthreads();
+    if (threadIdx.x >= half) continue;
+    const Lanes<S, N> others = mine[half];
+#pragma unroll
+    for (int l = 0; l < N; l++) values.at[l] = combine(values.at[l], others.at[l]);
+  }
+  __syncthreads();
+  return values;
 }`,
 
   // NumPy's order: complex numbers by real and then imaginary part.

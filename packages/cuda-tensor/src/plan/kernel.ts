@@ -92,7 +92,8 @@ export interface Launch {
   readonly splits: number;
   /** How many partial results of an earlier launch this one combines, in place of the inner loops. */
   readonly parts: number;
-  /** The threads that lie side by side in a row, or across the columns, as a power of 2. */
+  /** The threads that lie side by side in a row, or across the columns, and the logarithm of that power of 2. */
+  readonly width: number;
   readonly shift: number;
 }
 
@@ -110,15 +111,18 @@ export interface Tiling {
 export interface Schedule {
   readonly lanes: number;
   readonly chunks: number;
-  /** The most threads in a block. */
+  /** For a map with a long formula: how many chunks a thread takes, one after another. */
+  readonly turns?: number | undefined;
+  /** The most threads in a block, and how many such blocks must fit on a multiprocessor. */
   readonly threads: number;
+  readonly blocks?: number;
   /** A block's elements are moved as vectors if they end before this position. */
   readonly vectorEnd: number;
   /** Whether a whole row fits in registers, so that several passes read it once. */
   readonly resident: boolean;
   /** Whether it can write and combine partial results. */
   readonly splittable: boolean;
-  readonly tiling: Tiling | undefined;
+  readonly tiling?: Tiling | undefined;
   readonly launches: readonly Launch[];
 }
 

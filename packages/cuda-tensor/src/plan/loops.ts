@@ -1,5 +1,6 @@
 // Orders a kernel's loops so that neighbouring threads touch neighbouring memory, and merges those that it can.
 
+import { VECTOR_BYTES } from "../formula/node.js";
 import type { Variable } from "./affine.js";
 import type { Use } from "./group.js";
 import type { LoopNest, Space } from "./kernel.js";
@@ -41,9 +42,12 @@ function merge(space: Space, loops: readonly Loop[], positions: readonly OpenPos
   return extents;
 }
 
-/** One loop of one turn, for lanes to lie along. */
-function single(space: Space, positions: readonly OpenPosition[], stride: number): number[] {
-  for (const { position } of positions) position[space][0] = stride;
+/**
+ * One loop of one turn. Any stride would do, so each position gets one like that of a longer loop. One element then takes the
+ * same kernel as many, and so does one row.
+ */
+function single(space: Space, positions: readonly OpenPosition[], stride: (open: OpenPosition) => number): number[] {
+  for (const open of positions) open.position[space][0] = stride(open);
   return [1];
 }
 
@@ -58,18 +62,22 @@ export function arrangeLoops(
   if (!inner) {
     // A scatter's own axis has no stride, and stays where it is.
     const loops = outer.every((loop) => written.factors.has(loop)) ? inMemoryOrder(outer, written) : outer;
-    // With a stride of 1, one element takes the same kernel as many.
-    const extents = loops.length > 0 ? merge("outer", loops, positions) : single("outer", positions, 1);
+    const extents = loops.length > 0 ? merge("outer", loops, positions) : single("outer", positions, () => 1);
     return { form: "map", outer: extents, inner: [], inOrder: true };
   }
   const leader = largestRead(reads);
   const fastest = inMemoryOrder([...outer, ...inner], leader).at(-1) as Loop;
   const acrossColumns = outer.includes(fastest) && !severalPasses;
   const ordered = inMemoryOrder(inner, leader);
+  const rowStride = (open: OpenPosition) =>
+    open === written || (open.inMemory && open.factors.size > 0) ? VECTOR_BYTES : 0;
   return {
     form: acrossColumns ? "columns" : "rows",
     inOrder: ordered.every((loop, i) => loop === inner[i]),
-    outer: merge("outer", inMemoryOrder(outer, leader), positions),
-    inner: inner.length > 0 ? merge("inner", ordered, positions) : single("inner", positions, 0),
+    outer:
+      outer.length > 0
+        ? merge("outer", inMemoryOrder(outer, leader), positions)
+        : single("outer", positions, rowStride),
+    inner: inner.length > 0 ? merge("inner", ordered, positions) : single("inner", positions, () => 0),
   };
 }

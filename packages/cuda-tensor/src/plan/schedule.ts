@@ -1,117 +1,91 @@
 // Shares a kernel's loops among threads. Sizes change only the launches, apart from the length of a row that is kept in
 // registers. Nothing depends on timing, so a sum is added up in the same order on every run.
 
-import { VECTOR_BYTES } from "../formula/node.js";
 import { TYPES } from "../types/data-type.js";
 import { sizeOf } from "../types/shape.js";
-import {
-  isRead,
-  type Launch,
-  type LoopNest,
-  laneSpace,
-  type Position,
-  type Read,
-  type Schedule,
-  type Tiling,
-} from "./kernel.js";
+import { costOf } from "./cost.js";
+import { isRead, type Launch, type LoopNest, type Read, type Schedule, type Tiling } from "./kernel.js";
+import { chooseVectors } from "./vectors.js";
 
 const WARP = 32;
 const THREADS = 256;
 const MOST_THREADS = 1024;
-/** A reduction is split until each multiprocessor has this many blocks. */
-const BLOCKS_PER_MULTIPROCESSOR = 4;
+/** The elements that a thread of a reduction has in flight, unless it has more arrays to read than registers for them. */
+const ITEMS = 16;
+const MOST_CHUNKS = 4;
+const MOST_LOADS_IN_CHUNKS = 4;
+/** A reduction is compiled to fit this many blocks on a multiprocessor. A split one is quickest in exactly one such wave. */
+const RESIDENT_BLOCKS = 4;
+/** About how many instructions the GPU runs in the time that its memory takes for one byte. */
+const COST_OF_BYTE = 3;
+const MOST_MAP_TURNS = 4;
+/** A map's threads take several turns only while each multiprocessor still gets this many blocks. */
+const LEAST_MAP_BLOCKS = 16;
 /** A thread's own running sum loses precision, so it takes at most this many turns. */
 const MOST_TURNS = 256;
 const MOST_SPLITS = 65535;
-/** Rows up to this length share one kernel with several passes, and longer ones another. */
-const SHORT_ROW = 4096;
 const SHORTEST_TILED_LOOP = 16;
-
-type Access = Pick<Read, "array" | "position">;
 
 const powerOfTwoFrom = (count: number): number => 2 ** Math.ceil(Math.log2(Math.max(1, count)));
 const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
-const bytesOf = ({ array }: Access): number => (array ? TYPES[array.type].bytes : 0);
-const unsplit = (grid: number, block: number, threads: number): Launch => {
-  return { grid, block, splits: 1, parts: 0, shift: Math.log2(threads) };
+const unsplit = (grid: number, block: number, width: number): Launch => {
+  return { grid, block, splits: 1, parts: 0, width, shift: Math.log2(width) };
 };
 
-/** The reads and the write that a thread can make as one vector. */
-function contiguousAccesses(nest: LoopNest): Access[] {
-  const accesses: Access[] = [...nest.terms.filter(isRead), ...(nest.write.scatter ? [] : [nest.write])];
-  return accesses.filter(({ array, position }) => array && position[laneSpace(nest)].at(-1) === 1);
-}
+const loadsOf = ({ terms }: LoopNest): Read[] => terms.filter(isRead).filter(({ array }) => array?.kind === "memory");
+const bytesOf = (reads: readonly Read[]): number =>
+  reads.reduce((sum, { array }) => sum + (array ? TYPES[array.type].bytes : 0), 0);
 
-function chooseLanes(accesses: readonly Access[]): number {
-  const widest = Math.max(...accesses.map(bytesOf));
-  const lanes = accesses.length > 0 ? Math.min(8, VECTOR_BYTES / widest) : 4;
-  // The generator gives 16 bytes at a time.
-  const drawn = accesses
-    .filter(({ array }) => array?.kind === "random")
-    .map((access) => VECTOR_BYTES / bytesOf(access));
-  return Math.max(lanes, ...drawn);
-}
-
-function vectorEnd(nest: LoopNest, lanes: number, accesses: readonly Access[]): number {
-  const space = laneSpace(nest);
-  const extents = nest[space];
-  const otherStrides = (position: Position) => [
-    ...position[space].slice(0, -1),
-    ...position[space === "outer" ? "inner" : "outer"],
-  ];
-  const aligned = accesses.every((access) => {
-    const { array, position } = access;
-    const bytes = bytesOf(access);
-    const start = array?.kind === "memory" ? array.misalignment / bytes + array.offset : position.offset;
-    return [start, ...otherStrides(position)].every((step) => step % Math.min(lanes, VECTOR_BYTES / bytes) === 0);
-  });
-  if (!aligned) return 0;
-  if (extents[extents.length - 1] % lanes === 0) return Infinity;
-  return extents.length === 1 ? extents[0] : 0;
-}
-
-function chooseTiling({ terms, outer, write }: LoopNest): Tiling | undefined {
-  const last = outer.length - 1;
-  const across = terms
-    .filter(isRead)
-    .filter(
-      ({ array, position }) =>
-        array?.kind === "memory" && Math.abs(position.outer[last]) > 1 && position.outer.includes(1),
-    );
-  if (across.length === 0 || write.scatter) return undefined;
+function chooseTiling(nest: LoopNest): Tiling | undefined {
+  const last = nest.outer.length - 1;
+  const across = loadsOf(nest).filter(
+    ({ position }) => Math.abs(position.outer[last]) > 1 && position.outer.includes(1),
+  );
+  if (across.length === 0 || nest.write.scatter) return undefined;
   const axis = across[0].position.outer.indexOf(1);
   const reads = across.filter(({ position }) => position.outer[axis] === 1).slice(0, 2);
-  const side = reads.reduce((bytes, read) => bytes + bytesOf(read), 0) <= 4 ? 64 : 32;
-  return { reads, axis, side, used: Math.min(outer[axis], outer[last]) >= SHORTEST_TILED_LOOP };
+  const used = Math.min(nest.outer[axis], nest.outer[last]) >= SHORTEST_TILED_LOOP;
+  return { reads, axis, side: bytesOf(reads) <= 4 ? 64 : 32, used };
 }
 
-function mapLaunch({ outer }: LoopNest, threads: number, items: number, tiling: Tiling | undefined): Launch {
-  if (!tiling?.used) return unsplit(Math.ceil(sizeOf(outer) / (threads * items)), threads, threads);
-  const isTiled = (axis: number) => axis === tiling.axis || axis === outer.length - 1;
-  const tiles = outer.map((extent, axis) => (isTiled(axis) ? Math.ceil(extent / tiling.side) : extent));
-  return unsplit(sizeOf(tiles), THREADS, THREADS);
+function scheduleMap(
+  nest: LoopNest,
+  lanes: number,
+  multiprocessors: number,
+): Pick<Schedule, "turns" | "tiling" | "launches"> {
+  const { outer, terms, write } = nest;
+  const tiling = chooseTiling(nest);
+  const blocks = Math.ceil(sizeOf(outer) / (THREADS * lanes));
+  // One turn is quickest while memory is the limit.
+  const isLong = costOf(terms) > COST_OF_BYTE * (bytesOf(loadsOf(nest)) + TYPES[write.array.type].bytes);
+  const turns = isLong
+    ? clamp(Math.floor(blocks / (multiprocessors * LEAST_MAP_BLOCKS)), 1, MOST_MAP_TURNS)
+    : undefined;
+  const isTiled = (axis: number) => axis === tiling?.axis || axis === outer.length - 1;
+  const grid = tiling?.used
+    ? sizeOf(outer.map((extent, axis) => (isTiled(axis) ? Math.ceil(extent / tiling.side) : extent)))
+    : Math.ceil(blocks / (turns ?? 1));
+  return { turns, tiling, launches: [unsplit(grid, THREADS, THREADS)] };
 }
 
-/** How many blocks share inner loops that would take one block `turns` turns. */
-function chooseSplits(turns: number, blocks: number, multiprocessors: number, leastTurns: number): number {
-  const toFill = Math.min(
-    Math.floor((multiprocessors * tune("BM", BLOCKS_PER_MULTIPROCESSOR)) / blocks),
-    Math.floor(turns / leastTurns),
-  );
+/** How many blocks share inner loops that would take one block `turns` turns. `room` is how many would fill the GPU. */
+function chooseSplits(turns: number, leastTurns: number, room: number): number {
+  const toFill = Math.floor(Math.min(room, turns / leastTurns));
   const splits = clamp(Math.max(toFill, Math.ceil(turns / MOST_TURNS)), 1, MOST_SPLITS);
   return Math.ceil(turns / Math.ceil(turns / splits));
 }
 
 function rowLaunch(rows: number, threadsWanted: number, mostThreads: number): Launch {
-  const threads = Math.min(mostThreads, powerOfTwoFrom(threadsWanted));
-  const block = Math.max(threads, clamp(powerOfTwoFrom(rows * threads), WARP, THREADS));
-  return unsplit(Math.ceil((rows * threads) / block), block, threads);
+  const width = Math.min(mostThreads, powerOfTwoFrom(threadsWanted));
+  const block = Math.max(width, clamp(powerOfTwoFrom(rows * width), WARP, THREADS));
+  return unsplit(Math.ceil((rows * width) / block), block, width);
 }
 
-function rowLaunches({ outer, inner }: LoopNest, items: number, multiprocessors: number): Launch[] {
+/** `wave` is the number of blocks that the GPU runs at once. */
+function rowLaunches({ outer, inner }: LoopNest, items: number, wave: number): Launch[] {
   const [rows, length] = [sizeOf(outer), sizeOf(inner)];
   const first = rowLaunch(rows, length / items, THREADS);
-  const splits = chooseSplits(Math.ceil(length / (items * THREADS)), first.grid, multiprocessors, 2);
+  const splits = chooseSplits(Math.ceil(length / (items * THREADS)), 2, wave / first.grid);
   if (splits === 1) return [first];
   return [
     { ...first, splits },
@@ -119,15 +93,14 @@ function rowLaunches({ outer, inner }: LoopNest, items: number, multiprocessors:
   ];
 }
 
-function columnLaunches({ outer, inner }: LoopNest, lanes: number, chunks: number, multiprocessors: number): Launch[] {
+function columnLaunches({ outer, inner }: LoopNest, lanes: number, chunks: number, wave: number): Launch[] {
   const [columns, length] = [sizeOf(outer), sizeOf(inner)];
-  const launch = (threadsDown: number): Launch => {
-    const across = Math.min(powerOfTwoFrom(columns / lanes), THREADS / threadsDown);
-    return unsplit(Math.ceil(columns / (across * lanes)), THREADS, across);
+  const launch = (height: number): Launch => {
+    const width = Math.min(powerOfTwoFrom(columns / lanes), THREADS / height);
+    return unsplit(Math.ceil(columns / (width * lanes)), THREADS, width);
   };
-  const first = launch(Math.min(tune("CD", THREADS / WARP), powerOfTwoFrom(length / (4 * chunks))));
-  const turns = Math.ceil(length / (chunks * (THREADS >> first.shift)));
-  const splits = chooseSplits(turns, first.grid, multiprocessors, tune("CT", 8));
+  const first = launch(Math.min(THREADS / WARP, powerOfTwoFrom(length / (4 * chunks))));
+  const splits = chooseSplits(Math.ceil(length / (chunks * (THREADS / first.width))), 8, wave / first.grid);
   if (splits === 1) return [first];
   return [
     { ...first, splits },
@@ -135,40 +108,20 @@ function columnLaunches({ outer, inner }: LoopNest, lanes: number, chunks: numbe
   ];
 }
 
-/** More chunks keep more loads in flight, but take more registers. */
-function chooseChunks({ form, terms }: LoopNest, lanes: number): number {
-  const reads = terms.filter((term) => isRead(term) && term.array?.kind === "memory").length;
-  if (form === "map") return reads <= 2 ? tune("MC", 2) : 1;
-  return clamp((reads > 4 ? 4 : tune("RI", 16)) / lanes, 1, 4);
-}
-
-const tune = (name: string, otherwise: number): number => Number(process.env[`TUNE_${name}`] ?? otherwise);
-
 export function schedule(nest: LoopNest, multiprocessors: number): Schedule {
-  const accesses = contiguousAccesses(nest);
-  const lanes = chooseLanes(accesses);
-  const chunks = chooseChunks(nest, lanes);
+  const { lanes, vectorEnd } = chooseVectors(nest);
+  const chunks = loadsOf(nest).length > MOST_LOADS_IN_CHUNKS ? 1 : Math.min(ITEMS / lanes, MOST_CHUNKS);
+  const plain = { lanes, vectorEnd, chunks, threads: THREADS, resident: false, splittable: false };
+  if (nest.form === "map") return { ...plain, ...scheduleMap(nest, lanes, multiprocessors) };
   const items = lanes * chunks;
-  const plain = {
-    lanes,
-    chunks,
-    threads: THREADS,
-    vectorEnd: vectorEnd(nest, lanes, accesses),
-    resident: false,
-    splittable: false,
-    tiling: undefined,
-  };
-  if (nest.form === "map") {
-    const tiling = chooseTiling(nest);
-    const threads = tiling ? THREADS : tune("MT", 128);
-    return { ...plain, threads, tiling, launches: [mapLaunch(nest, threads, items, tiling)] };
+  if (nest.passes.length === 1 && !nest.writesRows) {
+    const wave = RESIDENT_BLOCKS * multiprocessors;
+    const launches = nest.form === "rows" ? rowLaunches(nest, items, wave) : columnLaunches(nest, lanes, chunks, wave);
+    return { ...plain, blocks: RESIDENT_BLOCKS, splittable: true, launches };
   }
-  if (nest.form === "columns")
-    return { ...plain, splittable: true, launches: columnLaunches(nest, lanes, chunks, multiprocessors) };
-  if (nest.passes.length === 1 && !nest.writesRows)
-    return { ...plain, splittable: true, launches: rowLaunches(nest, items, multiprocessors) };
-  const threadsWanted = sizeOf(nest.inner) / items;
-  const threads = sizeOf(nest.inner) <= SHORT_ROW ? Math.min(MOST_THREADS, SHORT_ROW / items) : MOST_THREADS;
-  const launches = [rowLaunch(sizeOf(nest.outer), threadsWanted, threads)];
-  return { ...plain, threads, resident: threadsWanted <= MOST_THREADS, launches };
+  const length = sizeOf(nest.inner);
+  const threads = length <= THREADS * items ? THREADS : MOST_THREADS;
+  const blocks = threads === THREADS ? RESIDENT_BLOCKS : 1;
+  const launches = [rowLaunch(sizeOf(nest.outer), length / items, threads)];
+  return { ...plain, threads, blocks, resident: length <= threads * items, launches };
 }

@@ -2,7 +2,7 @@
 
 import type { Context, Kernel, Module } from "cuda-memory";
 import { keepWithContext } from "cuda-safe/extension";
-import type { KernelSource } from "../codegen/kernel.js";
+import { KERNEL_NAME, type KernelSource } from "../codegen/kernel.js";
 import { withDeviceLibrary } from "../device/library.js";
 
 /** Kernels that are wanted together share a compile, since each has a fixed cost. */
@@ -23,10 +23,7 @@ export interface Compiled {
 const nameOf = ({ label }: KernelSource, i: number): string => `${label}_${i}`;
 
 function moduleSource(batch: readonly KernelSource[]): string {
-  const kernels = batch.map(
-    (source, i) => `__global__ void __launch_bounds__(${source.threads}) ${nameOf(source, i)}${source.text}`,
-  );
-  return withDeviceLibrary(kernels.join("\n"));
+  return withDeviceLibrary(batch.map((source, i) => source.text.replace(KERNEL_NAME, nameOf(source, i))).join("\n"));
 }
 
 const OPTIONS = { name: "tensor.cu", flags: ["--minimal", "--disable-warnings"] };
