@@ -16,7 +16,7 @@ def generate(seed):
     program = Program(random.Random(seed))
     new_input(program)
     steps = FORMULA_STEPS | (WRITING_STEPS if program.chance(0.5) else {})
-    remaining = program.random.randint(4, 14)
+    remaining = program.random.randint(4, 40 if program.chance(0.1) else 14)
     while remaining > 0:
         [step] = program.random.choices(list(steps), list(steps.values()))
         attempt = program.fork()

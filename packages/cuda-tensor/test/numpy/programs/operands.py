@@ -25,7 +25,10 @@ def any_shape(p):
     rank = p.random.choice([0, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 7])
     while True:
         shape = [p.random.choice(LENGTHS[: 9 if rank > 3 else None]) for _ in range(rank)]
-        if shape and p.chance(0.2):
+        if shape and p.chance(0.3):
+            # Only where lengths are equal can a kernel mistake one axis for another.
+            shape = [shape[0]] * rank
+        elif shape and p.chance(0.25):
             shape[p.random.randrange(rank)] = 0 if p.chance(0.3) else p.random.choice(LONG_LENGTHS)
         if math.prod(length or 1 for length in shape) <= MAX_SIZE:
             return shape
