@@ -1,4 +1,4 @@
-// Tensors of more than 2^32 elements, checked against closed forms. At most 22 GB are in use at once.
+// Tensors of more than 2^32 elements, checked against closed forms. About 13 GB are in use at once.
 import { Context, trim } from "cuda-memory";
 import { arange, concat, type Expr, Random, Tensor } from "cuda-tensor";
 import { needsGpu } from "cuda-testing";
@@ -48,7 +48,7 @@ let matrix: Tensor<"u8">;
 beforeEach((context) => {
   needsGpu(context, "billions of elements");
   if (x) return;
-  context.skip(Context.default().memoryInfo().free < 6 * SIZE, "needs 26 GB free on the device");
+  context.skip(Context.default().memoryInfo().free < 18e9, "needs 18 GB free on the device");
   x = positions().mod(PERIOD).astype("u8").eval();
   matrix = x.view([ROWS, COLUMNS]);
 });

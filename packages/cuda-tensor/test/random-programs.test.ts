@@ -1,11 +1,10 @@
 // CUDA_TEST_PROGRAMS is the number of programs, and CUDA_TEST_SEED the seed of the first.
-import { onSimulator } from "cuda-testing";
 import { expect, test } from "vitest";
 import { fullOrBrief } from "./numpy/coverage.js";
 import { askPython, needsNumpy } from "./numpy/judge.js";
 import { runProgram } from "./numpy/programs/run.js";
 
-const COUNT = Number(process.env.CUDA_TEST_PROGRAMS ?? fullOrBrief(200, onSimulator ? 12 : 25));
+const COUNT = Number(process.env.CUDA_TEST_PROGRAMS ?? fullOrBrief(200, 25));
 const FIRST_SEED = Number(process.env.CUDA_TEST_SEED ?? 0);
 const AT_ONCE = 25;
 

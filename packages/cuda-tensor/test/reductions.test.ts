@@ -279,7 +279,7 @@ describe("layouts", () => {
       i64: ["argmax"],
       c128: ["sum"],
     },
-    { f32: ["sum", "argmax"], f16: ["softmax"] },
+    { f32: ["sum", "var", "argmax"], f16: ["softmax"], u8: ["sum"] },
   );
 
   test.for(Object.keys(LAYOUTS))("%s", (group, context) => {
