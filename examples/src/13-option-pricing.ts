@@ -2,7 +2,7 @@
 // stored: each is drawn, followed and summed inside a kernel.
 import assert from "node:assert/strict";
 import { Device } from "cuda-memory";
-import { calc, type Expr, evalAll, Random } from "cuda-tensor";
+import { calc, type Expr, Random } from "cuda-tensor";
 
 const PATHS = Device.get(0).name.includes("simulator") ? 20_000 : 100_000_000;
 const [SPOT, STRIKE, RATE, VOLATILITY, YEARS] = [100, 105, 0.03, 0.2, 1];
@@ -37,8 +37,9 @@ function exactPrice(dates: number): Promise<number> {
 // A European option looks only at the last price, and this Asian one at the price in every quarter.
 for (const [name, dates] of Object.entries({ European: 1, Asian: 4 })) {
   const paid = payoffs(dates);
-  using estimate = evalAll({ price: paid.mean(), error: paid.std().div(Math.sqrt(PATHS)) });
-  const [price, error, exact] = [await estimate.price.item(), await estimate.error.item(), await exactPrice(dates)];
+  // Each read draws the same paths again. std(), or one evalAll of both, would store every payoff between its kernels.
+  const [price, meanSquare] = [await paid.mean().item(), await paid.square().mean().item()];
+  const [error, exact] = [Math.sqrt((meanSquare - price ** 2) / PATHS), await exactPrice(dates)];
   console.log(`${name} call: ${price.toFixed(4)} ± ${error.toFixed(4)}, and exactly ${exact.toFixed(4)}`);
   assert.ok(Math.abs(price - exact) < 4 * error, "the estimate is more than four standard errors from the exact price");
 }
