@@ -5,6 +5,7 @@ import { instruction, map } from "../formula/instruction.js";
 import { isNode, type Node } from "../formula/node.js";
 import { DATA_TYPES, TYPES } from "../types/data-type.js";
 import { complexType, promote, realType } from "../types/promotion.js";
+import { broadcastShapes } from "../types/shape.js";
 import { convert } from "./casts.js";
 import { nodeBeside, type Operand } from "./operands.js";
 import { Overloads } from "./overloads.js";
@@ -97,7 +98,13 @@ export function where(test: Operand, ifTrue: Operand, ifFalse: Operand): Node {
   const a = nodeBeside("where", "common", ifTrue, ifFalse);
   const b = nodeBeside("where", "common", ifFalse, ifTrue);
   const type = promote(a.type, b.type);
-  return map("where", SELECTIONS[TYPES[type].id], [mask, convert(a, type), convert(b, type)]);
+  try {
+    return map("where", SELECTIONS[TYPES[type].id], [mask, convert(a, type), convert(b, type)]);
+  } catch (error) {
+    // Names two shapes that the caller gave, where `map` may name the broadcast of the first two.
+    for (const other of [a, mask]) broadcastShapes("where", other.shape, b.shape);
+    throw error;
+  }
 }
 
 const atLeast = binary("clip", BINARY_OPERATIONS.maximum);
