@@ -92,12 +92,16 @@ export class Job {
       (roots[0].kind !== "scatter" && target.size * TYPES[target.type].bytes === target.detail.memory.byteLength);
   }
 
-  /** For a job without a target that was kept for later, when its context or stream may have been disposed. */
-  relocate(roots: readonly Node[]): void {
+  /**
+   * For a job without a target that was kept for later, when its context or stream may have been disposed. Returns
+   * whether it has another program now.
+   */
+  relocate(roots: readonly Node[]): boolean {
     const { context } = this.site.place;
     this.site = chooseSite("eval", this.site.place, undefined);
-    if (this.site.place.context === context) return;
+    if (this.site.place.context === context) return false;
     this.program = programFor(this.site.place.context, { nodes: walk(roots), roots, target: undefined });
+    return true;
   }
 
   /** Queues the work, and returns the slots, of which the first are the results. The caller owns those. */

@@ -67,7 +67,11 @@ function runWhenCompiled(job: Job, { root, signal }: Reading): Promise<Memory> {
     const abort = () => end(() => reject(signal?.reason));
     const cancel = deferRead(retained, finish);
     signal?.addEventListener("abort", abort);
-    program.compile().then(finish, (error) => end(() => reject(error)));
+    const compile = async () => {
+      do await job.program.compile();
+      while (!over && job.relocate([root]));
+    };
+    compile().then(finish, (error) => end(() => reject(error)));
   });
 }
 
