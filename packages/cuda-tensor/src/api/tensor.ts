@@ -20,6 +20,7 @@ import { reshapeLayout, resolveShape } from "../formula/reshape.js";
 import { filled } from "../formula/sources.js";
 import type { Selection } from "../formula/views.js";
 import { arrayIn, evaluate, refresh, type StoredArray } from "../run/evaluate.js";
+import { addMarkInCapture, clearMark } from "../run/marks.js";
 import type { ReadOptions } from "../run/read.js";
 import { allocateAt, chooseSite, namedPlace, type PlaceOptions, placeIn } from "../run/site.js";
 import { assign, put } from "../run/write.js";
@@ -80,7 +81,7 @@ export class Tensor<T extends DataType = DataType> extends Expr<T> implements Di
 
   /** A tensor with unspecified contents, which may be an earlier tensor's. */
   static empty<T extends DataType = "f32">(shape: Shape | number, options?: TensorOptions<T>): Tensor<NoInfer<T>> {
-    return create("empty", shape, options, () => {});
+    return create("empty", shape, options, clearMark);
   }
 
   static zeros<T extends DataType = "f32">(shape: Shape | number, options?: TensorOptions<T>): Tensor<NoInfer<T>> {
@@ -163,6 +164,7 @@ export class Tensor<T extends DataType = DataType> extends Expr<T> implements Di
       const Class = BUFFER_CLASSES[detail.memory.kind] as typeof DeviceBuffer;
       this.#buffer = Class.over(detail.memory.slice(start, end) as DeviceMemory, TYPES[type].buffer);
     }
+    addMarkInCapture(this.node.detail.memory);
     return this.#buffer as DeviceBuffer<BufferType<T>>;
   }
 
@@ -300,6 +302,7 @@ function create<T extends DataType>(
   const { place, stream } = chooseSite(doing, undefined, named);
   const memory = allocateAt(place, sizeOf(shape) * TYPES[type].bytes);
   try {
+    addMarkInCapture(memory);
     fill(memory, stream);
   } catch (error) {
     memory.dispose();

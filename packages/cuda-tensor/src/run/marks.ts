@@ -17,6 +17,16 @@ const KIND: ErrorMarkKind = {
   },
 };
 
+/** Makes the mark of memory that a capture uses: replays copy and clear only the marks that it saw. */
+export function addMarkInCapture(memory: Memory): void {
+  if (isCapturing()) addErrorMark(memory, KIND, true);
+}
+
+export function clearMark(memory: Memory, stream: Stream | undefined): void {
+  const mark = errorMarkOf(memory);
+  if (mark !== undefined) memset(mark, 0, { stream });
+}
+
 /**
  * Gives a kernel's operands the marks that it needs, and returns whether it replaces its destination's. `overwrites`
  * says that nothing of what `destination` held will be left.
