@@ -64,6 +64,8 @@ export function throughView<S>(index: readonly Affine<S>[], view: View): Affine<
 
 /** Makes the variables of one kernel. */
 export class Variables<S> {
+  /** How many of them are digits. */
+  divisions = 0;
   #count = 0;
   readonly #digits = new Map<string, Digits<S>>();
 
@@ -97,6 +99,7 @@ export class Variables<S> {
     digits = { whole, variables: [] };
     for (const [i, divisor] of contiguousStrides(extents).entries())
       digits.variables.push({ kind: "digit", id: this.#count++, extent: extents[i], digits, divisor });
+    this.divisions += extents.length;
     this.#digits.set(key, digits);
     return digits;
   }

@@ -39,10 +39,15 @@ export class Slots {
   }
 }
 
+interface Destination extends Location {
+  /** The number of the concat that it is a part of. */
+  readonly concat?: number;
+}
+
 interface Demand {
   readonly uses: Use[];
   /** Where it has to be written. */
-  readonly destinations: Location[];
+  readonly destinations: Destination[];
   /** One of those that holds nothing else and loses no precision, so that other kernels can read it there. */
   home?: Location;
 }
@@ -58,14 +63,17 @@ function countOperations(nodes: readonly Node[]): number[] {
 
 /** The groups, in an order in which they can run. */
 export function fuse({ nodes, roots, target }: Request, slots: Slots): Group[] {
-  const groups: Group[] = [];
+  const groups: { group: Group; turn: number }[] = [];
   const demands = nodes.map((): Demand => ({ uses: [], destinations: [] }));
   const operations = countOperations(nodes);
   const found = (use: Use) => demands[use.node.number].uses.push(use);
-  const addGroup = (node: Node, destination: Location): Group => {
-    groups.push(new Group(node, destination, found));
-    return groups[groups.length - 1];
+  const addGroup = (node: Node, destination: Location, turn = node.number): Group => {
+    const group = new Group(node, destination, found);
+    groups.push({ group, turn });
+    return group;
   };
+  // A part that many concats share is copied when each is due. Otherwise they would all need their memory at once.
+  const addCopy = (node: Node, destination: Destination) => addGroup(node, destination, destination.concat);
   const allocate = (node: Node, type: DataType): Location => {
     const slot = slots.allocate(node.size * TYPES[type].bytes);
     return { slot, type, strides: contiguousStrides(node.shape), offset: 0, tensor: undefined };
@@ -77,7 +85,7 @@ export function fuse({ nodes, roots, target }: Request, slots: Slots): Group[] {
   function store(node: Node, { uses, destinations, home: shared }: Demand): void {
     const lone = uses.length === 0 && destinations.length === 1 ? destinations[0] : undefined;
     const home = lone ?? shared ?? allocate(node, TYPES[node.type].computed);
-    for (const destination of destinations) if (destination !== home) addGroup(node, destination);
+    for (const destination of destinations) if (destination !== home) addCopy(node, destination);
     for (const use of uses) use.location = home;
     if (node.kind !== "concat") {
       const group = addGroup(node, home);
@@ -86,7 +94,7 @@ export function fuse({ nodes, roots, target }: Request, slots: Slots): Group[] {
     }
     let { offset } = home;
     for (const part of node.operands) {
-      demands[part.number].destinations.push({ ...home, offset });
+      demands[part.number].destinations.push({ ...home, offset, concat: node.number });
       offset += part.shape[node.detail] * home.strides[node.detail];
     }
   }
@@ -111,11 +119,14 @@ export function fuse({ nodes, roots, target }: Request, slots: Slots): Group[] {
       store(node, demand);
       continue;
     }
-    for (const destination of destinations) addGroup(node, destination);
+    for (const destination of destinations) addCopy(node, destination);
     for (const use of uses) {
       if (node.kind === "load") use.location = locate(node);
       else if (node.operands.length > 0) use.group.compute(use);
     }
   }
-  return groups.reverse();
+  return groups
+    .reverse()
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ group }) => group);
 }

@@ -40,6 +40,8 @@ export interface Use {
 // These keep a kernel quick to compile and within its registers.
 const MOST_OPERATIONS = 96;
 const MOST_INPUTS = 16;
+/** A reshape divides to find each index that it merged, and each division takes several arguments. */
+const OPERATIONS_IN_DIVISION = 3;
 
 /** One block runs through each row of a kernel with several passes, which is too slow for a few very long rows. */
 const LONGEST_LONE_ROW = 2 ** 17;
@@ -137,7 +139,9 @@ export class Group {
     if (node.kind === "view") {
       use.operands = [operand(0, throughView(index, node.detail))];
     } else if (node.kind === "reshape") {
+      const divisions = this.#variables.divisions;
       use.operands = [operand(0, this.#variables.throughReshape(index, node.shape, node.operands[0].shape))];
+      this.#operations += OPERATIONS_IN_DIVISION * (this.#variables.divisions - divisions);
     } else if (node.kind === "gather") {
       const indices = operand(1, index);
       const chosen = this.#variables.computed(node.operands[0].shape[node.detail], indices);
