@@ -40,10 +40,10 @@ test("one cvt between f32 and a 16-bit float runs as inline assembly", () => {
     }
     __device__ float half_value(unsigned short bits) {
       float x[2];
-      __asm__ volatile("{ cvt.f32.f16 "
-                       "%0,%1; }\\n"
-                       : "=f"(x[bits ? 1 : 0])
-                       : "h"(bits));
+      asm volatile("{ cvt.f32.f16 "
+                   "%0,%1; }\\n"
+                   : "=f"(x[bits ? 1 : 0])
+                   : "h"(bits));
       return x[bits ? 1 : 0];
     }`;
   expectValues(

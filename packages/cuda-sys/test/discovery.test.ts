@@ -129,7 +129,9 @@ test.for([
   async ([library, file, make, [major, minor, cuda]]) => {
     const prefix = `own/${file.replaceAll("/", "-")}`;
     const path = install(await make(), `${prefix}/${file}`);
-    expect(await find(library, { CONDA_PREFIX: join(root, prefix) })).toMatchObject({ path, major, minor, cuda });
+    // With a newer driver, a cuBLASLt 13 elsewhere on the machine would be preferred.
+    const env = { CONDA_PREFIX: join(root, prefix), CUDA_SYS_DRIVER: driver[cuda ?? 13] };
+    expect(await find(library, env)).toMatchObject({ path, major, minor, cuda });
   },
 );
 
