@@ -1,4 +1,5 @@
 import { CudaError, Device, DeviceMemory, memcpy, memoryStats, memset, trim } from "cuda-safe";
+import { traceCalls } from "cuda-sim";
 import { drainReleases } from "cuda-sys/host";
 import { needsManagedMemory, needsSimulator, runScript } from "cuda-testing";
 import { describe, expect } from "vitest";
@@ -124,6 +125,28 @@ describe("a pool", () => {
     context.stream.synchronize();
     expect(pool.reservedBytes).toBe(0);
     expect(() => context.createPool({ releaseThreshold: -1 })).toThrow(RangeError);
+  });
+
+  test("reuses a large block in a loop without freeing it, and gives it up for another size", ({ context, skip }) => {
+    needsSimulator({ skip }, "tracing driver calls");
+    const bytes = 40 << 20;
+    for (let i = 0; i < 2; i++) context.alloc(bytes).dispose();
+    const trace = traceCalls();
+    for (let i = 0; i < 10; i++) context.alloc(bytes).dispose();
+    expect(trace.stop().filter((name) => /Alloc|Free/.test(name))).toEqual([]);
+    using _other = context.alloc(bytes / 2);
+    expect(context.pool.usedBytes).toBe(bytes / 2);
+  });
+
+  test("holds back no more than it may keep, and nothing large if it is the caller's own", ({ context }) => {
+    using own = context.createPool();
+    const tooLarge = context.pool.releaseThreshold + 512;
+    for (let i = 0; i < 3; i++) {
+      own.alloc(40 << 20).dispose();
+      context.alloc(tooLarge).dispose();
+    }
+    context.synchronize();
+    expect([own.reservedBytes, context.pool.usedBytes]).toEqual([0, 0]);
   });
 
   test("gets small blocks back without being asked", async ({ context }) => {

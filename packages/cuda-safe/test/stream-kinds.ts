@@ -1,6 +1,6 @@
 import { Stream, trim } from "cuda-safe";
 
-/** Too large to be kept as a spare, so that disposing queues its free at once. */
+/** Too large to be kept as a spare the first time, so that disposing queues its free at once. */
 export const BLOCK = 17 << 20;
 export const KINDS = ["its own", "an exposed", "a borrowed"];
 

@@ -145,8 +145,12 @@ export class ArgumentBlock {
           parameter.ref = memory.ref;
           if ((this.#bytes[8 * parameter.word] & parameter.alignmentMask) === 0) continue;
         }
-      } else if (typeof value === "number" && value === parameter.number && value !== 0) {
-        // Zero is packed each time, since `===` ignores its sign.
+      } else if (
+        typeof value === "number" &&
+        value === parameter.number &&
+        (value !== 0 || Object.is(value, parameter.number))
+      ) {
+        // Only for zero is `===` not enough, since it ignores the sign.
         continue;
       }
       parameter.pack(value);

@@ -21,14 +21,18 @@ interface PoolState {
 class DefaultPool extends PoolHandle {
   /** The most unused memory that it keeps. */
   readonly #cap: number;
+  readonly #step: number;
   readonly #state: PoolState;
   #freedSinceShrinking = 0;
   #shrinking = false;
 
   constructor(driver: DriverContext, state: PoolState, cap: number) {
     super(driver, state.native);
+    // A large spare counts as unused, and so against the cap.
+    this.spares.large = { mostBytes: cap, noteHeld: (bytes) => this.#moveThreshold(-bytes) };
     this.#state = state;
     this.#cap = cap;
+    this.#step = Math.ceil(cap / 2);
   }
 
   override get releaseThreshold(): number {
@@ -42,9 +46,9 @@ class DefaultPool extends PoolHandle {
   }
 
   /** The driver's threshold counts memory in use too. So it is raised in steps as use grows, or a large model would leave no cache. */
-  override noteUse(bytes: number): void {
+  #moveThreshold(bytes: number): void {
     const state = this.#state;
-    const step = Math.ceil(this.#cap / 2);
+    const step = this.#step;
     state.usedBytes += bytes;
     const threshold = this.#cap + step * Math.floor(state.usedBytes / step);
     try {
@@ -55,8 +59,12 @@ class DefaultPool extends PoolHandle {
     } catch {
       // The next allocation or free tries again.
     }
+  }
+
+  override noteUse(bytes: number): void {
+    this.#moveThreshold(bytes);
     if (bytes < 0) this.#freedSinceShrinking -= bytes;
-    if (this.#freedSinceShrinking > step && !this.#shrinking) this.#shrink();
+    if (this.#freedSinceShrinking > this.#step && !this.#shrinking) this.#shrink();
   }
 
   /** The driver gives memory back only in a synchronizing call, and the program may never wait again. */

@@ -29,10 +29,9 @@ import { orRelease, RefCounted } from "../ownership/ref-counted.js";
 import { Allocation } from "./allocation.js";
 import { QueuedFrees } from "./queued-frees.js";
 import { acquireMemory } from "./reclaim.js";
+import { Spares } from "./spares.js";
 
 const FREEING = "free device memory";
-const MOST_SPARES = 8;
-const LARGEST_SPARE = 16 << 20;
 
 export function deviceLocation(device: Device): { type: CUmemLocationType; id: number } {
   return { type: CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE, id: device.ordinal };
@@ -65,19 +64,9 @@ export class PooledAllocation extends Allocation {
     const { spares } = this.pool;
     const offered = this.#offered;
     this.#offered = true;
-    if (offered) {
-      const index = spares.indexOf(this);
-      if (index >= 0) spares.splice(index, 1);
-    } else if (
-      this.stream.isOwned &&
-      spares.length < MOST_SPARES &&
-      this.bytes <= LARGEST_SPARE &&
-      this.history.isOnlyOn(this.stream)
-    ) {
-      // The next sweep frees it, unless an allocation takes it first.
-      spares.push(this);
-      return false;
-    }
+    if (offered) spares.remove(this);
+    // The next sweep frees a spare, unless an allocation takes it first.
+    else if (this.stream.isOwned && this.history.isOnlyOn(this.stream) && spares.offer(this)) return false;
     try {
       return withRelaxedCaptureMode(FREEING, () => this.#freeInOrder());
     } catch {
@@ -127,7 +116,7 @@ export function createPool(driver: DriverContext): NativeHandle {
 }
 
 export class PoolHandle extends RefCounted {
-  readonly spares: PooledAllocation[] = [];
+  readonly spares = new Spares<PooledAllocation>();
   readonly frees = new QueuedFrees();
   /** Whether other code has the raw pool, so that any raw work may have freed its memory. */
   #exposed = false;
@@ -164,18 +153,11 @@ export class PoolHandle extends RefCounted {
   }
 
   allocate(contextHandle: ContextHandle, stream: StreamHandle, bytes: number): Allocation {
-    const { spares } = this;
-    for (let i = spares.length - 1; i >= 0; i--) {
-      const spare = spares[i];
-      if (spare.bytes !== bytes || spare.stream !== stream) continue;
-      spares[i] = spares[spares.length - 1];
-      spares.pop();
-      return spare.reuse();
-    }
-    return this.allocateNew(contextHandle, stream, bytes);
+    return this.spares.take(bytes, stream)?.reuse() ?? this.allocateNew(contextHandle, stream, bytes);
   }
 
   allocateNew(contextHandle: ContextHandle, stream: StreamHandle, bytes: number): Allocation {
+    this.spares.freeLargeFor(bytes);
     // On a captured stream, the driver would add an allocation node to the graph.
     const on = capture ? capture.streamOutside(this.driver) : stream;
     const native = acquireMemory(this.driver, "device", bytes, {
