@@ -9,6 +9,7 @@ import { chooseVectors } from "./vectors.js";
 
 const WARP = 32;
 const THREADS = 256;
+const MAP_THREADS = 128;
 const MOST_THREADS = 1024;
 /** The elements that a thread of a reduction has in flight, unless it has more arrays to read than registers for them. */
 const ITEMS = 16;
@@ -18,9 +19,9 @@ const MOST_LOADS_IN_CHUNKS = 4;
 const RESIDENT_BLOCKS = 4;
 /** About how many instructions the GPU runs in the time that its memory takes for one byte. */
 const COST_OF_BYTE = 3;
-const MOST_MAP_TURNS = 4;
+const MOST_MAP_TURNS = 8;
 /** A map's threads take several turns only while each multiprocessor still gets this many blocks. */
-const LEAST_MAP_BLOCKS = 16;
+const LEAST_MAP_BLOCKS = 32;
 /** A thread's own running sum loses precision, so it takes at most this many turns. */
 const MOST_TURNS = 256;
 const MOST_SPLITS = 65535;
@@ -48,15 +49,13 @@ function chooseTiling(nest: LoopNest): Tiling | undefined {
   return { reads, axis, side: bytesOf(reads) <= 4 ? 64 : 32, used };
 }
 
-function scheduleMap(
-  nest: LoopNest,
-  lanes: number,
-  multiprocessors: number,
-): Pick<Schedule, "turns" | "tiling" | "launches"> {
+function scheduleMap(nest: LoopNest, multiprocessors: number): Schedule {
   const { outer, terms, write } = nest;
   const tiling = chooseTiling(nest);
-  const blocks = Math.ceil(sizeOf(outer) / (THREADS * lanes));
-  // One turn is quickest while memory is the limit.
+  const threads = tiling ? THREADS : MAP_THREADS;
+  const { lanes, vectorEnd } = chooseVectors(nest);
+  const blocks = Math.ceil(sizeOf(outer) / (threads * lanes));
+  // While memory is the limit, one turn is quickest.
   const isLong = costOf(terms) > COST_OF_BYTE * (bytesOf(loadsOf(nest)) + TYPES[write.array.type].bytes);
   const turns = isLong
     ? clamp(Math.floor(blocks / (multiprocessors * LEAST_MAP_BLOCKS)), 1, MOST_MAP_TURNS)
@@ -65,7 +64,8 @@ function scheduleMap(
   const grid = tiling?.used
     ? sizeOf(outer.map((extent, axis) => (isTiled(axis) ? Math.ceil(extent / tiling.side) : extent)))
     : Math.ceil(blocks / (turns ?? 1));
-  return { turns, tiling, launches: [unsplit(grid, THREADS, THREADS)] };
+  const launches = [unsplit(grid, threads, threads)];
+  return { lanes, vectorEnd, chunks: 1, threads, turns, tiling, resident: false, splittable: false, launches };
 }
 
 /** How many blocks share inner loops that would take one block `turns` turns. `room` is how many would fill the GPU. */
@@ -109,10 +109,10 @@ function columnLaunches({ outer, inner }: LoopNest, lanes: number, chunks: numbe
 }
 
 export function schedule(nest: LoopNest, multiprocessors: number): Schedule {
+  if (nest.form === "map") return scheduleMap(nest, multiprocessors);
   const { lanes, vectorEnd } = chooseVectors(nest);
   const chunks = loadsOf(nest).length > MOST_LOADS_IN_CHUNKS ? 1 : Math.min(ITEMS / lanes, MOST_CHUNKS);
   const plain = { lanes, vectorEnd, chunks, threads: THREADS, resident: false, splittable: false };
-  if (nest.form === "map") return { ...plain, ...scheduleMap(nest, lanes, multiprocessors) };
   const items = lanes * chunks;
   if (nest.passes.length === 1 && !nest.writesRows) {
     const wave = RESIDENT_BLOCKS * multiprocessors;
