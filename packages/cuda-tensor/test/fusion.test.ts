@@ -49,14 +49,41 @@ test("draws in a reduction are never stored", () => {
 test.for<[string, "atan" | "asinh" | "erf" | "cosh", (shared: Expr) => Expr[], number]>([
   ["in one kernel", "atan", (shared) => [shared.mul(shared).add(shared)], 1],
   ["at two offsets", "asinh", (shared) => [shared.at([1]).sub(shared.at([0, -1]))], 2],
-  ["by several results", "erf", (shared) => [shared.add(1), shared.sum(), shared.max()], 4],
-  ["as a result too", "cosh", (shared) => [shared.mul(3), shared], 2],
+  ["by several results", "erf", (shared) => [shared.add(1), shared.sum(), shared.max()], 3],
+  ["as a result too", "cosh", (shared) => [shared.mul(3), shared], 1],
 ])("a subformula that is used %s is computed once", ([, name, build, launches]) => {
   using x = matrix(8, 8);
   const work = workOf(() => evalAll(build(x[name]())));
   const kernels = work.compiles.join("").split("__global__").slice(1);
   expect(kernels.filter((kernel) => kernel.includes(name))).toHaveLength(1);
   expect(work.launches).toBe(launches);
+});
+
+test("results that share a subformula come from one kernel, each in its own type and with its own error mark", () => {
+  using x = matrix(20, 35);
+  using bad = Tensor.fromSync([700], { type: "i32" });
+  const shared = x.T.mul(100).floor();
+  const formulas = [shared.astype("i8"), shared.gt(0), shared.add(x.view(-1).take(bad)), shared.astype("f64").div(8)];
+  expect(workOf(() => evalAll(formulas))).toMatchObject({ launches: 1, allocations: [700, 700, 2800, 5600] });
+  using results = evalAll(formulas);
+  const values = read(shared) as number[];
+  expect(read(results[0])).toEqual(values.map((value) => value + 0));
+  expect(read(results[1])).toEqual(values.map((value) => Number(value > 0)));
+  expect(() => read(results[2])).toThrow(/^take: an index was out of range/);
+  expect(read(results[3])).toEqual(values.map((value) => value / 8));
+});
+
+test("a recurrence of two arrays takes many steps in each kernel", () => {
+  using start = arange(5).eval();
+  let [a, b]: Expr<"i32">[] = [start, start.add(1)];
+  const expected = [0, 1, 2, 3, 4].map((i) => [i, i + 1]);
+  for (let step = 0; step < 1000; step++) {
+    [a, b] = [a.add(b), a.sub(b).xor(step)];
+    for (const pair of expected) pair.splice(0, 2, (pair[0] + pair[1]) | 0, (pair[0] - pair[1]) ^ step);
+  }
+  const { launches, peakBytes } = workOf(() => expect(read(a)).toEqual(expected.map(([first]) => first)));
+  expect(launches).toBeLessThan(50);
+  expect(peakBytes).toBeLessThan(200);
 });
 
 test("a formula that doubles 80 times is not expanded", () => {

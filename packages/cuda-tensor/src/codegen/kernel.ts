@@ -3,6 +3,7 @@
 import type { KernelPlan } from "../plan/kernel.js";
 import { columnsBody } from "./columns.js";
 import { mapBody } from "./map.js";
+import { declareFailures, type Output, outputOf, writeMark } from "./marks.js";
 import type { Argument } from "./parameters.js";
 import { rowsBody } from "./rows.js";
 import { Writer } from "./writer.js";
@@ -18,39 +19,22 @@ export interface KernelSource {
 
 export interface GeneratedKernel extends KernelSource {
   readonly arguments: readonly Argument[];
-  /** The slots whose error marks it passes on. */
-  readonly inputs: readonly number[];
-  /** Whether it can set an error mark itself. */
-  readonly checks: boolean;
+  readonly outputs: readonly Output[];
 }
 
 const BODIES = { map: mapBody, rows: rowsBody, columns: columnsBody };
 
-/** One thread passes the inputs' marks on. A mark is null where no failure is possible. */
-function passMarksOn({ parameters, inputs }: Writer, mark: string): string {
-  const marks = Array.from(inputs, (slot) => parameters.add("const void*", { kind: "mark", slot }));
-  return `if (${mark} && blockIdx.x == 0 && blockIdx.y == 0 && threadIdx.x == 0) {
-unsigned bits = 0;
-${marks.map((input) => `if (${input}) bits |= *(const unsigned*)${input};`).join("\n")}
-if (${parameters.add("bool", { kind: "replacesMark" })}) *(unsigned*)${mark} = bits;
-else if (bits) atomicOr((unsigned*)${mark}, bits);
-}`;
-}
-
 export function generate(kernel: KernelPlan): GeneratedKernel {
   const writer = new Writer(kernel);
   const body = BODIES[kernel.form](writer);
-  const mark = writer.parameters.add("void*", { kind: "mark", slot: kernel.write.array.slot });
-  const marks = passMarksOn(writer, mark);
-  const checks = kernel.terms.some((term) => term.kind === "apply" && term.instruction.check);
+  const marks = kernel.writes.map((write, i) => writeMark(writer, write, i));
   const bounds = kernel.blocks ? [kernel.threads, kernel.blocks] : [kernel.threads];
   const text = `__global__ void __launch_bounds__(${bounds}) ${KERNEL_NAME}(${writer.parameters.declarations.join(", ")}) {
 typedef ${writer.indexType} Index;
 ${writer.prologue.join("\n")}
-${checks ? "unsigned failures = 0;" : ""}
+${declareFailures(writer)}
 ${body}
-${checks ? `if (failures) atomicOr((unsigned*)${mark}, failures);` : ""}
-${marks}
+${marks.join("\n")}
 }`;
-  return { label: kernel.form, text, arguments: writer.parameters.arguments, inputs: [...writer.inputs], checks };
+  return { label: kernel.form, text, arguments: writer.parameters.arguments, outputs: kernel.writes.map(outputOf) };
 }

@@ -8,8 +8,8 @@ export type Argument =
   /** A tensor's offset plus `added`, in elements of `bytes`. */
   | { readonly kind: "offset"; readonly node: number; readonly added: number; readonly bytes: number }
   | { readonly kind: "constant" | "re" | "im" | "seed" | "serial"; readonly node: number }
-  /** Whether the destination's mark is replaced, rather than added to. */
-  | { readonly kind: "replacesMark" }
+  /** A bit for each output whose mark is replaced, rather than added to. */
+  | { readonly kind: "replacedMarks" }
   | { readonly kind: "shift" | "width" | "parts" };
 
 export class Parameters {

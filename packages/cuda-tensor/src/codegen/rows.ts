@@ -87,7 +87,7 @@ ${state} = combine_row(${state}, width, ${exchange}, ${combine});`;
     if (this.writer.kernel.splittable) {
       const addParts = lines(accumulators, (each) => each.add(each.partial("(long long)row * parts + part")));
       sweep = `if (parts > 0) {
-#pragma unroll 4
+#pragma unroll 1
 for (int part = thread; part < parts; part += width) {\n${addParts}\n}
 } else {\n${sweep}\n}`;
     }

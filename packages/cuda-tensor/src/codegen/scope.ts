@@ -3,7 +3,6 @@
 import { operandsOf, type Read, type Term } from "../plan/kernel.js";
 import { computedType, widen } from "../types/c-types.js";
 import { TYPES } from "../types/data-type.js";
-import { failureBit } from "../types/failure.js";
 import type { Writer } from "./writer.js";
 
 export const substitute = (code: string, operands: readonly string[]): string =>
@@ -64,10 +63,7 @@ export class Scope {
     switch (term.kind) {
       case "apply": {
         const { code, check } = term.instruction;
-        if (check)
-          this.lines.push(
-            `if (valid && (${substitute(check.when, operands)})) failures |= ${failureBit(check.failure)};`,
-          );
+        if (check) this.lines.push(`${writer.name("failed", term)} |= valid && (${substitute(check.when, operands)});`);
         return substitute(code, operands);
       }
       case "sum": {

@@ -33,8 +33,6 @@ export class Writer {
   readonly parameters = new Parameters();
   /** Declarations that go at the top of the kernel. */
   readonly prologue: string[] = [];
-  /** The slots that it reads. */
-  readonly inputs = new Set<number>();
   readonly #names = new Map<unknown, Map<string, string>>();
   readonly #numbers: Map<Term, number>;
 
@@ -132,9 +130,8 @@ export class Writer {
     return this.once(array, "pointer", () => {
       const { slot, tensor, offset } = array;
       const { bytes } = TYPES[array.type];
-      const writes = array === this.kernel.write.array;
+      const writes = this.kernel.writes.some((write) => write.array === array);
       const qualifier = writes ? "" : "const ";
-      if (!writes) this.inputs.add(slot);
       const memory = this.once(slot, `${qualifier}memory`, () =>
         this.parameters.add(`${qualifier}void*`, { kind: "memory", slot }),
       );

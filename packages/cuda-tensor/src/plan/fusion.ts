@@ -4,7 +4,7 @@
 import type { Node, NodeOf } from "../formula/node.js";
 import { type DataType, TYPES } from "../types/data-type.js";
 import { contiguousStrides } from "../types/shape.js";
-import { Group, type Location, type Use } from "./group.js";
+import { type Destination, Group, type Location, type Use } from "./group.js";
 
 /** A subformula with more operations than this is stored, rather than computed again for each element it is broadcast to. */
 const MOST_REPEATED_OPERATIONS = 24;
@@ -37,11 +37,6 @@ export class Slots {
     }
     return slot;
   }
-}
-
-interface Destination extends Location {
-  /** The number of the concat that it is a part of. */
-  readonly concat?: number;
 }
 
 interface Demand {
@@ -86,7 +81,7 @@ export function fuse({ nodes, roots, target }: Request, slots: Slots): Group[] {
     const lone = uses.length === 0 && destinations.length === 1 ? destinations[0] : undefined;
     const home = lone ?? shared ?? allocate(node, TYPES[node.type].computed);
     for (const destination of destinations) if (destination !== home) addCopy(node, destination);
-    for (const use of uses) use.location = home;
+    for (const use of uses) use.group.read(use, home);
     if (node.kind !== "concat") {
       const group = addGroup(node, home);
       group.compute(group.root);
@@ -121,7 +116,7 @@ export function fuse({ nodes, roots, target }: Request, slots: Slots): Group[] {
     }
     for (const destination of destinations) addCopy(node, destination);
     for (const use of uses) {
-      if (node.kind === "load") use.location = locate(node);
+      if (node.kind === "load") use.group.read(use, locate(node));
       else if (node.operands.length > 0) use.group.compute(use);
     }
   }

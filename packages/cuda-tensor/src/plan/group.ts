@@ -22,7 +22,14 @@ export interface Location extends Layout {
   readonly tensor: NodeOf<"load"> | undefined;
 }
 
+export interface Destination extends Location {
+  /** The number of the concat that it is a part of. */
+  readonly concat?: number;
+}
+
 export type Index = readonly Affine<Use>[];
+
+export const indexKey = (index: Index): string => index.map(keyOf).join(";");
 
 /** The element of `node` at `index`, as one kernel needs it. */
 export interface Use {
@@ -38,8 +45,8 @@ export interface Use {
 }
 
 // These keep a kernel quick to compile and within its registers.
-const MOST_OPERATIONS = 96;
-const MOST_INPUTS = 16;
+export const MOST_OPERATIONS = 96;
+export const MOST_INPUTS = 16;
 /** A reshape divides to find each index that it merged, and each division takes several arguments. */
 const OPERATIONS_IN_DIVISION = 3;
 
@@ -55,6 +62,8 @@ export class Group {
   /** The loops that its reductions share. */
   inner: Variable<Use>[] | undefined = undefined;
   readonly root: Use;
+  /** Its uses that are read from memory. */
+  readonly reads: Use[] = [];
   readonly #variables = new Variables<Use>();
   readonly #uses = new Map<Node, Map<string, Use>>();
   /** Whether its reductions run along the last axes. */
@@ -67,7 +76,7 @@ export class Group {
   /** `found` is told of each new use. */
   constructor(
     node: Node,
-    readonly destination: Location,
+    readonly destination: Destination,
     private readonly found: (use: Use) => void,
   ) {
     this.outer = this.#loops(node.shape);
@@ -83,7 +92,7 @@ export class Group {
   #use(node: Node, index: Index, inReduction: boolean): Use {
     const uses = this.#uses.get(node) ?? new Map<string, Use>();
     this.#uses.set(node, uses);
-    const key = index.map(keyOf).join(";");
+    const key = indexKey(index);
     let use = uses.get(key);
     if (!use) {
       use = { group: this, node, index, inReduction };
@@ -129,6 +138,12 @@ export class Group {
     return passesFit || !use.inReduction;
   }
 
+  /** Has the kernel read `use` from memory. */
+  read(use: Use, location: Location): void {
+    use.location = location;
+    this.reads.push(use);
+  }
+
   /** Has the kernel compute `use` from its operands. */
   compute(use: Use): void {
     const { node, index, inReduction } = use;
@@ -172,6 +187,10 @@ export class Group {
     if (node.kind !== "scatter" || !operands) return index;
     const length = this.destination.tensor?.shape[node.detail.axis] ?? 0;
     return index.with(node.detail.axis, affineOf(this.#variables.computed(length, operands[1])));
+  }
+
+  get operations(): number {
+    return this.#operations;
   }
 
   get writesRows(): boolean {

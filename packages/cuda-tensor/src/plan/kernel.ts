@@ -72,7 +72,8 @@ export interface Write {
 /** The loops of a kernel, slowest first, and what it computes in them. */
 export interface LoopNest extends Record<Space, readonly number[]> {
   readonly form: "map" | "rows" | "columns";
-  readonly write: Write;
+  /** Only a map that does not scatter has more than one. */
+  readonly writes: readonly Write[];
   /** Every term, after its operands. */
   readonly terms: readonly Term[];
   /** The reductions of each pass over the inner loops. One pass may use the results of earlier ones. */

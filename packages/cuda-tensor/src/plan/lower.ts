@@ -3,9 +3,10 @@
 import { instruction } from "../formula/instruction.js";
 import { misalignmentOf } from "../formula/layout.js";
 import { contiguousStrides, sizeOf } from "../types/shape.js";
-import { type Affine, combine, type Variable } from "./affine.js";
+import { type Affine, combine, keyOf, type Variable } from "./affine.js";
 import type { Slots } from "./fusion.js";
-import type { Group, Location, Use } from "./group.js";
+import type { Location, Use } from "./group.js";
+import type { Joined } from "./joining.js";
 import {
   type LoopNest,
   type MemoryArray,
@@ -31,8 +32,15 @@ class Lowering {
   /** The largest position that the kernel may compute. */
   reach = 0;
   readonly #known = new Map<Use | Variable<Use>, Term>();
+  /** What earlier groups of the kernel computed, by the slot that it stands for. */
+  readonly computed = new Map<number, Term>();
+  readonly #reads = new Map<string, Term>();
 
-  constructor(private readonly slots: Slots) {}
+  /** Every group of a kernel numbers its loops alike, and `loops` stand for them all. */
+  constructor(
+    private readonly slots: Slots,
+    private readonly loops: readonly Variable<Use>[],
+  ) {}
 
   #add<T extends Term>(term: T): T {
     this.terms.push(term);
@@ -44,11 +52,17 @@ class Lowering {
     return this.#known.get(key) as Term;
   }
 
+  #read(location: Location, index: Use["index"]): Term {
+    const address = combine(index, location.strides, location.offset);
+    const read = () => this.#element(arrayAt(location, address.offset), { offset: 0, terms: address.terms });
+    if ([...address.terms.keys()].some(({ kind }) => kind !== "loop")) return read();
+    const key = `${location.slot} ${keyOf(address)}`;
+    if (!this.#reads.has(key)) this.#reads.set(key, read());
+    return this.#reads.get(key) as Term;
+  }
+
   #lowerUse({ node, index, location, operands: uses = [] }: Use): Term {
-    if (location) {
-      const { offset, terms } = combine(index, location.strides, location.offset);
-      return this.#element(arrayAt(location, offset), { offset: 0, terms });
-    }
+    if (location) return this.computed.get(location.slot) ?? this.#read(location, index);
     const { type, number } = node;
     const operands = uses.map((use) => this.termOf(use));
     switch (node.kind) {
@@ -89,7 +103,9 @@ class Lowering {
     for (const [{ extent }, factor] of affine.terms) reach += Math.abs(factor) * extent;
     this.reach = Math.max(this.reach, reach);
     const position = { offset: affine.offset, outer: [], inner: [] };
-    this.positions.push({ position, factors: affine.terms, inMemory });
+    const shared = (variable: Variable<Use>) => (variable.kind === "loop" && this.loops[variable.id]) || variable;
+    const factors = new Map(Array.from(affine.terms, ([variable, factor]) => [shared(variable), factor]));
+    this.positions.push({ position, factors, inMemory });
     return position;
   }
 
@@ -115,20 +131,25 @@ function passesOf(terms: readonly Term[]): Reduction[][] {
   return passes;
 }
 
-export function lower(group: Group, slots: Slots): LoopNest {
-  const { root, destination, writesRows } = group;
-  const lowering = new Lowering(slots);
-  const address = combine(group.destinationIndex(), destination.strides, destination.offset);
-  const position = lowering.position({ offset: 0, terms: address.terms }, true);
-  const value = lowering.termOf(root);
-  const { node, operands = [] } = root;
-  const scatter =
-    node.kind === "scatter"
-      ? { index: lowering.termOf(operands[1]), stride: destination.strides[node.detail.axis], adds: node.detail.adds }
-      : undefined;
+export function lower({ groups, written }: Joined, slots: Slots): LoopNest {
+  const [{ outer, inner, writesRows }] = groups;
+  const lowering = new Lowering(slots, outer);
+  const places = written.map((group) => {
+    const { destination } = group;
+    const { offset, terms } = combine(group.destinationIndex(), destination.strides, destination.offset);
+    return { array: arrayAt(destination, offset), position: lowering.position({ offset: 0, terms }, true) };
+  });
+  for (const { root, destination } of groups) lowering.computed.set(destination.slot, lowering.termOf(root));
+  const writes = written.map(({ root, destination: { strides } }, i) => {
+    const { node, operands = [] } = root;
+    const scatter =
+      node.kind === "scatter"
+        ? { index: lowering.termOf(operands[1]), stride: strides[node.detail.axis], adds: node.detail.adds }
+        : undefined;
+    return { ...places[i], value: lowering.termOf(root), scatter };
+  });
   const passes = passesOf(lowering.terms);
-  const loops = arrangeLoops(group.outer, group.inner, lowering.positions, writesRows || passes.length > 1);
+  const loops = arrangeLoops(outer, inner, lowering.positions, writesRows || passes.length > 1);
   const wide = Math.max(lowering.reach, sizeOf(loops.outer), sizeOf(loops.inner)) > NARROW_LIMIT;
-  const write = { array: arrayAt(destination, address.offset), value, position, scatter };
-  return { ...loops, write, terms: lowering.terms, passes, writesRows, wide };
+  return { ...loops, writes, terms: lowering.terms, passes, writesRows, wide };
 }

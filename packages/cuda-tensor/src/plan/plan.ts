@@ -4,13 +4,14 @@ import { Overlap, overlapOf } from "../formula/layout.js";
 import type { Node, NodeOf } from "../formula/node.js";
 import { sameShape, sizeOf } from "../types/shape.js";
 import { fuse, type Request, Slots } from "./fusion.js";
+import { join } from "./joining.js";
 import type { KernelPlan, Term } from "./kernel.js";
 import { lower } from "./lower.js";
 import { schedule } from "./schedule.js";
 
 export interface Step {
   readonly kernel: KernelPlan;
-  /** Whether no earlier step writes to its destination. */
+  /** Whether no earlier step writes to its destinations. */
   readonly first: boolean;
   /** The slots that need memory before it, and the temporaries that are done with after it. */
   readonly allocates: readonly number[];
@@ -27,9 +28,9 @@ export interface Plan {
 const arrayOf = (term: Term) => ("array" in term && term.array?.kind === "memory" ? term.array : undefined);
 
 function overlaps(kernels: readonly KernelPlan[], nodes: readonly Node[], target: NodeOf<"load">): boolean {
-  const writers = kernels.filter(({ write }) => write.array.tensor === target.number);
+  const writers = kernels.filter(({ writes: [write] }) => write.array.tensor === target.number);
   // With one writer, that is the last kernel, and the others have read all that they need before it.
-  return (writers.length === 1 ? writers : kernels).some(({ terms, write }) =>
+  return (writers.length === 1 ? writers : kernels).some(({ terms, writes: [write] }) =>
     terms.some((term) => {
       const array = arrayOf(term);
       if (array?.tensor === undefined) return false;
@@ -48,8 +49,8 @@ function overlaps(kernels: readonly KernelPlan[], nodes: readonly Node[], target
 
 export function makePlan(request: Request, multiprocessors: number): Plan {
   const slots = new Slots();
-  const kernels = fuse(request, slots).map((group): KernelPlan => {
-    const nest = lower(group, slots);
+  const kernels = join(fuse(request, slots), request.roots.length).map((joined): KernelPlan => {
+    const nest = lower(joined, slots);
     const scheduled = schedule(nest, multiprocessors);
     const { splits } = scheduled.launches[0];
     const split = splits > 1 ? nest.passes[0] : [];
@@ -59,14 +60,14 @@ export function makePlan(request: Request, multiprocessors: number): Plan {
 
   const lastUse = new Map<number, Step>();
   const steps = kernels.map((kernel): Step => {
-    const { slot } = kernel.write.array;
-    const first = !lastUse.has(slot);
-    const allocates = [...(first && slots.bytes[slot] !== undefined ? [slot] : []), ...kernel.partials];
+    const written = kernel.writes.map(({ array }) => array.slot);
+    const first = !lastUse.has(written[0]);
+    const allocates = [...written.filter((slot) => first && slots.bytes[slot] !== undefined), ...kernel.partials];
     const step = { kernel, first, allocates, frees: [] };
     const read = kernel.terms
       .flatMap((term) => arrayOf(term)?.slot ?? [])
       .filter((from) => slots.bytes[from] !== undefined);
-    for (const used of [slot, ...read, ...kernel.partials]) lastUse.set(used, step);
+    for (const used of [...written, ...read, ...kernel.partials]) lastUse.set(used, step);
     return step;
   });
   const { nodes, roots, target } = request;

@@ -34,15 +34,15 @@ const unsplit = (grid: number, block: number, width: number): Launch => {
 };
 
 const loadsOf = ({ terms }: LoopNest): Read[] => terms.filter(isRead).filter(({ array }) => array?.kind === "memory");
-const bytesOf = (reads: readonly Read[]): number =>
-  reads.reduce((sum, { array }) => sum + (array ? TYPES[array.type].bytes : 0), 0);
+const bytesOf = (accesses: readonly Pick<Read, "array">[]): number =>
+  accesses.reduce((sum, { array }) => sum + (array ? TYPES[array.type].bytes : 0), 0);
 
 function chooseTiling(nest: LoopNest): Tiling | undefined {
   const last = nest.outer.length - 1;
   const across = loadsOf(nest).filter(
     ({ position }) => Math.abs(position.outer[last]) > 1 && position.outer.includes(1),
   );
-  if (across.length === 0 || nest.write.scatter) return undefined;
+  if (across.length === 0 || nest.writes[0].scatter) return undefined;
   const axis = across[0].position.outer.indexOf(1);
   const reads = across.filter(({ position }) => position.outer[axis] === 1).slice(0, 2);
   const used = Math.min(nest.outer[axis], nest.outer[last]) >= SHORTEST_TILED_LOOP;
@@ -50,13 +50,13 @@ function chooseTiling(nest: LoopNest): Tiling | undefined {
 }
 
 function scheduleMap(nest: LoopNest, multiprocessors: number): Schedule {
-  const { outer, terms, write } = nest;
+  const { outer, terms, writes } = nest;
   const tiling = chooseTiling(nest);
   const threads = tiling ? THREADS : MAP_THREADS;
   const { lanes, vectorEnd } = chooseVectors(nest);
   const blocks = Math.ceil(sizeOf(outer) / (threads * lanes));
   // While memory is the limit, one turn is quickest.
-  const isLong = costOf(terms) > COST_OF_BYTE * (bytesOf(loadsOf(nest)) + TYPES[write.array.type].bytes);
+  const isLong = costOf(terms) > COST_OF_BYTE * bytesOf([...loadsOf(nest), ...writes]);
   const turns = isLong
     ? clamp(Math.floor(blocks / (multiprocessors * LEAST_MAP_BLOCKS)), 1, MOST_MAP_TURNS)
     : undefined;
@@ -111,10 +111,14 @@ function columnLaunches({ outer, inner }: LoopNest, lanes: number, chunks: numbe
 export function schedule(nest: LoopNest, multiprocessors: number): Schedule {
   if (nest.form === "map") return scheduleMap(nest, multiprocessors);
   const { lanes, vectorEnd } = chooseVectors(nest);
-  const chunks = loadsOf(nest).length > MOST_LOADS_IN_CHUNKS ? 1 : Math.min(ITEMS / lanes, MOST_CHUNKS);
+  const loads = loadsOf(nest).length;
+  const onePass = nest.passes.length === 1 && !nest.writesRows;
+  // Several arrays keep enough loads in flight with fewer chunks, unless the chunks are to hold a row.
+  const chunks =
+    loads > MOST_LOADS_IN_CHUNKS ? 1 : Math.min(ITEMS / lanes, onePass && loads > 1 ? MOST_CHUNKS / 2 : MOST_CHUNKS);
   const plain = { lanes, vectorEnd, chunks, threads: THREADS, resident: false, splittable: false };
   const items = lanes * chunks;
-  if (nest.passes.length === 1 && !nest.writesRows) {
+  if (onePass) {
     const wave = RESIDENT_BLOCKS * multiprocessors;
     const launches = nest.form === "rows" ? rowLaunches(nest, items, wave) : columnLaunches(nest, lanes, chunks, wave);
     return { ...plain, blocks: RESIDENT_BLOCKS, splittable: true, launches };

@@ -13,9 +13,9 @@ type Access = Pick<Read, "array" | "position">;
 
 const bytesOf = ({ array }: Access): number => (array ? TYPES[array.type].bytes : 0);
 
-/** The reads and the write that a thread can make as one vector. */
+/** The reads and writes that a thread can make as one vector. */
 function contiguousAccesses(nest: LoopNest): Access[] {
-  const accesses: Access[] = [...nest.terms.filter(isRead), ...(nest.write.scatter ? [] : [nest.write])];
+  const accesses: Access[] = [...nest.terms.filter(isRead), ...nest.writes.filter(({ scatter }) => !scatter)];
   return accesses.filter(({ array, position }) => array && position[laneSpace(nest)].at(-1) === 1);
 }
 

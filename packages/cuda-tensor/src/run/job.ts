@@ -39,7 +39,7 @@ function argumentFor(
   { kind, from, added, bytes }: Binding,
   nodes: readonly Node[],
   memories: Memories,
-  replacesMark: boolean,
+  replacedMarks: number,
 ): unknown {
   switch (kind) {
     case "memory":
@@ -57,7 +57,7 @@ function argumentFor(
     case "serial":
       return (nodes[from].detail as Draw)[kind];
     default:
-      return replacesMark;
+      return replacedMarks;
   }
 }
 
@@ -127,15 +127,19 @@ export class Job {
     return memories as Memory[];
   }
 
-  #launch({ source, destination, first, bindings, launches, compiled }: ProgramStep, stream: Stream | undefined): void {
+  #launch({ source, first, bindings, launches, compiled }: ProgramStep, stream: Stream | undefined): void {
     const { memories } = this;
-    const overwrites = first && (destination > 0 || this.#overwrites);
-    const replacesMark = prepareMarks(source, memories, memories[destination] as Memory, overwrites, stream);
+    const { outputs } = source;
+    let replacedMarks = 0;
+    for (let i = 0; i < outputs.length; i++) {
+      const overwrites = first && (outputs[i].slot > 0 || this.#overwrites);
+      if (prepareMarks(outputs[i], memories, overwrites, stream)) replacedMarks |= 1 << i;
+    }
     for (let i = 0; i < launches.length; i++) {
       const { shape } = launches[i];
       const values = launches[i].values.slice();
       for (let j = 0; j < bindings.length; j++)
-        values[bindings[j].position] = argumentFor(bindings[j], this.#nodes, memories, replacesMark);
+        values[bindings[j].position] = argumentFor(bindings[j], this.#nodes, memories, replacedMarks);
       (compiled as Compiled).kernel.launch(
         stream === undefined ? shape : { grid: shape.grid, block: shape.block, stream },
         ...values,

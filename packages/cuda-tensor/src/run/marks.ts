@@ -4,7 +4,7 @@
 import { type DeviceMemory, type Memory, memset, type Stream } from "cuda-memory";
 import { addErrorMark, type ErrorMarkKind, errorMarkOf, isCapturing, isWholeAllocation } from "cuda-safe/extension";
 import { MERGE_MARKS } from "../codegen/fixed-kernels.js";
-import type { GeneratedKernel } from "../codegen/kernel.js";
+import type { Output } from "../codegen/marks.js";
 import { failureError } from "../types/failure.js";
 import { kernelsOf } from "./kernel-cache.js";
 import { chooseSite, placeIn } from "./site.js";
@@ -28,16 +28,16 @@ export function clearMark(memory: Memory, stream: Stream | undefined): void {
 }
 
 /**
- * Gives a kernel's operands the marks that it needs, and returns whether it replaces its destination's. `overwrites`
- * says that nothing of what `destination` held will be left.
+ * Gives an output and its inputs the marks that they need, and returns whether the kernel replaces the output's.
+ * `overwrites` says that nothing of what its memory held will be left.
  */
 export function prepareMarks(
-  { inputs, checks }: GeneratedKernel,
+  { slot, inputs, checks }: Output,
   memories: readonly (Memory | undefined)[],
-  destination: Memory,
   overwrites: boolean,
   stream: Stream | undefined,
 ): boolean {
+  const destination = memories[slot] as Memory;
   const capturing = isCapturing();
   let needed = checks || capturing;
   let readsOwn = false;

@@ -31,7 +31,6 @@ export interface PreparedLaunch {
 
 export interface ProgramStep extends Omit<Step, "kernel"> {
   readonly source: GeneratedKernel;
-  readonly destination: number;
   readonly bindings: readonly Binding[];
   readonly launches: readonly PreparedLaunch[];
   compiled: Compiled | undefined;
@@ -66,7 +65,6 @@ function prepareStep({ kernel, first, allocates, frees }: Step): ProgramStep {
     allocates,
     frees,
     source,
-    destination: kernel.write.array.slot,
     bindings,
     launches,
     compiled: undefined,
