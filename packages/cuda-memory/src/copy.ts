@@ -1,25 +1,25 @@
 import { type MemcpyKind, memcpy, memcpyAsync, memcpyKind, type TransferOptions } from "cuda-safe";
 import { checkOptions, describe, rejectInsteadOfThrow } from "cuda-safe/extension";
 import {
+  type CopyArgument,
   type CopyOperand,
   checkOperand,
   matchTypes,
-  type ResolvedOperand,
   resolveOperand,
   type SameElements,
   type SameInGenericCode,
 } from "./operand.js";
 
 /** What can be copied to `Target`. */
-export type SourceFor<Target extends CopyOperand> = SameElements<Target> | SameInGenericCode<Target>;
+export type SourceFor<Target extends CopyArgument> = SameElements<Target> | SameInGenericCode<Target>;
 
 const COPY_OPTIONS = ["stream", "context", "signal"];
 
 function checkCopy(
-  to: CopyOperand,
-  from: CopyOperand,
+  to: CopyArgument,
+  from: CopyArgument,
   options: TransferOptions | undefined,
-): [ResolvedOperand, ResolvedOperand] {
+): [CopyOperand, CopyOperand] {
   checkOptions("copy", options, COPY_OPTIONS);
   const [target, source] = [resolveOperand(to), resolveOperand(from)];
   matchTypes("copy", checkOperand("copy", "target", target), checkOperand("copy", "source", source));
@@ -31,7 +31,7 @@ function checkCopy(
 }
 
 /** Copies between any two of typed array and buffer, of equal type and length. The ranges may overlap. */
-export function copy<Target extends CopyOperand>(
+export function copy<Target extends CopyArgument>(
   target: Target,
   source: SourceFor<Target>,
   options?: TransferOptions,
@@ -40,7 +40,7 @@ export function copy<Target extends CopyOperand>(
 }
 
 /** The blocking form of `copy`. */
-export function copySync<Target extends CopyOperand>(
+export function copySync<Target extends CopyArgument>(
   target: Target,
   source: SourceFor<Target>,
   options?: TransferOptions,
@@ -49,7 +49,7 @@ export function copySync<Target extends CopyOperand>(
 }
 
 /** The direction of `copy(target, source)`. Pinned memory is on the host; with managed memory it is `"default"`. */
-export function copyKind(target: CopyOperand, source: CopyOperand): MemcpyKind {
+export function copyKind(target: CopyArgument, source: CopyArgument): MemcpyKind {
   checkOperand("copyKind", "target", resolveOperand(target));
   checkOperand("copyKind", "source", resolveOperand(source));
   return memcpyKind(target, source);

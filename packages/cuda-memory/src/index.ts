@@ -7,6 +7,6 @@ export { DeviceBuffer, PitchedBuffer } from "./device-buffer.js";
 export type { Float16ArrayLike, HostArray, TypeOfArray, Values } from "./host-array.js";
 export { HostBuffer, ManagedBuffer, PinnedBuffer } from "./host-buffer.js";
 export type { FromOptions } from "./initial-contents.js";
-export type { BufferLike, BufferOf, CopyOperand } from "./operand.js";
+export type { BufferLike, BufferOf, CopyArgument, CopyOperand } from "./operand.js";
 export * from "./pitched-copy.js";
 export { type OffsetOptions, TypedBuffer } from "./typed-buffer.js";

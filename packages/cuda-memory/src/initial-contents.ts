@@ -16,7 +16,7 @@ import {
 import { checkOptions, describe, parseElementType, recordedHalfType, resolveBuffer } from "cuda-safe/extension";
 import { wrap } from "./buffer-kind.js";
 import { toHostArray, typeOfArray } from "./host-array.js";
-import { checkOperand, isBuffer, mistakenOperandFix, type ResolvedOperand } from "./operand.js";
+import { type CopyOperand, checkOperand, isBuffer, mistakenOperandFix } from "./operand.js";
 
 export interface FromOptions extends AllocateOptions {
   signal?: AbortSignal | undefined;
@@ -46,14 +46,14 @@ export function zeroed<K extends MemoryKind>(kind: K, bytes: number, options: un
 /** The checked arguments of `from` or `fromBytes`. */
 interface Upload {
   type: ElementType;
-  source: ResolvedOperand | HostData;
+  source: CopyOperand | HostData;
   bytes: number;
   signal: AbortSignal | undefined;
   placement: AllocateOptions;
 }
 
 /** The type and the source that `from` was given, with values converted where a type was named. */
-function sourceOf(named: ElementType | undefined, values: unknown): [ElementType, ResolvedOperand] {
+function sourceOf(named: ElementType | undefined, values: unknown): [ElementType, CopyOperand] {
   if (isBuffer(values) || typeOfArray(values)) {
     const { type, isArray } = checkOperand("from", "source", values);
     if (isArray) {
@@ -61,7 +61,7 @@ function sourceOf(named: ElementType | undefined, values: unknown): [ElementType
       const wanted = named ?? (recorded === "f16" || recorded === "bf16" ? recorded : type);
       return [wanted, toHostArray(wanted, values)];
     }
-    if (named === undefined || named === type) return [type, values as ResolvedOperand];
+    if (named === undefined || named === type) return [type, values as CopyOperand];
     throw new TypeError(`from: cannot convert ${describe(values)} to ${named}. Copies do not convert.`);
   }
   if (isAnyArrayBuffer(values) || isDataView(values)) {

@@ -1,11 +1,11 @@
 // The two sides of a copy, which must agree in type.
 import { isAnyArrayBuffer, isDataView } from "node:util/types";
-import { DisposedError, type ElementType, Memory, type MemoryWrapper, memoryOf, type StandsFor } from "cuda-safe";
+import { DisposedError, type ElementType, Memory, type MemoryLike, memoryOf, type StandsFor } from "cuda-safe";
 import { describe, recordCopy, recordedHalfType, resolveBuffer } from "cuda-safe/extension";
 import { arrayName, type HostArray, holds, type TypeOfArray, typeOfArray } from "./host-array.js";
 
 /** A `DeviceBuffer`, `PinnedBuffer` or `ManagedBuffer`, as a copy sees it. */
-export interface BufferOf<T extends ElementType = ElementType> extends MemoryWrapper {
+export interface BufferOf<T extends ElementType = ElementType> extends MemoryLike {
   readonly type: T;
   readonly length: number;
 }
@@ -13,23 +13,24 @@ export interface BufferOf<T extends ElementType = ElementType> extends MemoryWra
 /** A buffer, or an object that stands for one. */
 export type BufferLike<T extends ElementType = ElementType> = BufferOf<T> | StandsFor<BufferOf<T>>;
 
-export type CopyOperand<T extends ElementType = ElementType> = BufferLike<T> | HostArray<T>;
+/** What a copy takes on either side. */
+export type CopyArgument<T extends ElementType = ElementType> = BufferLike<T> | HostArray<T>;
 
-export type ResolvedOperand = BufferOf | HostArray;
+export type CopyOperand<T extends ElementType = ElementType> = BufferOf<T> | HostArray<T>;
 
 /** Replaces an object that stands for a buffer with that buffer. */
-export function resolveOperand(operand: CopyOperand): ResolvedOperand {
+export function resolveOperand(operand: CopyArgument): CopyOperand {
   return ArrayBuffer.isView(operand) ? operand : resolveBuffer(operand);
 }
 
 /** The buffers and arrays with the element type of `Target`. */
 export type SameElements<Target> =
   Target extends StandsFor<BufferOf<infer T>>
-    ? CopyOperand<T>
+    ? CopyArgument<T>
     : Target extends BufferOf<infer T>
-      ? CopyOperand<T>
+      ? CopyArgument<T>
       : Target extends HostArray
-        ? CopyOperand<TypeOfArray<Target>> | (Target extends Uint16Array ? BufferLike<"f16" | "bf16"> : never)
+        ? CopyArgument<TypeOfArray<Target>> | (Target extends Uint16Array ? BufferLike<"f16" | "bf16"> : never)
         : never;
 
 type ReadAs<Target> = BufferOf & { toArraySync(): Target };

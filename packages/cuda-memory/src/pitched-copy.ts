@@ -12,20 +12,20 @@ import { checkBox, checkInteger, checkOptions, rejectInsteadOfThrow, resolveBuff
 import { PitchedBuffer } from "./device-buffer.js";
 import {
   type CheckedOperand,
+  type CopyArgument,
   type CopyOperand,
   checkOperand,
   matchTypes,
-  type ResolvedOperand,
   type SameElements,
   type SameInGenericCode,
 } from "./operand.js";
 
 /** What a pitched copy reads or writes. */
-export type SideData = CopyOperand | CudaArray;
+export type SideData = CopyArgument | CudaArray;
 
 /** What can be copied to `Data`. A `CudaArray`'s format is checked only at run time. */
 export type SourceDataFor<Data extends SideData> =
-  CudaArray | (Data extends CudaArray ? CopyOperand : SameElements<Data>) | SameInGenericCode<Data>;
+  CudaArray | (Data extends CudaArray ? CopyArgument : SameElements<Data>) | SameInGenericCode<Data>;
 
 /** A place in linear data, counted in its elements, or in a `CudaArray`, counted in its texels. */
 export interface Placed2D<Data = SideData> {
@@ -64,7 +64,7 @@ const SIZE = {
 
 type Operation = keyof typeof PLACE;
 
-type Place = Placed3D<ResolvedOperand | CudaArray>;
+type Place = Placed3D<CopyOperand | CudaArray>;
 
 function placeOf(doing: Operation, role: string, side: Side3D): Place {
   const placed = typeof side === "object" && side !== null && !(Symbol.toStringTag in side) && "data" in side;

@@ -37,11 +37,11 @@ import { type HostArray, type TypeOfArray, typeOfArray, type Values } from "./ho
 import { type FromOptions, parseFrom, parseFromBytes, upload, uploadSync, zeroed } from "./initial-contents.js";
 import {
   type BufferLike,
+  type CopyArgument,
   type CopyOperand,
   checkOperand,
   disposedError,
   matchTypes,
-  type ResolvedOperand,
   resolveOperand,
 } from "./operand.js";
 
@@ -269,7 +269,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   }
 
   /** Copies all of `source` into this buffer. Leave an array of over 1 MiB unchanged until the promise settles. */
-  write(source: CopyOperand<T>, options?: OffsetOptions): Promise<void> {
+  write(source: CopyArgument<T>, options?: OffsetOptions): Promise<void> {
     return rejectInsteadOfThrow(() => {
       const other = resolveOperand(source);
       const [range, transfer] = this.#rangeFor("write", other, options);
@@ -278,14 +278,14 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   }
 
   /** The blocking form of `write`. */
-  writeSync(source: CopyOperand<T>, options?: OffsetOptions): void {
+  writeSync(source: CopyArgument<T>, options?: OffsetOptions): void {
     const other = resolveOperand(source);
     const [range, transfer] = this.#rangeFor("write", other, options);
     memcpy(range, other, transfer);
   }
 
   /** Fills all of `target` from this buffer. Do not use a target array until the promise settles. */
-  read(target: CopyOperand<T>, options?: OffsetOptions): Promise<void> {
+  read(target: CopyArgument<T>, options?: OffsetOptions): Promise<void> {
     return rejectInsteadOfThrow(() => {
       const other = resolveOperand(target);
       return memcpyAsync(other, ...this.#rangeFor("read", other, options));
@@ -293,7 +293,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   }
 
   /** The blocking form of `read`. */
-  readSync(target: CopyOperand<T>, options?: OffsetOptions): void {
+  readSync(target: CopyArgument<T>, options?: OffsetOptions): void {
     const other = resolveOperand(target);
     memcpy(other, ...this.#rangeFor("read", other, options));
   }
@@ -315,7 +315,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   }
 
   /** The fast path's condition: this is live, and `other` is an array of the same type and length. */
-  #matches(other: ResolvedOperand): boolean {
+  #matches(other: CopyOperand): boolean {
     const memory = this.#memory;
     if (typeOfArray(other) !== this.#type || memory.disposed) return false;
     if (this.#type === "u16" && recordedHalfType(other)) return false;
@@ -325,7 +325,7 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   /** The part of this buffer that `other` is copied to or from. */
   #rangeFor(
     doing: "write" | "read",
-    other: ResolvedOperand,
+    other: CopyOperand,
     options: OffsetOptions | undefined,
   ): [Memory, TransferOptions | undefined] {
     if (options === undefined && this.#matches(other)) return [this.#memory, undefined];

@@ -6,7 +6,13 @@ export { check as checkDriver } from "./device/errors.js";
 export { LibraryError, type LibraryFailure, type StatusCheck, statusCheck } from "./device/library-error.js";
 export { deferRead, finishDeferredReads } from "./memory/defer-read.js";
 export { type EnqueueOptions, enqueue, enqueueAll, type RawTarget } from "./memory/enqueue.js";
-export { addErrorMark, type ErrorMarkKind, errorMarkOf, isWholeAllocation } from "./memory/error-mark.js";
+export {
+  addErrorMark,
+  type ErrorMarkKind,
+  errorMarkOf,
+  expectErrorMark,
+  isWholeAllocation,
+} from "./memory/error-mark.js";
 export { retainMemory } from "./memory/memory.js";
 export { allocateGraphState } from "./memory/unlisted.js";
 export { isCapturing, refuseInCapture, rejectInsteadOfThrow } from "./ordering/capture.js";

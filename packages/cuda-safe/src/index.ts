@@ -41,7 +41,7 @@ export { DeviceMemory } from "./memory/device-memory.js";
 export { HostMemory, PinnedMemory } from "./memory/host-memory.js";
 export { type Advice, type AdviceArguments, ManagedMemory, type MemoryLocation } from "./memory/managed-memory.js";
 export { Memory } from "./memory/memory.js";
-export type { MemoryLike, MemoryWrapper } from "./memory/memory-like.js";
+export type { MemoryLike, MemoryOperand } from "./memory/memory-like.js";
 export { PhysicalMemory } from "./memory/physical.js";
 export { MemoryPool } from "./memory/pool.js";
 export { trim } from "./memory/reclaim.js";

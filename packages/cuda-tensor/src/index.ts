@@ -1,4 +1,8 @@
 /// <reference lib="esnext.disposable" preserve="true" />
+import { addMethods } from "./api/methods.js";
+
+addMethods();
+
 export { DisposedError } from "cuda-memory";
 export { calc } from "./api/calc.js";
 export type { ElementwiseMethods } from "./api/elementwise-methods.js";
@@ -6,7 +10,8 @@ export { type Evaluated, evalAll } from "./api/eval-all.js";
 export { Expr, type Indices, type OneAxisOptions } from "./api/expr.js";
 export type { FormatOptions } from "./api/format.js";
 export * from "./api/functions.js";
-export type { HostValues, ItemOf, NestedOf, TypeOfData, ValuesOf } from "./api/host-values.js";
+export type { ItemOf, NestedOf, ValuesOf } from "./api/host-results.js";
+export type { HostValues, TypeOfData } from "./api/host-values.js";
 export { Random } from "./api/random.js";
 export type { ReductionMethods, SumOf } from "./api/reduction-methods.js";
 export { type FromOptions, type PutOptions, Tensor, type TensorOptions } from "./api/tensor.js";

@@ -1,6 +1,6 @@
 // The awaited forms, while their kernels are still being compiled.
 import { getEventListeners } from "node:events";
-import { Context, Kernel, scope } from "cuda-memory";
+import { Context, Kernel, PinnedBuffer, scope } from "cuda-memory";
 import { Random, Tensor } from "cuda-tensor";
 import { createLatch } from "cuda-testing/latch";
 import { test as base, expect, vi } from "vitest";
@@ -178,4 +178,13 @@ test("a cold cache gives the same bits as a warm one", async ({ context }) => {
     return Promise.all([...reads, x.sum().toArray()]);
   };
   expect(await program()).toEqual(await program());
+});
+
+test("a cold read of pinned memory is over when its stream is, so that a view may be written", async ({ context }) => {
+  using pinned = PinnedBuffer.fromSync(Float32Array.of(1, 2), { context });
+  const view = pinned.viewSync();
+  const reading = Tensor.over(pinned).add(1).toList();
+  context.stream.synchronize();
+  view[0] = 10;
+  expect(await reading).toEqual([2, 3]);
 });

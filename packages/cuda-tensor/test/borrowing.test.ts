@@ -137,7 +137,7 @@ test("a broadcast view refuses writes, and so does every view of it", () => {
   }
   x.assign(0);
   expect(read(wide)).toEqual([0, 0, 0, 0, 0, 0]);
-  expect("assign" in x.reshape([1, 2])).toBe(false);
+  expect(() => (x.reshape([1, 2]) as Tensor).assign(0)).toThrow(/is a formula, which cannot be written/);
 });
 
 describe("Tensor.over", () => {

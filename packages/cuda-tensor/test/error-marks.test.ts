@@ -239,3 +239,25 @@ describe("in a graph", () => {
     expect(() => buffer.toArraySync()).toThrow(/^putAdd: /);
   });
 });
+
+test("a replay carries and clears the mark of a buffer that was taken before its capture", () => {
+  using source = Tensor.fromSync([1, 2]);
+  using bad = Tensor.fromSync([0, 9], { type: "i32" });
+  using own = DeviceBuffer.alloc("f32", 2);
+  using made = source.eval();
+  const { stream } = Context.default();
+  for (const [tensor, buffer] of [
+    [made, made.buffer],
+    [Tensor.over(own), own],
+  ] as const) {
+    using target = DeviceBuffer.alloc("f32", 2);
+    using copying = stream.capture(() => copy(target, buffer));
+    using filling = stream.capture(() => void buffer.fill(3));
+    tensor.assign(source.take(bad));
+    copying.launch();
+    expect(() => target.toArraySync()).toThrow(/^take: /);
+    filling.launch();
+    copying.launch();
+    expect([...tensor.toArraySync(), ...target.toArraySync()]).toEqual([3, 3, 3, 3]);
+  }
+});

@@ -1,5 +1,6 @@
 // What a slip in a program says. None of these runs a kernel.
 import { inspect } from "node:util";
+import { copySync } from "cuda-memory";
 import {
   arange,
   calc,
@@ -115,3 +116,27 @@ test("an axis that is not in an object is refused", () =>
     [(x) => x.sum(0), (x) => x.softmax(0), (x) => x.take(0, 0), (x) => concat([x], 0 as never)],
     /such as { axis }/,
   ));
+
+test("an argument that NumPy or PyTorch would take is refused, rather than ignored", () => {
+  expectAllThrow([(x) => x.round(2), (x) => x.log(2), (x) => x.add(1, { alpha: 2 })], /got the extra argument/);
+  expectAllThrow([(x) => x.reshape(-1, 2), (x) => x.tile(2, 3), (x) => x.flip(0, 1)], /in one array/);
+  expectAllThrow([(x) => x.roll(1, { axis: null }), (x) => x.take(0, { axis: null })], /an axis must be a number/);
+  using tensor = Tensor.zeros(2);
+  expect(() => (tensor as Unchecked).view(2, 1)).toThrow(/in one array/);
+});
+
+test("a formula in place of a tensor says how to get one", () => {
+  using x = Tensor.zeros(2);
+  const formula: Unchecked = x.reshape([2, 1]);
+  expect(() => formula.assign(1)).toThrow(/cannot be written.*view\(\)/);
+  expect(() => Tensor.over(formula)).toThrow(/eval\(\) it first/);
+  expect(() => copySync(new Float32Array(2), formula)).toThrow(/eval\(\) it first/);
+  expect(() => x.take(x.gt(0) as Unchecked)).toThrow(/use where\(\)/);
+  expect(() => x.take(2n)).toThrow(/no index 2 on an axis of length 2/);
+});
+
+test("a range that its type cannot hold is refused", () => {
+  expect(() => linspace(0, 300, 4, { type: "u8" })).toThrow(/linspace: .*0 to 255/);
+  expect(() => arange(0, 3e5, { step: 1e5, type: "f16" })).toThrow(/arange: 200000 is too large for f16/);
+  expect(linspace(0, 256, 4, { type: "u8", endpoint: false }).size).toBe(4);
+});

@@ -193,3 +193,9 @@ export const zeros: Tensor<"i32"> = Tensor.zeros([1]);
 export const narrowed: Expr<"f32"> = f64;
 // @ts-expect-error: a complex tensor needs a float buffer.
 Tensor.over(DeviceBuffer.alloc("i32", 2), [1], { type: "c64" });
+
+// The value of a calc formula can be used with no narrowing, and generic code over floats keeps its type.
+export const pi: number = (await calc`${f32} < 1`.mean().item()) * 4;
+export function normalise<T extends FloatType>(x: Expr<T>): Expr<T> {
+  return x.sub(x.mean()).div(x.std()).softmax().gelu();
+}

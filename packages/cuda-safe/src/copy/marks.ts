@@ -3,7 +3,7 @@
 import { cuMemsetD32Async } from "cuda-sys/driver";
 import { check } from "../device/errors.js";
 import type { DeviceMemory } from "../memory/device-memory.js";
-import { addErrorMark, type ErrorMarkKind } from "../memory/error-mark.js";
+import { addErrorMark, type ErrorMarkKind, markForCopy } from "../memory/error-mark.js";
 import { planMove } from "../memory/host-copies.js";
 import { planMarkRead } from "../memory/mark-read.js";
 import { Memory } from "../memory/memory.js";
@@ -28,15 +28,15 @@ interface MarkedCopy {
   signal: AbortSignal | undefined;
 }
 
-const isMarked = (side: unknown): side is Memory => side instanceof Memory && side.held.errorMark !== undefined;
+const isMarked = (side: unknown): side is Memory => side instanceof Memory && markForCopy(side) !== undefined;
 
 /** The operation's own stream, unless that is on another device than the mark. */
 const streamFor = ({ held }: DeviceMemory, stream: StreamHandle) =>
   stream.driver === held.driver ? stream : held.stream;
 
-/** The mark that writing `bytes` of `target` leaves with nothing to say, if any. */
-export function overwrittenMark({ held }: Memory, bytes: number): DeviceMemory | undefined {
-  return bytes === held.requestedBytes ? held.errorMark : undefined;
+/** The mark of `target`, if writing `bytes` of it replaces its whole allocation. */
+export function overwrittenMark(target: Memory, bytes: number): DeviceMemory | undefined {
+  return bytes === target.held.requestedBytes ? markForCopy(target) : undefined;
 }
 
 export function clearMark(mark: DeviceMemory, stream: StreamHandle): StreamHandle {

@@ -2,7 +2,7 @@ import { CUDA_MEMCPY3D, CUDA_MEMCPY3D_PEER, CUmemorytype, cuMemcpy3DAsync, cuMem
 import { check } from "../device/errors.js";
 import { BLOCKING_STEP_BYTES, blockingCopy } from "../memory/host-copies.js";
 import type { Memory } from "../memory/memory.js";
-import type { MemoryLike } from "../memory/memory-like.js";
+import type { MemoryOperand } from "../memory/memory-like.js";
 import { capture, refuseInCapture } from "../ordering/capture.js";
 import { chooseStream, namedStream } from "../ordering/stream-choice.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
@@ -19,7 +19,7 @@ import { type CopyPlan, type CopyStep, copyAccesses, copyAsync, copyBlocking } f
 import { type Box, findPlace, type LinearPlace, livePlace, type Place, type Region } from "./region.js";
 import { planSmallUpload } from "./small-upload.js";
 
-export type RegionLike = Region | CudaArray | MemoryLike | HostData;
+export type RegionLike = Region | CudaArray | MemoryOperand | HostData;
 
 export interface Memcpy3DOptions extends TransferOptions {
   widthBytes: number;

@@ -4,7 +4,7 @@ import { MemcpyKind } from "../device/enums.js";
 import { type Move, planMove } from "../memory/host-copies.js";
 import { viewedMemory } from "../memory/host-views.js";
 import type { Memory } from "../memory/memory.js";
-import { checkMemory, findMemory, type MemoryLike } from "../memory/memory-like.js";
+import { checkMemory, findMemory, type MemoryOperand } from "../memory/memory-like.js";
 import { MOST_STAGED_BYTES } from "../memory/staging.js";
 import { refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
 import { checkStream, chooseStream, namedStream } from "../ordering/stream-choice.js";
@@ -91,7 +91,7 @@ function fittingKinds(target: Side, source: Side): MemcpyKind[] {
 }
 
 /** The direction of a copy. With managed memory on a side it is `"default"`, as only the driver knows where that is. */
-export function memcpyKind(target: MemoryLike | HostData, source: MemoryLike | HostData): MemcpyKind {
+export function memcpyKind(target: MemoryOperand | HostData, source: MemoryOperand | HostData): MemcpyKind {
   const kinds = fittingKinds(findSide("memcpyKind", "target", target), findSide("memcpyKind", "source", source));
   return kinds.length === 1 ? kinds[0] : "default";
 }
@@ -200,7 +200,11 @@ function planData(
 }
 
 /** Copies the source to the start of the target, and blocks until it has arrived. The ranges may overlap. */
-export function memcpy(target: MemoryLike | HostData, source: MemoryLike | HostData, options?: MemcpyOptions): void {
+export function memcpy(
+  target: MemoryOperand | HostData,
+  source: MemoryOperand | HostData,
+  options?: MemcpyOptions,
+): void {
   if (options === undefined && copyDirectly(target, source)) return;
   copyBlocking(() => planCopy(target, source, options, false));
 }
@@ -210,8 +214,8 @@ export function memcpy(target: MemoryLike | HostData, source: MemoryLike | HostD
  * array is lent until the promise settles.
  */
 export function memcpyAsync(
-  target: MemoryLike | HostData,
-  source: MemoryLike | HostData,
+  target: MemoryOperand | HostData,
+  source: MemoryOperand | HostData,
   options?: MemcpyOptions,
 ): Promise<void> {
   return rejectInsteadOfThrow(
@@ -224,7 +228,7 @@ export function memcpyAsync(
 const HUGE_PAGES_FROM = 4 << 20;
 
 function planDownload<T extends ElementType>(
-  from: MemoryLike,
+  from: MemoryOperand,
   type: T,
   options: TransferOptions | undefined,
 ): [NewArrayOf<T>, CopyPlan] {
@@ -258,7 +262,7 @@ function planDownload<T extends ElementType>(
 
 /** Copies memory into a new typed array, faster than `memcpyAsync` into one that was never written. */
 export function downloadAsync<T extends ElementType>(
-  source: MemoryLike,
+  source: MemoryOperand,
   type: T,
   options?: TransferOptions,
 ): Promise<NewArrayOf<T>> {
@@ -271,7 +275,11 @@ export function downloadAsync<T extends ElementType>(
 }
 
 /** The blocking twin of `downloadAsync`. */
-export function download<T extends ElementType>(source: MemoryLike, type: T, options?: TransferOptions): NewArrayOf<T> {
+export function download<T extends ElementType>(
+  source: MemoryOperand,
+  type: T,
+  options?: TransferOptions,
+): NewArrayOf<T> {
   const [array, plan] = planDownload(source, type, options);
   copyBlocking(() => plan);
   return array;

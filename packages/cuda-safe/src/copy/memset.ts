@@ -8,7 +8,7 @@ import {
 import type { Context } from "../context/context.js";
 import { check } from "../device/errors.js";
 import type { Memory } from "../memory/memory.js";
-import { checkMemory, type MemoryLike } from "../memory/memory-like.js";
+import { checkMemory, type MemoryOperand } from "../memory/memory-like.js";
 import { capture } from "../ordering/capture.js";
 import { accessTo } from "../ordering/operands.js";
 import { chooseStream, namedStream } from "../ordering/stream-choice.js";
@@ -62,7 +62,7 @@ function queueFill(memory: Memory, size: number, low: number, high: number, stre
 }
 
 /** Queues the setting of every element of `target` to `value`, and returns at once. */
-export function memset(target: MemoryLike, value: number | bigint, options?: MemsetOptions): void {
+export function memset(target: MemoryOperand, value: number | bigint, options?: MemsetOptions): void {
   const given = checkOptions("fill", options, ["type", "stream", "context"]);
   const [{ type = "u8" }, named] = [given, namedStream("fill", given)];
   const memory = checkMemory("fill: the target", target);

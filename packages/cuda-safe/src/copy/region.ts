@@ -1,6 +1,6 @@
 // One side of a 2D or 3D copy, checked against the box that is copied.
 
-import type { MemoryLike } from "../memory/memory-like.js";
+import type { MemoryOperand } from "../memory/memory-like.js";
 import { CudaArray } from "../texture/array.js";
 import type { ArrayHandle } from "../texture/array-handle.js";
 import { type BoxLayout, checkBox, checkOrigin } from "../values/box.js";
@@ -10,7 +10,7 @@ import { checkSide, findSide, type Side, throughView } from "./memcpy.js";
 
 /** A place in an array, in texels, or in linear memory, where `x` and `pitch` count bytes. */
 export interface Region {
-  data: CudaArray | MemoryLike | HostData;
+  data: CudaArray | MemoryOperand | HostData;
   /** From one row to the next. The default is the width of the copy. */
   pitch?: number;
   /** The rows from one slice to the next. The default is `y` plus the height of the copy. */

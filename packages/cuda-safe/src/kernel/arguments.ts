@@ -3,7 +3,7 @@
 import { addressOf, hasQueuedReleases, type PreparedLaunch } from "cuda-sys/host";
 import { layoutSize, type StructLayout } from "../compiler/layout.js";
 import type { ParameterType } from "../compiler/parameter-type.js";
-import { type MemoryWrapper, wrappedMemory } from "../memory/memory-like.js";
+import { type MemoryLike, wrappedMemory } from "../memory/memory-like.js";
 import { accessTo, resolveBuffer, type TrackedResource } from "../ordering/operands.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
 import { allowsFastPath } from "../ordering/submit.js";
@@ -140,7 +140,7 @@ export class ArgumentBlock {
           value = resolveBuffer(value);
           memory = wrappedMemory(value);
         }
-        if (memory !== undefined && ((value as MemoryWrapper).type ?? parameter.element) === parameter.element) {
+        if (memory !== undefined && ((value as MemoryLike).type ?? parameter.element) === parameter.element) {
           this.#storage[parameter.word] = memory.start;
           parameter.ref = memory.ref;
           if ((this.#bytes[8 * parameter.word] & parameter.alignmentMask) === 0) continue;

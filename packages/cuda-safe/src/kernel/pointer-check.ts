@@ -1,7 +1,7 @@
 // What a pointer takes, whether it is a kernel's parameter or a struct's field.
 import type { ParameterType } from "../compiler/parameter-type.js";
 import type { Memory } from "../memory/memory.js";
-import { type MemoryWrapper, wrappedMemory } from "../memory/memory-like.js";
+import { type MemoryLike, wrappedMemory } from "../memory/memory-like.js";
 import { describe } from "../values/describe.js";
 
 export type PointerType = Extract<ParameterType, { kind: "pointer" }>;
@@ -10,7 +10,7 @@ const mismatch = (what: string, { text }: PointerType, value: unknown, fix: stri
   new TypeError(`${what} is \`${text}\`, but got ${describe(value)}. ${fix}`);
 
 /** Throws unless the pointer takes elements of `type`, which are those of `buffer`. */
-export function checkElements(what: string, pointer: PointerType, buffer: unknown, type: MemoryWrapper["type"]): void {
+export function checkElements(what: string, pointer: PointerType, buffer: unknown, type: MemoryLike["type"]): void {
   const { element, eitherSign } = pointer;
   if (type === element || type === undefined || element === null || (eitherSign && type === "u8")) return;
   const fix = `Pass ${/^[fi]/.test(element) ? "an" : "a"} ${element} buffer, or reinterpret("${element}").`;
@@ -20,7 +20,7 @@ export function checkElements(what: string, pointer: PointerType, buffer: unknow
 /** The memory of a buffer, or undefined for null. It may run the caller's getters. */
 export function memoryFor(what: string, pointer: PointerType, value: unknown): Memory | undefined {
   const memory = wrappedMemory(value);
-  if (memory !== undefined) checkElements(what, pointer, value, (value as MemoryWrapper).type);
+  if (memory !== undefined) checkElements(what, pointer, value, (value as MemoryLike).type);
   if (memory !== undefined || value === null) return memory;
   if (value instanceof Promise) throw mismatch(what, pointer, value, "Await it first.");
   const host = ArrayBuffer.isView(value) || Array.isArray(value);

@@ -3,7 +3,7 @@ import { arrayOf, type Layout, layoutSize, type StructLayout } from "../compiler
 import { declaredType } from "../compiler/parameter-type.js";
 import { memoryAt } from "../memory/address-index.js";
 import type { Memory } from "../memory/memory.js";
-import type { MemoryWrapper } from "../memory/memory-like.js";
+import type { MemoryLike } from "../memory/memory-like.js";
 import { resolveBuffer } from "../ordering/operands.js";
 import { ArrayAccessor } from "../texture/texture.js";
 import { describe, packageCopy, THIS_COPY } from "../values/describe.js";
@@ -90,7 +90,7 @@ export interface Reference {
   /** For a bare address: its allocation's generation when it was packed. */
   generation?: number;
   /** Set where a buffer was given, and not a bare address. */
-  buffer?: { value: unknown; type: MemoryWrapper["type"] };
+  buffer?: { value: unknown; type: MemoryLike["type"] };
 }
 
 interface Contents {
@@ -183,7 +183,7 @@ function pointerCodec(pointer: PointerType): Codec {
       const address = resource.start;
       if (address % BigInt(pointer.alignment) !== 0n) throw misaligned(what, pointer, resource);
       target.view.setBigUint64(offset, address, true);
-      const buffer = { value, type: (value as MemoryWrapper).type };
+      const buffer = { value, type: (value as MemoryLike).type };
       target.references.push({ offset, path, resource, address, field, buffer });
     },
   };

@@ -84,10 +84,10 @@ export class Allocation extends TrackedHandle {
 
   dropMarkIfUnowned(): void {
     const mark = this.errorMark;
-    if (mark === undefined || this.hasOwner) return;
+    if (this.errorMarkKind === undefined || this.hasOwner) return;
     this.errorMark = undefined;
     this.errorMarkKind = undefined;
-    mark.dispose();
+    mark?.dispose();
   }
 
   override disowned(collected: boolean): void {

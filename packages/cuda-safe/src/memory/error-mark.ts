@@ -15,6 +15,24 @@ export interface ErrorMarkKind {
   merge(target: DeviceMemory, source: DeviceMemory, stream: Stream | undefined): void;
 }
 
+function checkKind(doing: string, kind: ErrorMarkKind): void {
+  checkFunction(`${doing}: the kind's error`, kind?.error);
+  checkFunction(`${doing}: the kind's merge`, kind.merge);
+}
+
+/** Says that this memory's allocation may get a mark. A captured copy or fill then makes it, so that replays keep it right. */
+export function expectErrorMark(memory: Memory, kind: ErrorMarkKind): void {
+  checkKind("expectErrorMark", kind);
+  checkMemory("expectErrorMark: the first argument", memory).live("expectErrorMark").errorMarkKind ??= kind;
+}
+
+/** @internal The mark that a copy or fill has to look after. */
+export function markForCopy(memory: Memory): DeviceMemory | undefined {
+  const { errorMark, errorMarkKind } = memory.held;
+  if (errorMark !== undefined || errorMarkKind === undefined || !isCapturing()) return errorMark;
+  return addErrorMark(memory, errorMarkKind, true);
+}
+
 /** The mark of this memory's allocation, if it has one. */
 export function errorMarkOf(memory: Memory): DeviceMemory | undefined {
   return memory.ref.handle.errorMark;
@@ -25,8 +43,7 @@ export function errorMarkOf(memory: Memory): DeviceMemory | undefined {
  * zeroed now. It is disposed with the allocation's last owner.
  */
 export function addErrorMark(memory: Memory, kind: ErrorMarkKind, zeroed: boolean): DeviceMemory {
-  checkFunction("addErrorMark: the kind's error", kind?.error);
-  checkFunction("addErrorMark: the kind's merge", kind.merge);
+  checkKind("addErrorMark", kind);
   const mustZero = checkFlag("addErrorMark: zeroed", zeroed, true) || isCapturing();
   const found = checkMemory("addErrorMark: the first argument", memory);
   const allocation = found.live("addErrorMark");

@@ -8,7 +8,7 @@ import type { MemoryKind } from "../ownership/statistics.js";
 import type { Stream } from "../stream/stream.js";
 import { checkInteger, checkRawHandle } from "../values/checks.js";
 import { Allocation } from "./allocation.js";
-import { checkMemory, type MemoryLike } from "./memory-like.js";
+import { checkMemory, type MemoryOperand } from "./memory-like.js";
 
 type MemoryClass<T> = new (...args: ConstructorParameters<typeof Memory>) => T;
 
@@ -91,7 +91,7 @@ export abstract class Memory extends ContextResource<Allocation> {
  * Another owner of the same bytes. They stay allocated until every owner is disposed, and all uses of them are ordered
  * as before.
  */
-export function retainMemory(memory: MemoryLike): Memory {
+export function retainMemory(memory: MemoryOperand): Memory {
   const first = checkMemory("retainMemory: the argument", memory);
   const { context, stream, offset, byteLength, kind } = first;
   const record = context.held.ownerRecord(`${kind}Memory`, byteLength);

@@ -1,9 +1,9 @@
 import { inspect } from "node:util";
-import { checkOptions, describe, refuseElementAccess, rejectInsteadOfThrow } from "cuda-safe/extension";
+import { bufferOf, checkOptions, describe, rejectInsteadOfThrow } from "cuda-safe/extension";
 import { isNode, type Node, type Place } from "../formula/node.js";
 import { reshape, resolveShape } from "../formula/reshape.js";
 import * as views from "../formula/views.js";
-import { astype, BINARY, clip, type GeluOptions, gelu, type Operand, UNARY } from "../operations/elementwise.js";
+import { astype, clip, type GeluOptions, gelu, type Operand } from "../operations/elementwise.js";
 import { take, takeAlong } from "../operations/indexing.js";
 import {
   keepEdges,
@@ -15,13 +15,13 @@ import {
   tile,
   triangle,
 } from "../operations/rearranging.js";
-import { type AxisOptions, logSoftmax, REDUCTION_NAMES, reduction, softmax } from "../operations/reductions.js";
+import { type AxisOptions, logSoftmax, softmax } from "../operations/reductions.js";
 import { evaluate, type StoredArray } from "../run/evaluate.js";
 import { Job } from "../run/job.js";
 import { type ReadOptions, read, readSync } from "../run/read.js";
 import { namedPlace, type PlaceOptions } from "../run/site.js";
 import { checkType, type DataType, type Scalar } from "../types/data-type.js";
-import type { FloatOf, IntegerType, Promote } from "../types/result-types.js";
+import type { FloatOf, FloatType, IntegerType, Promote } from "../types/result-types.js";
 import { checkShape, type Shape, showShape } from "../types/shape.js";
 import type { ElementwiseMethods } from "./elementwise-methods.js";
 import { type FormatOptions, planFormat } from "./format.js";
@@ -30,15 +30,17 @@ import type { ReductionMethods } from "./reduction-methods.js";
 import type { Tensor } from "./tensor.js";
 
 /** Whole numbers that index an axis. Negative ones count from the end. */
-export type Indices = Expr<IntegerType> | number;
+export type Indices = Expr<IntegerType> | number | bigint;
 
 export interface OneAxisOptions {
   /** The default is 0. */
   axis?: number | undefined;
 }
 
-export const axisIn = (doing: string, options: AxisOptions | undefined): unknown =>
-  checkOptions(doing, options, ["axis"]).axis ?? 0;
+export function axisIn(doing: string, options: AxisOptions | undefined): unknown {
+  const { axis = 0 } = checkOptions(doing, options, ["axis"]);
+  return axis;
+}
 
 export function placeInOptions(doing: string, options: PlaceOptions | undefined): Place | undefined {
   return options === undefined ? undefined : namedPlace(doing, checkOptions(doing, options, ["stream", "context"]));
@@ -54,7 +56,7 @@ export function setTensorMaker(make: typeof ownerOf): void {
 export interface Expr<T extends DataType = DataType> extends ElementwiseMethods<T>, ReductionMethods<T> {}
 
 /** An immutable formula for an array. It owns nothing, and runs nothing until it is evaluated, assigned or read. */
-// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the tables of operations add those methods, below.
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: methods.ts adds those methods.
 export class Expr<T extends DataType = DataType> {
   /** @internal */
   node: Node;
@@ -170,17 +172,23 @@ export class Expr<T extends DataType = DataType> {
     return new Expr(clip(this.current("clip"), operandOf(min, "clip"), operandOf(max, "clip")));
   }
 
-  gelu(options?: GeluOptions): Expr<FloatOf<T>> {
+  gelu(this: { readonly type: FloatType }, options?: GeluOptions): Expr<T>;
+  gelu(options?: GeluOptions): Expr<FloatOf<T>>;
+  gelu(options?: GeluOptions): Expr {
     return new Expr(gelu(this.current("gelu"), options));
   }
 
   /** Along the last axis by default. */
-  softmax(options?: AxisOptions): Expr<FloatOf<T>> {
+  softmax(this: { readonly type: FloatType }, options?: AxisOptions): Expr<T>;
+  softmax(options?: AxisOptions): Expr<FloatOf<T>>;
+  softmax(options?: AxisOptions): Expr {
     return new Expr(softmax(this.current("softmax"), options));
   }
 
   /** Along the last axis by default. */
-  logSoftmax(options?: AxisOptions): Expr<FloatOf<T>> {
+  logSoftmax(this: { readonly type: FloatType }, options?: AxisOptions): Expr<T>;
+  logSoftmax(options?: AxisOptions): Expr<FloatOf<T>>;
+  logSoftmax(options?: AxisOptions): Expr {
     return new Expr(logSoftmax(this.current("logSoftmax"), options));
   }
 
@@ -282,6 +290,11 @@ export class Expr<T extends DataType = DataType> {
     );
   }
 
+  /** @internal What takes a buffer asks for this. */
+  get [bufferOf](): unknown {
+    throw new TypeError(`${this} is a formula, which has no memory. eval() it first.`);
+  }
+
   get [Symbol.toStringTag](): string {
     return `Expr<${this.type}>`;
   }
@@ -311,15 +324,6 @@ export class Expr<T extends DataType = DataType> {
   }
 }
 
-refuseElementAccess(
-  Expr.prototype,
-  (doing, expr) =>
-    new TypeError(
-      `Cannot ${doing} ${expr}, which is not an array. Pick a part with at(), read it with \`await x.at(0).item()\` or ` +
-        "toList(), and change it with assign().",
-    ),
-);
-
 /** An `Expr`'s formula. Anything else is left for the operation to check. */
 export function operandOf(value: unknown, doing = "calc"): Operand {
   return value instanceof Expr ? value.current(doing) : (value as Operand);
@@ -332,25 +336,3 @@ export function formulaOf(doing: string, value: unknown): Node {
 }
 
 export const exprOf = <T extends DataType = DataType>(node: Node): Expr<T> => new Expr(node);
-
-function addMethod(name: string, method: (this: Expr, argument: never) => Expr): void {
-  if (name in Expr.prototype) return;
-  Object.defineProperty(method, "name", { value: name });
-  Object.defineProperty(Expr.prototype, name, { value: method, writable: true, configurable: true });
-}
-
-for (const [name, build] of Object.entries(UNARY)) {
-  addMethod(name, function () {
-    return new Expr(build(this.current(name)));
-  });
-}
-for (const [name, build] of Object.entries(BINARY)) {
-  addMethod(name, function (other) {
-    return new Expr(build(this.current(name), operandOf(other, name)));
-  });
-}
-for (const name of REDUCTION_NAMES) {
-  addMethod(name, function (options) {
-    return new Expr(reduction(name, this.current(name), options));
-  });
-}

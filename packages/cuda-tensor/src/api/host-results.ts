@@ -8,7 +8,11 @@ import type { Shape } from "../types/shape.js";
 export type ValuesOf<T extends DataType> = T extends "f16" | "bf16" ? NewArrayOf<"f32"> : NewArrayOf<BufferType<T>>;
 
 /** One element of `T` in JavaScript. */
-export type ItemOf<T extends DataType> = T extends "bool"
+export type ItemOf<T extends DataType> = Items[T];
+
+type Items = { [T in DataType]: ItemOfOne<T> };
+
+type ItemOfOne<T extends DataType> = T extends "bool"
   ? boolean
   : T extends "i64" | "u64"
     ? bigint

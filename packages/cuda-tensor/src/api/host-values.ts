@@ -4,7 +4,7 @@ import { isTypedArray } from "node:util/types";
 import { ELEMENT_TYPES, type ElementType, encode, type HostArray, type TypeOfArray } from "cuda-memory";
 import { arrayConstructor, describe, recordedHalfType, scalarError, scalarWriter, valuesOf } from "cuda-safe/extension";
 import { resolveShape } from "../formula/reshape.js";
-import { type Complex, checkType, type DataType, type Scalar, TYPES } from "../types/data-type.js";
+import { type Complex, checkType, type DataType, isHalf, type Scalar, TYPES } from "../types/data-type.js";
 import { isComplex, isScalar, typeOfScalar } from "../types/scalar.js";
 import { type Shape, sizeOf } from "../types/shape.js";
 import {
@@ -16,8 +16,6 @@ import {
   raggedError,
   showPosition,
 } from "./nested-data.js";
-
-export { elementAt, type ItemOf, type NestedOf, toNested, type ValuesOf } from "./host-results.js";
 
 /** What `Tensor.from` takes: one value, a typed array, or nested arrays of either. */
 export type HostValues = Scalar | HostArray | readonly HostValues[];
@@ -64,10 +62,6 @@ const ARRAY_TYPES = new Map<string, ElementType>([
   ["Uint8ClampedArray", "u8"],
   ["Float16Array", "f16"],
 ]);
-
-function isHalf(type: DataType): type is "f16" | "bf16" {
-  return type === "f16" || type === "bf16";
-}
 
 const isWide = (type: DataType): boolean => type === "i64" || type === "u64";
 

@@ -2,7 +2,7 @@
 
 import type { IndexOptions, ReduceOptions, VarianceOptions } from "../operations/reductions.js";
 import type { DataType } from "../types/data-type.js";
-import type { FloatOf, RealOf, SignedType, UnsignedType } from "../types/result-types.js";
+import type { FloatOf, FloatType, RealOf, SignedType, UnsignedType } from "../types/result-types.js";
 import type { Expr } from "./expr.js";
 
 /** Integers and `bool` are added up in 64 bits. */
@@ -12,12 +12,20 @@ export type SumOf<T extends DataType> = {
 
 type SpreadOf<T extends DataType> = { [K in DataType]: RealOf<FloatOf<K>> }[T];
 
+/** The overloads for this come first, so that generic code over floats keeps its `T`. */
+type Floats = { readonly type: FloatType };
+
 /** Each reduces all axes, unless `axis` names some. */
 export interface ReductionMethods<T extends DataType> {
+  sum(this: Floats, options?: ReduceOptions): Expr<T>;
   sum(options?: ReduceOptions): Expr<SumOf<T>>;
+  prod(this: Floats, options?: ReduceOptions): Expr<T>;
   prod(options?: ReduceOptions): Expr<SumOf<T>>;
+  mean(this: Floats, options?: ReduceOptions): Expr<T>;
   mean(options?: ReduceOptions): Expr<FloatOf<T>>;
+  var(this: Floats, options?: VarianceOptions): Expr<T>;
   var(options?: VarianceOptions): Expr<SpreadOf<T>>;
+  std(this: Floats, options?: VarianceOptions): Expr<T>;
   std(options?: VarianceOptions): Expr<SpreadOf<T>>;
   min(options?: ReduceOptions): Expr<T>;
   max(options?: ReduceOptions): Expr<T>;
@@ -29,5 +37,6 @@ export interface ReductionMethods<T extends DataType> {
   all(options?: ReduceOptions): Expr<"bool">;
   countNonzero(options?: ReduceOptions): Expr<"i64">;
   /** `log(sum(exp(x)))`, computed so that it does not overflow. */
+  logSumExp(this: Floats, options?: ReduceOptions): Expr<T>;
   logSumExp(options?: ReduceOptions): Expr<FloatOf<T>>;
 }

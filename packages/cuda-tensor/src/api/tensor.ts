@@ -20,10 +20,11 @@ import { reshapeLayout, resolveShape } from "../formula/reshape.js";
 import { filled } from "../formula/sources.js";
 import type { Selection } from "../formula/views.js";
 import { arrayIn, evaluate, refresh, type StoredArray } from "../run/evaluate.js";
-import { addMarkInCapture, clearMark } from "../run/marks.js";
+import { clearMarkInCapture, expectMark } from "../run/marks.js";
+import { put } from "../run/put.js";
 import type { ReadOptions } from "../run/read.js";
 import { allocateAt, chooseSite, namedPlace, type PlaceOptions, placeIn } from "../run/site.js";
-import { assign, put } from "../run/write.js";
+import { assign } from "../run/write.js";
 import { type BufferType, checkType, type DataType, type Scalar, TYPES } from "../types/data-type.js";
 import { fitScalar, typeOfScalar } from "../types/scalar.js";
 import { checkShape, type Shape, showShape, sizeOf } from "../types/shape.js";
@@ -81,7 +82,7 @@ export class Tensor<T extends DataType = DataType> extends Expr<T> implements Di
 
   /** A tensor with unspecified contents, which may be an earlier tensor's. */
   static empty<T extends DataType = "f32">(shape: Shape | number, options?: TensorOptions<T>): Tensor<NoInfer<T>> {
-    return create("empty", shape, options, clearMark);
+    return create("empty", shape, options, clearMarkInCapture);
   }
 
   static zeros<T extends DataType = "f32">(shape: Shape | number, options?: TensorOptions<T>): Tensor<NoInfer<T>> {
@@ -124,6 +125,7 @@ export class Tensor<T extends DataType = DataType> extends Expr<T> implements Di
     const size = buffer.byteLength / bytes;
     const resolved = resolveShape("Tensor.over", shape, size, [size]);
     const [place, misalignment] = [placeIn(buffer.context, buffer.stream), Number(buffer.address) % VECTOR_BYTES];
+    expectMark(buffer.memory);
     return ownerOf(arrayIn(buffer.memory.slice(), type, resolved, place, misalignment));
   }
 
@@ -161,15 +163,15 @@ export class Tensor<T extends DataType = DataType> extends Expr<T> implements Di
     if (this.#buffer === undefined || this.#buffer.disposed || this.disposed) {
       const { shape, detail, type } = this.current("buffer");
       const [start, end] = spanOf(shape, detail).map((position) => position * TYPES[type].bytes);
+      expectMark(detail.memory);
       const Class = BUFFER_CLASSES[detail.memory.kind] as typeof DeviceBuffer;
       this.#buffer = Class.over(detail.memory.slice(start, end) as DeviceMemory, TYPES[type].buffer);
     }
-    addMarkInCapture(this.node.detail.memory);
     return this.#buffer as DeviceBuffer<BufferType<T>>;
   }
 
   /** A contiguous tensor can be passed wherever its buffer can. */
-  get [bufferOf](): DeviceBuffer<BufferType<T>> {
+  override get [bufferOf](): DeviceBuffer<BufferType<T>> {
     if (this.contiguous) return this.buffer;
     throw new TypeError(
       `This ${this} has the strides ${showShape(this.strides)}, so it cannot stand for a buffer. Pass a contiguous copy ` +
@@ -182,9 +184,9 @@ export class Tensor<T extends DataType = DataType> extends Expr<T> implements Di
   }
 
   /** @internal */
-  override select(doing: string, { shape, view }: Selection): this {
+  override select(doing: string, { shape, view, broadcasts }: Selection): this {
     const layout = viewLayout(this.node.detail, shape, view);
-    return this.#borrow(doing, shape, layout, doing === "broadcastTo") as this;
+    return this.#borrow(doing, shape, layout, broadcasts === true) as this;
   }
 
   #borrow(doing: string, shape: Shape, layout: Layout, broadcasts: boolean): Tensor<T> {
@@ -302,7 +304,7 @@ function create<T extends DataType>(
   const { place, stream } = chooseSite(doing, undefined, named);
   const memory = allocateAt(place, sizeOf(shape) * TYPES[type].bytes);
   try {
-    addMarkInCapture(memory);
+    expectMark(memory);
     fill(memory, stream);
   } catch (error) {
     memory.dispose();

@@ -39,12 +39,12 @@ function tiledBody(writer: Writer, tiling: Tiling): string {
   const { reads, axis, side } = tiling;
   const { outer, threads } = writer.kernel;
   const last = outer.length - 1;
-  const [lines, turns] = [threads / side, (side * side) / threads];
+  const [height, count] = [threads / side, (side * side) / threads];
   /** Neighbouring threads lie along `fast`. */
   const locate = (
     fast: number,
     slow: number,
-  ) => `const int x = threadIdx.x % ${side}, y = threadIdx.x / ${side} + turn * ${lines};
+  ) => `const int x = threadIdx.x % ${side}, y = threadIdx.x / ${side} + line * ${height};
 const Index outer${fast} = corner${fast} + x, outer${slow} = corner${slow} + y;`;
   const inside = `outer${axis} < ${writer.extent("outer", axis)} && outer${last} < ${writer.extent("outer", last)}`;
   const scope = new Scope(writer, (term) => {
@@ -55,13 +55,13 @@ const Index outer${fast} = corner${fast} + x, outer${slow} = corner${slow} + y;`
   const each = (code: (read: (typeof reads)[number], type: string) => string) =>
     reads.map((read) => code(read, writer.elementType(read.array))).join("\n");
   return `${each((read, type) => `__shared__ ${type} ${writer.name("tile", read)}[${side}][${side + 1}];`)}
-${each((read, type) => `${type} ${writer.name("held", read)}[${turns}] = {};`)}
+${each((read, type) => `${type} ${writer.name("held", read)}[${count}] = {};`)}
 ${tileCoordinates(writer, tiling)}
-${unrolled("turn", turns, `${locate(axis, last)}\nif (${inside}) {\n${each((read) => `${writer.name("held", read)}[turn] = ${readNow(writer, read)};`)}\n}`)}
-${unrolled("turn", turns, `${locate(axis, last)}\n${each((read) => `${writer.name("tile", read)}[y][x] = ${writer.name("held", read)}[turn];`)}`)}
+${unrolled("line", count, `${locate(axis, last)}\nif (${inside}) {\n${each((read) => `${writer.name("held", read)}[line] = ${readNow(writer, read)};`)}\n}`)}
+${unrolled("line", count, `${locate(axis, last)}\n${each((read) => `${writer.name("tile", read)}[y][x] = ${writer.name("held", read)}[line];`)}`)}
 __syncthreads();
 #pragma unroll 4
-for (int turn = 0; turn < ${turns}; turn++) {
+for (int line = 0; line < ${count}; line++) {
 ${locate(last, axis)}
 if (${inside}) {
 ${writeElement(writer, scope)}

@@ -38,8 +38,8 @@ const auto ${this.combine} = [](${state} a, ${state} b) -> ${state} { return ${s
   /** Adds the present lane's element, once the lines of `scope` have run. */
   addElement(scope: Scope): string {
     const operands = this.term.operands.map((operand) => scope.value(operand));
-    const { lift, combine, append = combine, state } = this.term.reducer;
-    const added = substitute(this.writer.kernel.inOrder ? append : combine, [this.state, "element"]);
+    const { lift, combine, combineInOrder = combine, state } = this.term.reducer;
+    const added = substitute(this.writer.kernel.inOrder ? combineInOrder : combine, [this.state, "element"]);
     return `{
 const ${state} element = ${substitute(lift, operands)}, added = ${added};
 ${this.state} = valid ? added : ${this.state};

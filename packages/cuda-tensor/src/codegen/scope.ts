@@ -64,7 +64,9 @@ export class Scope {
       case "apply": {
         const { code, check } = term.instruction;
         if (check) this.lines.push(`${writer.name("failed", term)} |= valid && (${substitute(check.when, operands)});`);
-        return substitute(code, operands);
+        return writer.isRounded(term)
+          ? `rounded((${typeOf(term)})(${substitute(code, operands)}))`
+          : substitute(code, operands);
       }
       case "sum": {
         const products = term.factors.map(

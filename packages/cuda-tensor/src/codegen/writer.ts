@@ -5,6 +5,7 @@ import {
   type KernelPlan,
   laneSpace,
   type MemoryArray,
+  operandsOf,
   type Position,
   type RandomArray,
   type Space,
@@ -15,6 +16,7 @@ import { TYPES } from "../types/data-type.js";
 import { sizeOf } from "../types/shape.js";
 import { Parameters } from "./parameters.js";
 
+const SUM_OR_DIFFERENCE = /^\$0 [+-] \$1$/;
 const U64 = "unsigned long long";
 
 /** The multiplier and shift that `divide_index` takes. */
@@ -38,6 +40,21 @@ export class Writer {
 
   constructor(readonly kernel: KernelPlan) {
     this.#numbers = new Map(kernel.terms.map((term, i) => [term, i]));
+  }
+
+  /**
+   * Whether a float is needed twice in a kernel with several passes. If one use were contracted with its last multiplication
+   * and the other not, a row's greatest element less itself would not be 0.
+   */
+  isRounded(term: Term): boolean {
+    const { terms, passes, writesRows } = this.kernel;
+    if (
+      term.kind !== "apply" ||
+      TYPES[term.instruction.type].kind !== "float" ||
+      SUM_OR_DIFFERENCE.test(term.instruction.code)
+    )
+      return false;
+    return (writesRows || passes.length > 1) && terms.filter((user) => operandsOf(user).includes(term)).length > 1;
   }
 
   /** Calls `make` once for each owner and role. */

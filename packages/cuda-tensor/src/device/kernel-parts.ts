@@ -7,6 +7,10 @@ export const kernelParts: Definitions = {
 
   zero_of: `template <class T> __device__ inline T zero_of() { return T(); }`,
 
+  // An addition that changes nothing, and that the compiler may not contract.
+  rounded: `__device__ inline float rounded(float x) { return __fadd_rn(x, -0.0f); }
+__device__ inline double rounded(double x) { return __dadd_rn(x, -0.0); }`,
+
   // Division by multiplication, for a dividend below 2^31.
   divide_index: `__device__ inline int divide_index(int n, unsigned multiplier, int shift) {
   return (int)((__umulhi((unsigned)n, multiplier) + (unsigned)n) >> shift);
@@ -74,10 +78,26 @@ __device__ inline Lanes<S, N> combine_column(Lanes<S, N> values, int width, void
   return displaces<greatest>(late.value, early.value) ? late : early;
 }`,
 
+  // atomicAdd takes subnormal floats as 0. Beside a value of 2^-100 or more, that makes no difference.
+  add_keeping_subnormals: `__device__ inline void add_keeping_subnormals(float* target, float value) {
+  if (!(fabsf(value) < 0x1p-100f)) {
+    atomicAdd(target, value);
+    return;
+  }
+  for (unsigned expected = __float_as_uint(-0.0f);;) {
+    const unsigned sum = __float_as_uint(__uint_as_float(expected) + value);
+    const unsigned found = atomicCAS((unsigned*)target, expected, sum);
+    if (found == expected || value == 0) return;
+    expected = found;
+  }
+}`,
+
   add_atomically: `template <class T> __device__ inline void add_atomically(T* target, T value) {
   if constexpr (__is_class(T)) {
-    atomicAdd(&target->re, value.re);
-    atomicAdd(&target->im, value.im);
+    add_atomically(&target->re, value.re);
+    add_atomically(&target->im, value.im);
+  } else if constexpr (sizeof(T) == 4 && (T)0.5 != 0) {
+    add_keeping_subnormals(target, value);
   } else if constexpr (sizeof(T) == 8 && (T)0.5 == 0) {
     atomicAdd((unsigned long long*)target, (unsigned long long)value);
   } else {

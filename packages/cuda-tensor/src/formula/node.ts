@@ -40,6 +40,8 @@ export interface Instruction {
   readonly type: DataType;
   /** A C++ expression, in which `$0`, `$1` and so on are variables that hold the operands in their computed types. */
   readonly code: string;
+  /** Whether it only converts or scales what its operands read. Of an array, such a formula is never stored. */
+  readonly adapts: boolean;
   /** A C++ condition on the operands, under which the result gets an error mark. */
   readonly check: { readonly when: string; readonly failure: Failure } | undefined;
 }
@@ -55,7 +57,7 @@ export interface Reducer {
   readonly lift: string;
   readonly combine: string;
   /** Quicker than `combine`, where `$1` is a later element than all those in `$0`. */
-  readonly append?: string;
+  readonly combineInOrder?: string;
   readonly finish: string;
   readonly stateBytes: number;
 }

@@ -1,7 +1,7 @@
 // Views choose and reorder elements without computing any. Each is worked out from a shape alone.
 
 import { checkInteger, describe } from "cuda-safe/extension";
-import { checkAxes, checkAxis, checkLimits, type Shape, sameShape, showShape } from "../types/shape.js";
+import { checkAxes, checkAxis, checkLimits, checkSigned, type Shape, sameShape, showShape } from "../types/shape.js";
 import { viewLayout } from "./layout.js";
 import { derive, leaf, type Node, type View } from "./node.js";
 
@@ -9,6 +9,8 @@ import { derive, leaf, type Node, type View } from "./node.js";
 export type AxisSelector = number | readonly (number | null | undefined)[] | null | undefined;
 
 export interface Selection {
+  /** Whether its elements may share memory. */
+  readonly broadcasts?: true;
   readonly shape: Shape;
   readonly view: View;
 }
@@ -31,16 +33,14 @@ export function select(x: Node, { shape, view }: Selection): Node {
   return derive("view", "view", composed, x.type, shape, x.operands);
 }
 
-const checkWhole = (what: string, value: unknown): number => checkInteger(what, value, -Number.MAX_SAFE_INTEGER);
-
 /** A range as Python reads it: negative bounds count from the end, and bounds past an end stop there. */
 function resolveRange(range: readonly unknown[], length: number): { start: number; step: number; count: number } {
-  const step = checkWhole("at: a range's step", range[2] ?? 1);
+  const step = checkSigned("at: a range's step", range[2] ?? 1);
   if (step === 0) throw new RangeError("at: a range's step cannot be 0.");
   const [low, high] = step > 0 ? [0, length] : [-1, length - 1];
   const bound = (given: unknown, otherwise: number): number => {
     if (given === null || given === undefined) return otherwise;
-    const value = checkWhole("at: a range's bound", given);
+    const value = checkSigned("at: a range's bound", given);
     return Math.max(low, Math.min(high, value < 0 ? value + length : value));
   };
   const [start, end] = [bound(range[0], step > 0 ? low : high), bound(range[1], step > 0 ? high : low)];
@@ -90,7 +90,11 @@ export function broadcast(doing: string, source: Shape, shape: Shape): Selection
   const added = shape.length - source.length;
   if (added < 0 || source.some((length, axis) => length !== 1 && length !== shape[added + axis]))
     throw new RangeError(`${doing}: the shape ${showShape(source)} does not broadcast to ${showShape(shape)}.`);
-  return { shape, view: source.map((length, axis) => whole(length === 1 ? undefined : added + axis)) };
+  return {
+    shape,
+    broadcasts: true,
+    view: source.map((length, axis) => whole(length === 1 ? undefined : added + axis)),
+  };
 }
 
 export const broadcastTo = (doing: string, x: Node, shape: Shape): Node =>

@@ -1,12 +1,10 @@
 // Conversions between types.
 
-import { instruction, map } from "../formula/instruction.js";
+import { adapter, map } from "../formula/instruction.js";
 import type { Instruction, Node } from "../formula/node.js";
 import { computedType, narrow, widen } from "../types/c-types.js";
-import { DATA_TYPES, type DataType, isInteger, TYPES } from "../types/data-type.js";
+import { DATA_TYPES, type DataType, isHalf, isInteger, TYPES } from "../types/data-type.js";
 import { realType } from "../types/promotion.js";
-
-const isHalf = (type: DataType): boolean => TYPES[type].computed !== type;
 
 /** The intrinsics saturate, but some of them do not give 0 for NaN. */
 function floatToInteger(from: DataType, to: DataType): string {
@@ -41,7 +39,7 @@ function conversion(codeFor: (from: DataType, to: DataType) => string): (x: Node
   const steps: (Instruction | undefined)[] = new Array(DATA_TYPES.length ** 2).fill(undefined);
   return (x, type) => {
     const index = TYPES[x.type].id * DATA_TYPES.length + TYPES[type].id;
-    steps[index] ??= instruction(type, codeFor(x.type, type));
+    steps[index] ??= adapter(type, codeFor(x.type, type));
     return map("astype", steps[index], [x]);
   };
 }

@@ -12,12 +12,16 @@ import { broadcastShapes, checkAxis, checkLimits, type Shape, showShape } from "
 import { asNode, type Operand } from "./elementwise.js";
 
 function indexNode(doing: string, given: Operand, length: number): Node {
-  if (typeof given === "number" && !(Number.isInteger(given) && given >= -length && given < length))
+  if (
+    (typeof given === "number" || typeof given === "bigint") &&
+    !(Number.isInteger(Number(given)) && given >= -length && given < length)
+  )
     throw new RangeError(`${doing}: there is no index ${given} on an axis of length ${length}.`);
   const indices = typeof given === "boolean" ? undefined : asNode(doing, given, "i64");
   if (!indices || !isInteger(indices.type)) {
     const found = isNode(given) ? given.type : describe(given);
-    throw new TypeError(`${doing}: indices must be integers, but got ${found}. Convert them, as by astype("i32").`);
+    const fix = indices?.type === "bool" ? "To choose by a mask, use where()." : 'Convert them, as by astype("i32").';
+    throw new TypeError(`${doing}: indices must be integers, but got ${found}. ${fix}`);
   }
   if (length === 0 && indices.size > 0) throw new RangeError(`${doing}: an axis of length 0 has no index.`);
   return indices;

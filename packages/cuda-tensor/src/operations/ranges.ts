@@ -1,16 +1,16 @@
 // Evenly spaced numbers, and grids.
 
 import { checkInteger, describe } from "cuda-safe/extension";
-import { instruction, map } from "../formula/instruction.js";
+import { adapter, map } from "../formula/instruction.js";
 import { constant, type Node, type Place } from "../formula/node.js";
 import { reshape } from "../formula/reshape.js";
 import { filled, indicesAlong, wholeNumber } from "../formula/sources.js";
 import { broadcastTo } from "../formula/views.js";
 import { type DataType, isInteger } from "../types/data-type.js";
 import { fitScalar } from "../types/scalar.js";
-import { checkLimits, checkShape, showShape } from "../types/shape.js";
+import { checkLimits, checkShape, checkSigned, showShape } from "../types/shape.js";
 import { astype, BINARY, UNARY } from "./elementwise.js";
-import { aboveDiagonal, checkSigned } from "./rearranging.js";
+import { aboveDiagonal } from "./rearranging.js";
 
 type Real = number | bigint;
 
@@ -23,6 +23,10 @@ function checkFinite(what: string, value: unknown): void {
   throw new (typeof value === "number" ? RangeError : TypeError)(
     `${what} must be a finite number, but got ${describe(value)}.`,
   );
+}
+
+function checkEnds(doing: string, ends: number[], type: DataType): void {
+  for (const value of ends) fitScalar(doing, isInteger(type) ? Math.floor(value) : value, type);
 }
 
 function positions(doing: string, count: number, place: Place | undefined): Node {
@@ -38,7 +42,7 @@ function wholeRange([start, end, step]: bigint[], type: DataType | undefined, pl
   }
   const numbers = [start, step].map((value) => constant(BigInt.asUintN(64, value), "u64"));
   return astype(
-    map("arange", instruction("u64", "$1 + $0 * $2"), [positions("arange", Number(count), place), ...numbers]),
+    map("arange", adapter("u64", "$1 + $0 * $2"), [positions("arange", Number(count), place), ...numbers]),
     type ?? "i32",
   );
 }
@@ -60,7 +64,8 @@ export function arange(
     throw new TypeError(`arange: ${type} cannot hold the range from ${start} to ${end} in steps of ${step}.`);
   const [first, last, distance] = numbers.map(Number);
   const indices = positions("arange", Math.ceil((last - first) / distance), place);
-  return astype(map("arange", instruction("f64", SPACED), [indices, double(first), double(distance)]), type ?? "f32");
+  if (indices.size > 0) checkEnds("arange", [first, first + (indices.size - 1) * distance], type ?? "f32");
+  return astype(map("arange", adapter("f64", SPACED), [indices, double(first), double(distance)]), type ?? "f32");
 }
 
 export function linspace(
@@ -74,13 +79,14 @@ export function linspace(
   for (const [name, value] of Object.entries({ start, end })) checkFinite(`linspace: ${name}`, value);
   const steps = checkInteger("linspace: the count", count) - Number(endpoint);
   const [first, last] = [Number(start), Number(end)];
+  checkEnds("linspace", [first, endpoint ? last : last - (last - first) / steps].slice(0, count), type);
   const numbers = [
     double(first),
     double(steps > 0 ? (last - first) / steps : 0),
     wholeNumber(steps || -1),
     double(last),
   ];
-  const values = map("linspace", instruction("f64", `$0 == $3 ? $4 : ${SPACED}`), [
+  const values = map("linspace", adapter("f64", `$0 == $3 ? $4 : ${SPACED}`), [
     positions("linspace", count, place),
     ...numbers,
   ]);

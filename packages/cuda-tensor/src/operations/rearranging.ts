@@ -9,12 +9,9 @@ import { broadcastTo, expandDims, select, slice } from "../formula/views.js";
 import type { Scalar } from "../types/data-type.js";
 import { promote } from "../types/promotion.js";
 import { fitScalar } from "../types/scalar.js";
-import { checkAxes, checkAxis, checkLimits, checkShape, sameShape, showShape } from "../types/shape.js";
+import { checkAxes, checkAxis, checkLimits, checkShape, checkSigned, sameShape, showShape } from "../types/shape.js";
 import { asNode, BINARY, convert, where } from "./elementwise.js";
 import { reindex } from "./indexing.js";
-
-export const checkSigned = (what: string, value: unknown): number =>
-  checkInteger(what, value, -Number.MAX_SAFE_INTEGER);
 
 export function concat(doing: string, parts: readonly Node[], givenAxis: unknown): Node {
   const [first] = parts;

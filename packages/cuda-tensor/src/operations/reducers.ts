@@ -46,7 +46,7 @@ const firstExtreme =
       initial: `${state}{${bound(type, greatest)}, 0}`,
       lift: `(${state}{$0, $1})`,
       combine: `first_extreme_of<${greatest}>($0, $1)`,
-      append: `displaces<${greatest}>($1.value, $0.value) ? $1 : $0`,
+      combineInOrder: `displaces<${greatest}>($1.value, $0.value) ? $1 : $0`,
       finish: "$0.index",
     };
   };

@@ -8,6 +8,7 @@ import { type Destination, Group, type Location, type Use } from "./group.js";
 
 /** A subformula with more operations than this is stored, rather than computed again for each element it is broadcast to. */
 const MOST_REPEATED_OPERATIONS = 24;
+const MOST_ADAPTERS = 4;
 
 export interface Request {
   /** From `walk`, which included the target. */
@@ -44,7 +45,7 @@ interface Demand {
   /** Where it has to be written. */
   readonly destinations: Destination[];
   /** One of those that holds nothing else and loses no precision, so that other kernels can read it there. */
-  home?: Location;
+  result?: Location;
 }
 
 function countOperations(nodes: readonly Node[]): number[] {
@@ -56,15 +57,26 @@ function countOperations(nodes: readonly Node[]): number[] {
   return counts;
 }
 
+/** For each node, whether it is a range, a draw or a converted tensor, which is cheaper to make again than to store. */
+function findSources(nodes: readonly Node[]): boolean[] {
+  const sources: boolean[] = [];
+  for (const node of nodes) {
+    const adapts = node.kind === "map" && node.detail.adapts && node.depth <= MOST_ADAPTERS;
+    sources.push(node.operands.length === 0 || (adapts && node.operands.every(({ number }) => sources[number])));
+  }
+  return sources;
+}
+
 /** The groups, in an order in which they can run. */
 export function fuse({ nodes, roots, target }: Request, slots: Slots): Group[] {
-  const groups: { group: Group; turn: number }[] = [];
+  const groups: { group: Group; order: number }[] = [];
   const demands = nodes.map((): Demand => ({ uses: [], destinations: [] }));
   const operations = countOperations(nodes);
+  const sources = findSources(nodes);
   const found = (use: Use) => demands[use.node.number].uses.push(use);
-  const addGroup = (node: Node, destination: Location, turn = node.number): Group => {
+  const addGroup = (node: Node, destination: Location, order = node.number): Group => {
     const group = new Group(node, destination, found);
-    groups.push({ group, turn });
+    groups.push({ group, order });
     return group;
   };
   // A part that many concats share is copied when each is due. Otherwise they would all need their memory at once.
@@ -77,25 +89,30 @@ export function fuse({ nodes, roots, target }: Request, slots: Slots): Group[] {
     return { slot: slots.input(tensor), type: tensor.type, strides: tensor.detail.strides, offset: 0, tensor };
   };
 
-  function store(node: Node, { uses, destinations, home: shared }: Demand): void {
+  function store(node: Node, { uses, destinations, result }: Demand): void {
     const lone = uses.length === 0 && destinations.length === 1 ? destinations[0] : undefined;
-    const home = lone ?? shared ?? allocate(node, TYPES[node.type].computed);
-    for (const destination of destinations) if (destination !== home) addCopy(node, destination);
-    for (const use of uses) use.group.read(use, home);
+    const stored = lone ?? result ?? allocate(node, TYPES[node.type].computed);
+    for (const destination of destinations) if (destination !== stored) addCopy(node, destination);
+    for (const use of uses) use.group.read(use, stored);
     if (node.kind !== "concat") {
-      const group = addGroup(node, home);
+      const group = addGroup(node, stored);
       group.compute(group.root);
       return;
     }
-    let { offset } = home;
+    let { offset } = stored;
     for (const part of node.operands) {
-      demands[part.number].destinations.push({ ...home, offset, concat: node.number });
-      offset += part.shape[node.detail] * home.strides[node.detail];
+      demands[part.number].destinations.push({ ...stored, offset, concat: node.number });
+      offset += part.shape[node.detail] * stored.strides[node.detail];
     }
   }
 
   function fuses(node: Node, { uses, destinations }: Demand): boolean {
-    if (destinations.length > 0 || node.kind === "concat" || (uses.length > 1 && node.kind !== "reshape")) return false;
+    if (
+      destinations.length > 0 ||
+      node.kind === "concat" ||
+      (uses.length > 1 && node.kind !== "reshape" && !sources[node.number])
+    )
+      return false;
     const costly = operations[node.number] > MOST_REPEATED_OPERATIONS && node.kind === "map";
     return uses.every((use) => use.group.canCompute(use) && !(costly && use.group.repeats(use)));
   }
@@ -104,7 +121,7 @@ export function fuse({ nodes, roots, target }: Request, slots: Slots): Group[] {
     const destination = target ? locate(target) : allocate(root, root.type);
     const demand = demands[root.number];
     if (root.size > 0) demand.destinations.push(destination);
-    if (TYPES[root.type].computed === root.type) demand.home ??= destination;
+    if (TYPES[root.type].computed === root.type) demand.result ??= destination;
   }
   for (const node of nodes.toReversed()) {
     const demand = demands[node.number];
@@ -122,6 +139,6 @@ export function fuse({ nodes, roots, target }: Request, slots: Slots): Group[] {
   }
   return groups
     .reverse()
-    .sort((a, b) => a.turn - b.turn)
+    .sort((a, b) => a.order - b.order)
     .map(({ group }) => group);
 }

@@ -43,10 +43,10 @@ function merge(space: Space, loops: readonly Loop[], positions: readonly OpenPos
 }
 
 /**
- * One loop of one turn. Any stride would do, so each position gets one like that of a longer loop. One element then takes the
- * same kernel as many, and so does one row.
+ * For a space with no loops, a loop of length 1. Any stride would do there, so each position gets one as in a longer loop.
+ * One element then takes the same kernel as many, and so does one row.
  */
-function single(space: Space, positions: readonly OpenPosition[], stride: (open: OpenPosition) => number): number[] {
+function loopOfOne(space: Space, positions: readonly OpenPosition[], stride: (open: OpenPosition) => number): number[] {
   for (const open of positions) open.position[space][0] = stride(open);
   return [1];
 }
@@ -62,7 +62,7 @@ export function arrangeLoops(
   if (!inner) {
     // A scatter's own axis has no stride, and stays where it is.
     const loops = outer.every((loop) => written.factors.has(loop)) ? inMemoryOrder(outer, written) : outer;
-    const extents = loops.length > 0 ? merge("outer", loops, positions) : single("outer", positions, () => 1);
+    const extents = loops.length > 0 ? merge("outer", loops, positions) : loopOfOne("outer", positions, () => 1);
     return { form: "map", outer: extents, inner: [], inOrder: true };
   }
   const leader = largestRead(reads);
@@ -77,7 +77,7 @@ export function arrangeLoops(
     outer:
       outer.length > 0
         ? merge("outer", inMemoryOrder(outer, leader), positions)
-        : single("outer", positions, rowStride),
-    inner: inner.length > 0 ? merge("inner", ordered, positions) : single("inner", positions, () => 0),
+        : loopOfOne("outer", positions, rowStride),
+    inner: inner.length > 0 ? merge("inner", ordered, positions) : loopOfOne("inner", positions, () => 0),
   };
 }

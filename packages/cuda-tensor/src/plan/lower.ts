@@ -93,6 +93,7 @@ class Lowering {
   #lowerVariable(variable: Variable<Use>): Term {
     if (variable.kind === "computed") return this.termOf(variable.source);
     if (variable.kind === "loop") throw new Error("A loop's variable is not a term.");
+    this.reach = Math.max(this.reach, variable.divisor * variable.extent);
     const operands = [this.#element(undefined, variable.digits.whole)];
     return this.#add({ kind: "digit", divisor: variable.divisor, radix: variable.extent, operands });
   }

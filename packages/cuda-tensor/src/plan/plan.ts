@@ -12,7 +12,7 @@ import { schedule } from "./schedule.js";
 export interface Step {
   readonly kernel: KernelPlan;
   /** Whether no earlier step writes to its destinations. */
-  readonly first: boolean;
+  readonly isFirstWrite: boolean;
   /** The slots that need memory before it, and the temporaries that are done with after it. */
   readonly allocates: readonly number[];
   readonly frees: number[];
@@ -61,9 +61,12 @@ export function makePlan(request: Request, multiprocessors: number): Plan {
   const lastUse = new Map<number, Step>();
   const steps = kernels.map((kernel): Step => {
     const written = kernel.writes.map(({ array }) => array.slot);
-    const first = !lastUse.has(written[0]);
-    const allocates = [...written.filter((slot) => first && slots.bytes[slot] !== undefined), ...kernel.partials];
-    const step = { kernel, first, allocates, frees: [] };
+    const isFirstWrite = !lastUse.has(written[0]);
+    const allocates = [
+      ...written.filter((slot) => isFirstWrite && slots.bytes[slot] !== undefined),
+      ...kernel.partials,
+    ];
+    const step = { kernel, isFirstWrite, allocates, frees: [] };
     const read = kernel.terms
       .flatMap((term) => arrayOf(term)?.slot ?? [])
       .filter((from) => slots.bytes[from] !== undefined);

@@ -8,7 +8,8 @@ import { type Complex, TYPES } from "../types/data-type.js";
 import { showShape } from "../types/shape.js";
 import type { Compiled } from "./kernel-cache.js";
 import { prepareMarks } from "./marks.js";
-import { type Binding, type Program, type ProgramStep, programFor } from "./program.js";
+import type { Binding, Program, ProgramStep } from "./program.js";
+import { programFor } from "./program-cache.js";
 import { allocateAt, chooseSite, type Site } from "./site.js";
 
 export type Memories = (Memory | undefined)[];
@@ -127,12 +128,12 @@ export class Job {
     return memories as Memory[];
   }
 
-  #launch({ source, first, bindings, launches, compiled }: ProgramStep, stream: Stream | undefined): void {
+  #launch({ source, isFirstWrite, bindings, launches, compiled }: ProgramStep, stream: Stream | undefined): void {
     const { memories } = this;
     const { outputs } = source;
     let replacedMarks = 0;
     for (let i = 0; i < outputs.length; i++) {
-      const overwrites = first && (outputs[i].slot > 0 || this.#overwrites);
+      const overwrites = isFirstWrite && (outputs[i].slot > 0 || this.#overwrites);
       if (prepareMarks(outputs[i], memories, overwrites, stream)) replacedMarks |= 1 << i;
     }
     for (let i = 0; i < launches.length; i++) {

@@ -2,7 +2,14 @@
 // result has one, so other formulas pay nothing.
 
 import { type DeviceMemory, type Memory, memset, type Stream } from "cuda-memory";
-import { addErrorMark, type ErrorMarkKind, errorMarkOf, isCapturing, isWholeAllocation } from "cuda-safe/extension";
+import {
+  addErrorMark,
+  type ErrorMarkKind,
+  errorMarkOf,
+  expectErrorMark,
+  isCapturing,
+  isWholeAllocation,
+} from "cuda-safe/extension";
 import { MERGE_MARKS } from "../codegen/fixed-kernels.js";
 import type { Output } from "../codegen/marks.js";
 import { failureError } from "../types/failure.js";
@@ -17,14 +24,12 @@ const KIND: ErrorMarkKind = {
   },
 };
 
-/** Makes the mark of memory that a capture uses: replays copy and clear only the marks that it saw. */
-export function addMarkInCapture(memory: Memory): void {
-  if (isCapturing()) addErrorMark(memory, KIND, true);
-}
+/** For memory that copies and fills may reach. */
+export const expectMark = (memory: Memory): void => expectErrorMark(memory, KIND);
 
-export function clearMark(memory: Memory, stream: Stream | undefined): void {
-  const mark = errorMarkOf(memory);
-  if (mark !== undefined) memset(mark, 0, { stream });
+/** In a capture, each replay starts with a clear mark. */
+export function clearMarkInCapture(memory: Memory, stream: Stream | undefined): void {
+  if (isCapturing()) memset(addErrorMark(memory, KIND, true), 0, { stream });
 }
 
 /**

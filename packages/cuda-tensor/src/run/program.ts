@@ -1,17 +1,10 @@
-// A plan with its kernels' source, kept for the next formula with the same signature.
+// A plan with its kernels' source and arguments, ready to launch.
 
-import type { Context } from "cuda-memory";
 import { type GeneratedKernel, generate } from "../codegen/kernel.js";
 import type { Argument } from "../codegen/parameters.js";
-import type { Request } from "../plan/fusion.js";
 import type { Launch } from "../plan/kernel.js";
-import { makePlan, type Plan, type Step } from "../plan/plan.js";
-import { type Compiled, type KernelCache, kernelsOf } from "./kernel-cache.js";
-import { currentSignature, isCurrentSignature, sign } from "./signature.js";
-
-const MOST_PROGRAMS = 1024;
-/** The most that the signatures of all kept programs may add up to, which bounds their memory. */
-const MOST_NUMBERS = 2 ** 19;
+import type { Plan, Step } from "../plan/plan.js";
+import type { Compiled, KernelCache } from "./kernel-cache.js";
 
 /** An argument that differs from run to run. They all have one shape, which keeps the loop over them quick. */
 export interface Binding {
@@ -56,12 +49,12 @@ function bindingsOf(list: readonly Argument[]): Binding[] {
   });
 }
 
-function prepareStep({ kernel, first, allocates, frees }: Step): ProgramStep {
+function prepareStep({ kernel, isFirstWrite, allocates, frees }: Step): ProgramStep {
   const source = generate(kernel);
   const launches = kernel.launches.map((launch) => prepareLaunch(launch, source.arguments));
   const bindings = bindingsOf(source.arguments);
   return {
-    first,
+    isFirstWrite,
     allocates,
     frees,
     source,
@@ -112,46 +105,4 @@ export class Program {
   compile(): Promise<void> {
     return this.kernels.prepare(this.#sources);
   }
-}
-
-class ProgramCache {
-  readonly #programs = new Map<number, Program>();
-  readonly #multiprocessors: number;
-  #numbers = 0;
-
-  constructor(private readonly context: Context) {
-    this.#multiprocessors = context.device.attribute("multiprocessorCount");
-  }
-
-  get(request: Request): Program {
-    const hash = sign(request);
-    const known = this.#programs.get(hash);
-    if (known !== undefined && isCurrentSignature(known.signature)) return known;
-    const program = new Program(currentSignature(), kernelsOf(this.context), makePlan(request, this.#multiprocessors));
-    this.#forget(hash);
-    this.#programs.set(hash, program);
-    this.#numbers += program.signature.length;
-    for (const oldest of this.#programs.keys()) {
-      if (this.#programs.size <= MOST_PROGRAMS && this.#numbers <= MOST_NUMBERS) break;
-      this.#forget(oldest);
-    }
-    return program;
-  }
-
-  #forget(hash: number): void {
-    this.#numbers -= this.#programs.get(hash)?.signature.length ?? 0;
-    this.#programs.delete(hash);
-  }
-}
-
-const caches = new WeakMap<Context, ProgramCache>();
-
-/** The request's nodes must be from the latest walk. */
-export function programFor(context: Context, request: Request): Program {
-  let cache = caches.get(context);
-  if (cache === undefined) {
-    cache = new ProgramCache(context);
-    caches.set(context, cache);
-  }
-  return cache.get(request);
 }

@@ -23,7 +23,7 @@ interface Reading {
   readonly signal: AbortSignal | undefined;
 }
 
-function plan(doing: string, node: Node, given: ReadOptions | undefined): Reading {
+function checkReading(doing: string, node: Node, given: ReadOptions | undefined): Reading {
   const options = checkOptions(doing, given, ["stream", "context", "signal"]);
   const named = namedPlace(doing, options);
   const signal = checkSignal(doing, options.signal);
@@ -81,17 +81,19 @@ async function downloadAndFree(result: Memory, { root, signal }: Reading): Promi
 }
 
 export function read(doing: string, node: Node, options: ReadOptions | undefined): Promise<Values> {
-  const reading = plan(doing, node, options);
+  const reading = checkReading(doing, node, options);
   const { root, named, signal } = reading;
   const stored = storedValues(doing, reading);
   if (stored) return downloadAsync(stored, TYPES[root.type].buffer, { stream: named?.stream, signal });
   const job = new Job(doing, [root], undefined, named);
-  if (job.program.isCompiled()) return downloadAndFree(job.run()[0], reading);
+  // Writes through a view of host memory are not tracked, so a read of it cannot be put off.
+  const readsHost = job.memories.some((memory) => memory !== undefined && memory.kind !== "device");
+  if (readsHost || job.program.isCompiled()) return downloadAndFree(job.run()[0], reading);
   return runWhenCompiled(job, reading).then((result) => downloadAndFree(result, reading));
 }
 
 export function readSync(doing: string, node: Node, options: PlaceOptions | undefined): Values {
-  const reading = plan(doing, node, options);
+  const reading = checkReading(doing, node, options);
   const { root, named } = reading;
   const stored = storedValues(doing, reading);
   if (stored) return download(stored, TYPES[root.type].buffer, { stream: named?.stream });

@@ -1,6 +1,6 @@
 // How each type is written in CUDA C++. The names that are not built in come from the device library.
 
-import { type DataType, TYPES } from "./data-type.js";
+import { type DataType, isHalf, TYPES } from "./data-type.js";
 
 const NAMES: Record<DataType, string> = {
   bool: "unsigned char",
@@ -29,10 +29,10 @@ export const computedType = (type: DataType): string => (type === "bool" ? "bool
 /** From an element in memory to its computed type. Any byte but 0 is a true `bool`. */
 export function widen(type: DataType, code: string): string {
   if (type === "bool") return `(${code} != 0)`;
-  return type === "f16" || type === "bf16" ? `${type}_to_f32(${code})` : code;
+  return isHalf(type) ? `${type}_to_f32(${code})` : code;
 }
 
 /** From a computed value to an element in memory. */
 export function narrow(type: DataType, code: string): string {
-  return type === "f16" || type === "bf16" ? `f32_to_${type}(${code})` : code;
+  return isHalf(type) ? `f32_to_${type}(${code})` : code;
 }

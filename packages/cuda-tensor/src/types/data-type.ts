@@ -52,6 +52,8 @@ export function isInteger(type: DataType): boolean {
   return TYPES[type].kind === "signed" || TYPES[type].kind === "unsigned";
 }
 
+export const isHalf = (type: DataType): type is "f16" | "bf16" => type === "f16" || type === "bf16";
+
 export function checkType(doing: string, value: unknown): DataType {
   if (DATA_TYPES.includes(value as DataType)) return value as DataType;
   const choices = DATA_TYPES.map((type) => `"${type}"`).join(", ");

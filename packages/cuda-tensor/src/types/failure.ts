@@ -19,5 +19,5 @@ export const failureBit = (failure: Failure): number => 1 << FAILURES.indexOf(fa
 
 export function failureError(bits: number): RangeError {
   const messages = FAILURES.filter((failure) => bits & failureBit(failure)).map((failure) => MESSAGES[failure]);
-  return new RangeError(`${messages.join(" ")} The values that were read depend on that operation.`);
+  return new RangeError(`${messages.join(" ")} The memory that was read stays marked until all of it is overwritten.`);
 }

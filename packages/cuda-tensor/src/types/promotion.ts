@@ -2,6 +2,9 @@ import { DATA_TYPES, type DataType, TYPES } from "./data-type.js";
 
 const RANKS = { bool: 0, unsigned: 1, signed: 1, float: 2, complex: 3 };
 
+/** Its place in the order of `bool`, integers, floats and complex types. */
+export const kindRank = (type: DataType): number => RANKS[TYPES[type].kind];
+
 function promoteIntegers(a: DataType, b: DataType): DataType {
   if (TYPES[a].kind === TYPES[b].kind) return TYPES[a].bytes > TYPES[b].bytes ? a : b;
   const [signed, unsigned] = TYPES[a].kind === "signed" ? [a, b] : [b, a];
@@ -10,7 +13,7 @@ function promoteIntegers(a: DataType, b: DataType): DataType {
 }
 
 function derivePromotion(a: DataType, b: DataType): DataType {
-  const [low, high] = [a, b].sort((x, y) => RANKS[TYPES[x].kind] - RANKS[TYPES[y].kind]);
+  const [low, high] = [a, b].sort((x, y) => kindRank(x) - kindRank(y));
   if (a === b || low === "bool") return high;
   if (floatType(high) !== high) return promoteIntegers(a, b);
   if (floatType(low) !== low) return high;

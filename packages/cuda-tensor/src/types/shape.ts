@@ -28,6 +28,10 @@ export function checkLimits(doing: string, shape: Shape): Shape {
   throw new RangeError(`${doing}: the shape ${showShape(shape)} has more than 2^53 - 1 elements.`);
 }
 
+/** A whole number of either sign. */
+export const checkSigned = (what: string, value: unknown): number =>
+  checkInteger(what, value, -Number.MAX_SAFE_INTEGER);
+
 /** A copy of a shape that the caller gave. A number stands for one axis. */
 export function checkShape(doing: string, value: unknown, least = 0): Shape {
   const lengths = typeof value === "number" ? [value] : value;
