@@ -19,7 +19,7 @@ const MOST_LOADS_IN_CHUNKS = 4;
 const RESIDENT_BLOCKS = 4;
 /** About how many instructions the GPU runs in the time that its memory takes for one byte. */
 const COST_OF_BYTE = 3;
-const MOST_MAP_TURNS = 8;
+const MOST_MAP_TURNS = 6;
 /** A map's threads take several turns only while each multiprocessor still gets this many blocks. */
 const LEAST_MAP_BLOCKS = 32;
 /** A thread's own running sum loses precision, so it takes at most this many turns. */
