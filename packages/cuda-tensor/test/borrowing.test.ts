@@ -212,6 +212,16 @@ describe("a tensor stands for its buffer", () => {
     ]);
   });
 
+  test("where any byte but 0 is a true bool, and reads as 1", async () => {
+    using bytes = await DeviceBuffer.from("u8", Uint8Array.of(0, 2, 255, 1));
+    using mask = Tensor.over(bytes, -1, { type: "bool" });
+    expect(await mask.toArray()).toEqual(Uint8Array.of(0, 1, 1, 1));
+    expect(mask.at([0, 2]).toArraySync()).toEqual(Uint8Array.of(0, 1));
+    expect(await mask.flip().toArray()).toEqual(Uint8Array.of(1, 1, 1, 0));
+    expect(await mask.sum().item()).toBe(3n);
+    expect(await bytes.toArray()).toEqual(Uint8Array.of(0, 2, 255, 1));
+  });
+
   test("but not with gaps, with another type, or as a formula", async () => {
     using module = userKernels();
     using x = floats([1, 2, 3, 4]);

@@ -32,9 +32,9 @@ function checkReading(doing: string, node: Node, given: ReadOptions | undefined)
   return { root: convert(astype(node, node.type), TYPES[node.type].computed), named, signal };
 }
 
-/** The memory that already holds the values, if there is one. */
+/** The memory that already holds the values, if there is one. A stored `bool` may be any byte, which a kernel makes 0 or 1. */
 function storedValues(doing: string, { root, named }: Reading): Memory | undefined {
-  if (root.kind !== "load" || !isContiguous(root.shape, root.detail)) return undefined;
+  if (root.kind !== "load" || root.type === "bool" || !isContiguous(root.shape, root.detail)) return undefined;
   chooseSite(doing, root.place, named);
   checkInputs(doing, [root]);
   const { bytes } = TYPES[root.type];
