@@ -19,12 +19,12 @@ ${mapChunks(writer, chunks, count)}`;
 }
 
 /** Declares the coordinates of a block's tile. On the two tiled axes they are `corner`, followed by the axis. */
-function tileCoordinates(writer: Writer, { axis: across, side }: Tiling): string {
-  const { outer } = writer.kernel;
+function tileCoordinates(writer: Writer, { axis: across, side, counts }: Tiling): string {
+  const last = counts.length - 1;
   const lines = ["unsigned rest = blockIdx.x;"];
-  for (let axis = outer.length - 1; axis >= 0; axis--) {
-    const isTiled = axis === across || axis === outer.length - 1;
-    const count = `(unsigned)${writer.index("tiles", `${axis}`, isTiled ? Math.ceil(outer[axis] / side) : outer[axis])}`;
+  for (let axis = last; axis >= 0; axis--) {
+    const isTiled = axis === across || axis === last;
+    const count = `(unsigned)${writer.index("tiles", `${axis}`, counts[axis])}`;
     lines.push(
       isTiled
         ? `const Index corner${axis} = (Index)(rest % ${count}) * ${side};`

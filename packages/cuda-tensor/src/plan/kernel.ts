@@ -104,6 +104,8 @@ export interface Tiling {
   /** The outer loop along which those reads are contiguous. */
   readonly axis: number;
   readonly side: number;
+  /** How many blocks lie along each outer loop. */
+  readonly counts: readonly number[];
   /** False if the loops are too short for it, and the kernel runs as a plain map. */
   readonly used: boolean;
 }

@@ -46,7 +46,9 @@ function chooseTiling(nest: LoopNest): Tiling | undefined {
   const axis = across[0].position.outer.indexOf(1);
   const reads = across.filter(({ position }) => position.outer[axis] === 1).slice(0, 2);
   const used = Math.min(nest.outer[axis], nest.outer[last]) >= SHORTEST_TILED_LOOP;
-  return { reads, axis, side: bytesOf(reads) <= 4 ? 64 : 32, used };
+  const side = bytesOf(reads) <= 4 ? 64 : 32;
+  const counts = nest.outer.map((extent, loop) => (loop === axis || loop === last ? Math.ceil(extent / side) : extent));
+  return { reads, axis, side, counts, used };
 }
 
 function scheduleMap(nest: LoopNest, multiprocessors: number): Schedule {
@@ -60,10 +62,7 @@ function scheduleMap(nest: LoopNest, multiprocessors: number): Schedule {
   const turns = isLong
     ? clamp(Math.floor(blocks / (multiprocessors * LEAST_MAP_BLOCKS)), 1, MOST_MAP_TURNS)
     : undefined;
-  const isTiled = (axis: number) => axis === tiling?.axis || axis === outer.length - 1;
-  const grid = tiling?.used
-    ? sizeOf(outer.map((extent, axis) => (isTiled(axis) ? Math.ceil(extent / tiling.side) : extent)))
-    : Math.ceil(blocks / (turns ?? 1));
+  const grid = tiling?.used ? sizeOf(tiling.counts) : Math.ceil(blocks / (turns ?? 1));
   const launches = [unsplit(grid, threads, threads)];
   return { lanes, vectorEnd, chunks: 1, threads, turns, tiling, resident: false, splittable: false, launches };
 }
