@@ -1,6 +1,8 @@
 // A kernel's parameters. Every size, stride and number is one, so that the source depends only on the formula, the
 // types and the kind of layout.
 
+type LaunchField = "shift" | "width" | "parts";
+
 /** Where the value of a parameter comes from when the kernel runs. */
 export type Argument =
   | { readonly kind: "fixed"; readonly value: number | boolean | null }
@@ -10,7 +12,7 @@ export type Argument =
   | { readonly kind: "constant" | "re" | "im" | "seed" | "serial"; readonly node: number }
   /** A bit for each output whose mark is replaced, rather than added to. */
   | { readonly kind: "replacedMarks" }
-  | { readonly kind: "shift" | "width" | "parts" };
+  | { readonly kind: "launch"; readonly field: LaunchField };
 
 export class Parameters {
   readonly declarations: string[] = [];
@@ -26,5 +28,10 @@ export class Parameters {
 
   fixed(type: string, value: number | boolean | null): string {
     return this.add(type, { kind: "fixed", value });
+  }
+
+  /** A number that differs between the launches of one kernel. */
+  ofLaunch(field: LaunchField): string {
+    return this.add("int", { kind: "launch", field });
   }
 }

@@ -63,6 +63,6 @@ ${this.state} = valid ? added : ${this.state};
 
 /** Declares `width`, the threads that lie side by side, and `shift`, its logarithm. */
 export function reductionPrologue({ kernel, parameters }: Writer): string {
-  return `const int shift = ${parameters.add("int", { kind: "shift" })}, width = ${parameters.add("int", { kind: "width" })};
-${kernel.splittable ? `const int parts = ${parameters.add("int", { kind: "parts" })};` : ""}`;
+  return `const int shift = ${parameters.ofLaunch("shift")}, width = ${parameters.ofLaunch("width")};
+${kernel.splittable ? `const int parts = ${parameters.ofLaunch("parts")};` : ""}`;
 }

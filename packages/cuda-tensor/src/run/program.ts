@@ -32,8 +32,7 @@ export interface ProgramStep extends Omit<Step, "kernel"> {
 function prepareLaunch(launch: Launch, list: readonly Argument[]): PreparedLaunch {
   const { grid, splits, block } = launch;
   const values = list.map((argument) => {
-    if (argument.kind === "shift" || argument.kind === "width" || argument.kind === "parts")
-      return launch[argument.kind];
+    if (argument.kind === "launch") return launch[argument.field];
     return argument.kind === "fixed" ? argument.value : null;
   });
   return { shape: { grid: splits > 1 ? [grid, splits] : grid, block }, values };
@@ -42,7 +41,7 @@ function prepareLaunch(launch: Launch, list: readonly Argument[]): PreparedLaunc
 function bindingsOf(list: readonly Argument[]): Binding[] {
   return list.flatMap((argument, position) => {
     const { kind } = argument;
-    if (kind === "fixed" || kind === "shift" || kind === "width" || kind === "parts") return [];
+    if (kind === "fixed" || kind === "launch") return [];
     const from = "slot" in argument ? argument.slot : "node" in argument ? argument.node : 0;
     const { added, bytes } = argument.kind === "offset" ? argument : { added: 0, bytes: 0 };
     return { position, kind, from, added, bytes };
