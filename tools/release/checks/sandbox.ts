@@ -88,7 +88,10 @@ export class Sandbox implements Disposable {
       .map((dependency) => {
         const installed = realpathSync(join(packageFolder(name), "node_modules", dependency));
         const packed = this.path(`${dependency.replace("/", "-")}.tgz`);
-        execFileSync("tar", ["-czf", packed, "-C", dirname(installed), basename(installed)]);
+        // pnpm's files are hard links, and tar fails if another install links to one while it reads it.
+        const copy = this.path(".cache/dependencies", dependency);
+        cpSync(installed, copy, { recursive: true });
+        execFileSync("tar", ["-czf", packed, "-C", dirname(copy), basename(copy)]);
         return packed;
       });
   }
