@@ -33,6 +33,9 @@ importers:
       cuda-memory:
         specifier: workspace:^
         version: link:../packages/cuda-memory
+      cuda-nccl:
+        specifier: workspace:^
+        version: link:../packages/cuda-nccl
       cuda-safe:
         specifier: workspace:^
         version: link:../packages/cuda-safe
@@ -61,6 +64,9 @@ importers:
       cuda-memory:
         specifier: workspace:^
         version: link:../packages/cuda-memory
+      cuda-nccl:
+        specifier: workspace:^
+        version: link:../packages/cuda-nccl
       cuda-safe:
         specifier: workspace:^
         version: link:../packages/cuda-safe
@@ -95,6 +101,28 @@ importers:
       cuda-safe:
         specifier: workspace:^
         version: link:../cuda-safe
+    devDependencies:
+      '@types/node':
+        specifier: 'catalog:'
+        version: 20.19.43
+      rolldown:
+        specifier: 'catalog:'
+        version: 1.5.1
+      typescript:
+        specifier: 'catalog:'
+        version: 6.0.3
+
+  packages/cuda-nccl:
+    dependencies:
+      cuda-memory:
+        specifier: workspace:^
+        version: link:../cuda-memory
+      cuda-safe:
+        specifier: workspace:^
+        version: link:../cuda-safe
+      cuda-sys:
+        specifier: workspace:^
+        version: link:../cuda-sys
     devDependencies:
       '@types/node':
         specifier: 'catalog:'
@@ -230,6 +258,9 @@ importers:
       cuda-memory:
         specifier: workspace:^
         version: link:../../packages/cuda-memory
+      cuda-nccl:
+        specifier: workspace:^
+        version: link:../../packages/cuda-nccl
       cuda-safe:
         specifier: workspace:^
         version: link:../../packages/cuda-safe
@@ -239,6 +270,9 @@ importers:
       cuda-sys:
         specifier: workspace:^
         version: link:../../packages/cuda-sys
+      cuda-tensor:
+        specifier: workspace:^
+        version: link:../../packages/cuda-tensor
       fast-check:
         specifier: ~4.11.0
         version: 4.11.1
