@@ -3,6 +3,7 @@
 import "./context/context.js";
 
 export { type FileLoader, type FileRanges, type InputFile, type LoadOptions, loadFiles } from "./copy/load-files.js";
+export { carryErrorMark } from "./copy/marks.js";
 export { type FilePart, saveParts, savePartsSync } from "./copy/to-file.js";
 export { check as checkDriver } from "./device/errors.js";
 export { LibraryError, type LibraryFailure } from "./device/library-error.js";
@@ -19,11 +20,11 @@ export {
 export { retainMemory } from "./memory/memory.js";
 export { onTrim } from "./memory/trim-listeners.js";
 export { allocateGraphState } from "./memory/unlisted.js";
-export { isCapturing, refuseInCapture, rejectInsteadOfThrow } from "./ordering/capture.js";
+export { isCapturing, isCapturingBody, refuseInCapture, rejectInsteadOfThrow } from "./ordering/capture.js";
 export { defaultContext } from "./ordering/context-handle.js";
 export { keepWithContext } from "./ordering/keep-with-context.js";
 export { NativeResource, type NativeResourceOptions } from "./ordering/native-resource.js";
-export { bufferOf, resolveBuffer, writeCount } from "./ordering/operands.js";
+export { accessCount, bufferOf, resolveBuffer, writeCount } from "./ordering/operands.js";
 export { type BoxLayout, checkBox } from "./values/box.js";
 export { checkFlag, checkFunction, checkInteger, checkOptions, checkPath, checkSignal } from "./values/checks.js";
 export { describe } from "./values/describe.js";

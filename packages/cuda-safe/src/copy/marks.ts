@@ -7,6 +7,7 @@ import { addErrorMark, type ErrorMarkKind, markForCopy } from "../memory/error-m
 import { planMove } from "../memory/host-copies.js";
 import { planMarkRead } from "../memory/mark-read.js";
 import { Memory } from "../memory/memory.js";
+import { checkMemory } from "../memory/memory-like.js";
 import { isCapturing } from "../ordering/capture.js";
 import { chooseStream } from "../ordering/stream-choice.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
@@ -83,6 +84,22 @@ function planTargetMark(copy: MarkedCopy): CopyStep {
   if (isMarked(source)) return planCarry(target, source, copy);
   const mark = overwrittenMark(target, bytes);
   return mark && planClear(mark, copy);
+}
+
+/**
+ * For raw work that has written all of `target` from `source`, or from data with no mark: does to the target's mark what
+ * a copy would.
+ */
+export function carryErrorMark(target: Memory, source: Memory | undefined, named?: Stream): void {
+  const bytes = checkMemory("carryErrorMark: the target", target).byteLength;
+  const stream = chooseStream("carryErrorMark", named, target.live("carryErrorMark").stream);
+  source?.live("carryErrorMark");
+  if (isMarked(source)) {
+    planCarry(target, source, { target, source, toArray: false, bytes, stream, signal: undefined });
+    return;
+  }
+  const mark = overwrittenMark(target, bytes);
+  if (mark) clearMark(mark, stream);
 }
 
 /** Adds the work on marks to a copy, if a side has one. `named` is the stream that the caller named. */

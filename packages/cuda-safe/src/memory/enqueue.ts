@@ -16,6 +16,8 @@ import { allocateScratch } from "./allocate.js";
 import type { DeviceMemory } from "./device-memory.js";
 
 export interface EnqueueOptions extends Operands {
+  /** What errors about the operands and the stream call this work. The default is `"enqueue"`. */
+  name?: string;
   /** The default is the stream being captured, or else the context's. */
   stream?: Stream | undefined;
   /** The default is that of the stream or the first operand, or else `defaultContext()`. */
@@ -31,7 +33,7 @@ export interface RawTarget {
   scratch: CUdeviceptr;
 }
 
-const OPTIONS = ["reads", "writes", "stream", "context", "scratchBytes"];
+const OPTIONS = ["reads", "writes", "stream", "context", "scratchBytes", "name"];
 
 /** Runs raw calls that queue work on one stream, with its context current. They are ordered as a launch would be. */
 export function enqueue<T>(options: EnqueueOptions, queue: (target: RawTarget) => T): T {
@@ -45,8 +47,8 @@ export function enqueueAll<T>(list: readonly EnqueueOptions[], queue: (targets: 
   if (!Array.isArray(list) || list.length === 0)
     throw new TypeError(`enqueueAll: expected an array of options, one for each stream, but got ${describe(list)}.`);
   const requests = [...list].map(readOptions);
-  const works = requests.map(({ named, context, operands }) => {
-    const stream = chooseStream("enqueue", named, context.held.stream);
+  const works = requests.map(({ name, named, context, operands }) => {
+    const stream = chooseStream(name, named, context.held.stream);
     return { stream, accesses: operands.accesses(stream.driver) };
   });
   refuseConflicts(works);
@@ -67,12 +69,14 @@ export function enqueueAll<T>(list: readonly EnqueueOptions[], queue: (targets: 
 }
 
 function readOptions(options: EnqueueOptions) {
-  const { reads, writes, stream: named, context: given, scratchBytes = 0 } = checkOptions("enqueue", options, OPTIONS);
-  const operands = new OperandList("enqueue", reads, writes);
+  const checked = checkOptions("enqueue", options, OPTIONS);
+  const { name = "enqueue", reads, writes, stream: named, context: given, scratchBytes = 0 } = checked;
+  if (typeof name !== "string") throw new TypeError(`enqueue: name must be a string, but got ${describe(name)}.`);
+  const operands = new OperandList(name, reads, writes);
   const first = named instanceof Stream ? named : (operands.writes[0] ?? operands.reads[0]);
   // What is made in a context keeps working after that is disposed, so only a context that is named has to be live.
-  const context = given === undefined && first ? first.context : contextOrDefault("enqueue", given);
-  return { named, context, operands, scratchBytes: checkInteger("enqueue: scratchBytes", scratchBytes) };
+  const context = given === undefined && first ? first.context : contextOrDefault(name, given);
+  return { name, named, context, operands, scratchBytes: checkInteger("enqueue: scratchBytes", scratchBytes) };
 }
 
 /** The streams of one call cannot wait for each other, since their work is queued together. */

@@ -19,6 +19,11 @@ export function isCapturing(): boolean {
   return capture !== undefined;
 }
 
+/** Whether the body of a `repeatWhile` or `runIf` is being recorded. */
+export function isCapturingBody(): boolean {
+  return capture !== undefined && capture.bodies.length > 0;
+}
+
 /** Throws inside a capture, where the driver would refuse `doing` and ruin the capture as well. */
 export function refuseInCapture(doing: string): void {
   if (!capture) return;

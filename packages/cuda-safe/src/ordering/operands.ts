@@ -94,3 +94,9 @@ export function writeCount(operand: Operand): number {
   // A kernel only counts as reading its module, but may write to the module's variables.
   return readsCountAsWrites === true ? history.writes + history.reads : history.writes;
 }
+
+/** As `writeCount`, but reads change it too. */
+export function accessCount(operand: Operand): number {
+  const { history } = resourceOf("accessCount", "the argument", operand).live("accessCount");
+  return history.writes + history.reads;
+}
