@@ -1,0 +1,89 @@
+// NCCL's calls, ordered as launches are.
+
+import type { Device, Operand } from "cuda-memory";
+import { enqueue, enqueueAll, type RawTarget } from "cuda-safe/extension";
+import { ncclGroupEnd, ncclGroupStart } from "cuda-sys/nccl";
+import type { Call } from "../calls/call.js";
+import type { Membership } from "../lifetime/membership.js";
+
+function issue(call: Call, communicator: bigint, stream: bigint): void {
+  const { collective, source, target } = call;
+  collective.issue(call, { communicator, stream, source: source?.address ?? 0n, target: target?.address ?? 0n });
+}
+
+/** The communicator counts as written, so its calls run in program order on any streams. */
+export function issueOne(call: Call): void {
+  const { collective, member, source, target, stream } = call;
+  const reads = source && source !== target ? [source] : undefined;
+  enqueue({ name: collective.name, stream, reads, writes: target ? [member, target] : [member] }, (raw) => {
+    const communicator = member.enter(raw.stream);
+    try {
+      issue(call, communicator, raw.stream);
+    } finally {
+      member.leave();
+    }
+  });
+}
+
+/** One device's share of a group. It runs on the stream of its first call. */
+interface Share {
+  readonly index: number;
+  readonly first: Call;
+  readonly reads: Operand[];
+  readonly writes: Operand[];
+}
+
+function sharesOf(calls: readonly Call[]): Map<Device, Share> {
+  const shares = new Map<Device, Share>();
+  for (const call of calls) {
+    const { member, source, target } = call;
+    const share = shares.get(member.context.device) ?? { index: shares.size, first: call, reads: [], writes: [] };
+    shares.set(member.context.device, share);
+    share.writes.push(member);
+    if (target) share.writes.push(target);
+    if (source) share.reads.push(source);
+  }
+  return shares;
+}
+
+function issueInGroup(calls: readonly Call[], streamOf: (call: Call) => bigint): void {
+  const entered = new Map<Membership, bigint>();
+  try {
+    for (const call of calls)
+      if (!entered.has(call.member)) entered.set(call.member, call.member.enter(streamOf(call)));
+    const [{ member }] = calls;
+    member.check(ncclGroupStart(), ncclGroupStart, "start a group");
+    let status: number;
+    try {
+      for (const call of calls) issue(call, entered.get(call.member) as bigint, streamOf(call));
+    } finally {
+      status = ncclGroupEnd();
+    }
+    member.check(status, ncclGroupEnd, "queue a group of calls");
+  } finally {
+    for (const member of entered.keys()) member.leave();
+  }
+}
+
+export function issueAll(calls: readonly Call[]): void {
+  const shares = sharesOf(calls);
+  const shareOf = ({ member }: Call) => shares.get(member.context.device) as Share;
+  const name = calls.length === 1 ? calls[0].collective.name : "grouped";
+  const elsewhere = calls.filter((call) => {
+    const { first } = shareOf(call);
+    return call.stream !== first.stream || call.member.context !== first.member.context;
+  });
+  // Through the communicator, the group follows the work on the other streams that it names, and they follow it.
+  const joinStreams = () => {
+    for (const { member, stream } of elsewhere) enqueue({ name, stream, writes: [member] }, () => {});
+  };
+  joinStreams();
+  const list = Array.from(shares.values(), ({ first, reads, writes }) => ({
+    name,
+    stream: first.stream,
+    reads,
+    writes,
+  }));
+  enqueueAll(list, (targets: RawTarget[]) => issueInGroup(calls, (call) => targets[shareOf(call).index].stream));
+  joinStreams();
+}

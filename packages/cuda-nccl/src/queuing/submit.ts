@@ -1,0 +1,23 @@
+// The steps that a call takes before and after NCCL has it.
+
+import { scope } from "cuda-memory";
+import type { Call } from "../calls/call.js";
+import { checkAgreement, needsAgreement } from "./agreement.js";
+import { issueAll, issueOne } from "./issue.js";
+import { carryMarks, mayHaveMarks } from "./marks.js";
+import { needsStaging, stage } from "./staging.js";
+
+export function submitAll(calls: readonly Call[]): void {
+  checkAgreement(calls);
+  scope((own) => {
+    const staged = calls.map((call) => stage(call, own));
+    issueAll(staged.map(({ call }) => call));
+    for (const { finish } of staged) finish?.();
+  });
+  carryMarks(calls);
+}
+
+export function submitOne(call: Call): void {
+  if (needsAgreement(call) || needsStaging(call) || mayHaveMarks(call) || call.collective.needsGroup) submitAll([call]);
+  else issueOne(call);
+}
