@@ -10,7 +10,7 @@ test("the root has no dependencies, which npm would resolve without the lockfile
   );
 });
 
-test("the last commit installs from a git URL and runs saxpy and a tensor formula", async () => {
+test("the last commit installs from a git URL and runs saxpy, a tensor formula and an all-reduce", async () => {
   using project = Sandbox.project();
   const commit = (await project.run(["git", "-C", repositoryRoot, "rev-parse", "HEAD"])).trim();
   await project.run(["npm", "install", `git+${pathToFileURL(repositoryRoot).href.replace(/\/$/, "")}#${commit}`]);
@@ -18,8 +18,10 @@ test("the last commit installs from a git URL and runs saxpy and a tensor formul
   for (const file of ["saxpy.ts", "utf16-file.js"]) {
     project.write(file, readFileSync(project.path(file), "utf8").replace('"cuda-memory"', '"cuda-typescript"'));
   }
-  const formula = readFileSync(project.path("cuda-tensor.js"), "utf8");
-  project.write("formula.ts", formula.replace('"cuda-tensor"', '"cuda-typescript/cuda-tensor"'));
+  const throughRoot = (file: string) =>
+    readFileSync(project.path(file), "utf8").replaceAll('from "cuda-', 'from "cuda-typescript/cuda-');
+  project.write("formula.ts", throughRoot("cuda-tensor.js"));
+  project.write("all-reduce.ts", throughRoot("cuda-nccl.js"));
   project.write(
     "layers.ts",
     `import { Context } from "cuda-typescript";
@@ -27,11 +29,12 @@ test("the last commit installs from a git URL and runs saxpy and a tensor formul
     import { cuInit } from "cuda-typescript/cuda-sys/driver";
     console.log(Context === safe.Context, cuInit(0));`,
   );
-  await project.compile("saxpy.ts", "formula.ts", "layers.ts");
+  await project.compile("saxpy.ts", "formula.ts", "all-reduce.ts", "layers.ts");
 
   const simulated = { NODE_OPTIONS: "--import cuda-typescript/cuda-sim/register" };
   expect(await project.run(["node", "saxpy.js"], simulated)).toBe(SAXPY_OUTPUT);
-  expect(await project.run(["node", "formula.js"], simulated)).toBe("1,2,3\n");
+  for (const file of ["formula.js", "all-reduce.js"])
+    expect(await project.run(["node", file], simulated)).toBe("1,2,3\n");
   expect(await project.run(["node", "utf16-file.js"], simulated)).toBe("Größe\n");
   expect(await project.run(["node", "layers.js"], simulated)).toBe("true 0\n");
   expect(await project.run(["node_modules/.bin/cuda-doctor"], simulated)).toMatch(/simulator/i);

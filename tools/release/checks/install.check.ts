@@ -5,7 +5,9 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { entryPoints, packageFolder, packageNames, readManifest, repositoryRoot } from "../src/repository.js";
 import { type Environment, SAXPY_OUTPUT, Sandbox } from "./sandbox.js";
 
-const LAYERS = ["cuda-sys", "cuda-safe", "cuda-memory", "cuda-tensor"];
+const LOWER_LAYERS = ["cuda-sys", "cuda-safe", "cuda-memory"];
+/** Each is built on the lower layers, and neither on the other. */
+const TOP_LAYERS = ["cuda-tensor", "cuda-nccl"];
 /** What each package needs from the registry. */
 const DEPENDENCIES: Record<string, string[]> = { "cuda-safe": ["@exodus/bytes"], "cuda-tensor": ["acorn"] };
 const runSaxpy = ["--import", "cuda-sim/register", "saxpy.js"];
@@ -33,9 +35,10 @@ const importAll = (name: string) =>
 const toCommonJs = (source: string) =>
   source.replace(/import (?:\* as )?(.*) from (".*");/g, "const $1 = require($2);");
 
-describe.for(LAYERS)("%s, with the layers below it and no compiler", (layer) => {
+describe.for([...LOWER_LAYERS, ...TOP_LAYERS])("%s, with the layers below it and no compiler", (layer) => {
   const project = Sandbox.project();
-  const layers = LAYERS.slice(0, LAYERS.indexOf(layer) + 1);
+  const below = TOP_LAYERS.includes(layer) ? LOWER_LAYERS : LOWER_LAYERS.slice(0, LOWER_LAYERS.indexOf(layer));
+  const layers = [...below, layer];
   // A formula is compiled, for which the simulator's NVRTC needs the machine's C++ compiler.
   const running = () => (layer === "cuda-tensor" ? { ...bare, PATH: process.env.PATH, CXX: process.env.CXX } : bare);
   const program = importAll(layer) + readFileSync(project.path(`${layer}.js`), "utf8");
@@ -106,13 +109,14 @@ describe("all the packages", () => {
     project.write(
       "names.js",
       `import * as memory from "cuda-memory";
+      import * as nccl from "cuda-nccl";
       import * as tensor from "cuda-tensor";
-      const all = { ...memory, ...tensor };
+      const all = { ...memory, ...nccl, ...tensor };
       const classes = Object.entries(all).filter(([, value]) => typeof value === "function" && /^class/.test(value));
       console.log(JSON.stringify(classes.map(([name, value]) => [name, value.name])));`,
     );
     const names: string[][] = JSON.parse(await project.run(["node", "names.js"]));
-    for (const name of ["DeviceBuffer", "Tensor"]) expect(names).toContainEqual([name, name]);
+    for (const name of ["DeviceBuffer", "Communicator", "Tensor"]) expect(names).toContainEqual([name, name]);
     expect(names.filter(([exported, own]) => exported !== own)).toEqual([]);
   });
 

@@ -35,9 +35,9 @@ test("the waiting changesets all apply", async () => {
 
 test.for([
   { name: "cuda-tensor", dependents: [] },
-  { name: "cuda-memory", dependents: ["cuda-tensor"] },
-  { name: "cuda-safe", dependents: ["cuda-memory", "cuda-tensor"] },
-  { name: "cuda-sys", dependents: ["cuda-safe", "cuda-memory", "cuda-tensor"] },
+  { name: "cuda-memory", dependents: ["cuda-tensor", "cuda-nccl"] },
+  { name: "cuda-safe", dependents: ["cuda-memory", "cuda-tensor", "cuda-nccl"] },
+  { name: "cuda-sys", dependents: ["cuda-safe", "cuda-memory", "cuda-tensor", "cuda-nccl"] },
 ])("a change to $name bumps it and its dependents, and no others", async ({ name, dependents }) => {
   const expected = versions();
   expected[name] = bumped(expected[name], "minor");
