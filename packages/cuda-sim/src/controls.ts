@@ -77,6 +77,19 @@ export function holdStream(stream: bigint): StreamHold {
   return { release, [dispose]: release };
 }
 
+/**
+ * Acts as if the process that drives a device had died. Its NCCL communicators exchange nothing more: each of their
+ * ranks that waits for another gets `ncclRemoteError`, and its stream stays busy until it is aborted.
+ */
+export function killPeer(device: number): void {
+  if (!Number.isInteger(device)) {
+    throw new TypeError(`killPeer: expected a device's ordinal, but got ${String(device)}.`);
+  }
+  if (!activeControls("killPeer").killPeer(device)) {
+    throw new RangeError(`killPeer: no communicator has a rank on device ${device}.`);
+  }
+}
+
 /** The variable that names a library, by the prefix of the library's functions. */
 const variables = new Map([
   ["cu", "CUDA_SYS_DRIVER"],
@@ -84,6 +97,7 @@ const variables = new Map([
   ["cublas", "CUDA_SYS_CUBLAS"],
   ["cufft", "CUDA_SYS_CUFFT"],
   ["cusolver", "CUDA_SYS_CUSOLVER"],
+  ["nccl", "CUDA_SYS_NCCL"],
   ["cupti", "CUDA_SYS_CUPTI"],
 ]);
 
@@ -96,7 +110,7 @@ function isSimulated(name: string): boolean {
 
 /** Makes one call of a driver, runtime or library function return an error, having done nothing. */
 export function failCall(name: string, { nth = 1, code = 999 }: FailureOptions = {}): PlannedFailure {
-  if (typeof name !== "string" || !/^cu[a-z]*[A-Z]\w+$/.test(name)) {
+  if (typeof name !== "string" || !/^(cu[a-z]*|nccl)[A-Z]\w+$/.test(name)) {
     throw new TypeError(
       `failCall: expected a driver or runtime function's name, such as "cuMemAlloc", but got ${String(name)}.`,
     );
@@ -149,8 +163,8 @@ export function unsafePoolDestroys(): number {
 }
 
 /**
- * How many driver calls the process has made with a stream, event, pool, module or graph that does not exist. The
- * simulator answers those with an error, which is easy to ignore. On a GPU they can crash the process.
+ * How many calls the process has made with a stream, event, pool, module, graph or communicator that does not exist.
+ * The simulator answers those with an error, which is easy to ignore. On a GPU they can crash the process.
  */
 export function staleHandleUses(): number {
   return activeControls("staleHandleUses").staleHandleUses();

@@ -42,6 +42,7 @@ export function environment(settings?: Settings): Record<string, string> {
     CUDA_SYS_CUBLAS: builtFile("libcuda-sim-cublas.so"),
     CUDA_SYS_CUFFT: builtFile("libcuda-sim-cufft.so"),
     CUDA_SYS_CUSOLVER: builtFile("libcuda-sim-cusolver.so"),
+    CUDA_SYS_NCCL: builtFile("libcuda-sim-nccl.so"),
     CUDA_SYS_CUPTI: builtFile("libcuda-sim-cupti.so"),
   };
   if (!settings) return libraries;

@@ -9,6 +9,8 @@ interface Controls {
   /** Returns the hold, or a `CUresult` as a number. */
   holdStream(stream: bigint): bigint | number;
   releaseHold(hold: bigint): void;
+  /** Returns whether any communicator has a rank on the device. */
+  killPeer(device: number): boolean;
   hasSymbol(library: string, symbol: string): boolean;
   failCall(name: string, nth: number, code: number): bigint;
   failureFired(failure: bigint, cancel: boolean): boolean;

@@ -36,3 +36,13 @@ export async function expectIllegalAddress(script: string, settings?: Settings):
   expect(outcome, outcome.stderr).toMatchObject({ code: 0, stdout: "700 700\n" });
   return outcome;
 }
+
+/** What a script with NCCL's ranks starts with. `isBusy` and `isPending` give the work time to finish. */
+export const withRanks = `
+  import * as nccl from "cuda-sys/nccl";
+  import { asyncError, grouped, joinAll, ncclInt32, newId, Rank } from ${JSON.stringify(new URL("ranks.js", import.meta.url).href)};
+  const { ncclInProgress, ncclInternalError, ncclInvalidArgument, ncclInvalidUsage, ncclRemoteError } = nccl.ncclResult_t;
+  const isBusy = async (stream) => cu.cuStreamQuery(stream) === 600 && (await sleep(30), cu.cuStreamQuery(stream) === 600);
+  const isPending = (promise) => Promise.race([promise.then(() => false), sleep(30, true)]);
+  const POISON = 0xdbdbdbdb | 0;
+`;

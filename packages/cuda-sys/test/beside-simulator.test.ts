@@ -10,7 +10,7 @@ import { buildLibrary, temporaryFolder } from "./fixtures/compiler.js";
 const folder = temporaryFolder();
 const build = (file: string, source: string) => buildLibrary(`extern "C" ${source}`, join(folder, file));
 const RAND = "int curandGetProperty(int which, int* value) { *value = which ? 4 : 10; return 0; }";
-const MODELLED = ["driver", "runtime", "nvrtc", "cublas", "cufft", "cusolver", "cupti"];
+const MODELLED = ["driver", "runtime", "nvrtc", "cublas", "cufft", "cusolver", "nccl", "cupti"];
 
 beforeEach((context) => needsSimulator(context, "what it does not model"));
 

@@ -22,7 +22,7 @@ function install(file: string, path: string): string {
   return join(root, path);
 }
 
-const simulated = ["CUDA_SYS_NVRTC", "CUDA_SYS_CUBLAS", "CUDA_SYS_CUFFT", "CUDA_SYS_CUSOLVER", "CUDA_SYS_CUPTI"];
+const simulated = ["NVRTC", "CUBLAS", "CUFFT", "CUSOLVER", "NCCL", "CUPTI"].map((name) => `CUDA_SYS_${name}`);
 const unset = ["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "PYTHONPATH", ...simulated];
 
 /** What a fresh process finds, or its error. */

@@ -1,8 +1,9 @@
-// Brings the driver library's test controls to JavaScript. src/index.ts checks the arguments.
+// Brings the libraries' test controls to JavaScript. src/index.ts checks the arguments.
 #include <dlfcn.h>
 #include <napi.h>
 
 #include "driver/control.h"
+#include "nccl/control.h"
 
 namespace {
 
@@ -32,6 +33,10 @@ Napi::Value HoldStream(const Napi::CallbackInfo& call) {
 }
 
 void ReleaseHold(const Napi::CallbackInfo& call) { cudaSimReleaseHold(Integer(call[0])); }
+
+Napi::Value KillPeer(const Napi::CallbackInfo& call) {
+  return Napi::Boolean::New(call.Env(), cudaSimKillPeer(Integer(call[0])));
+}
 
 Napi::Value HasSymbol(const Napi::CallbackInfo& call) {
   void* library = dlopen(Text(call[0]).c_str(), RTLD_NOW);
@@ -78,6 +83,7 @@ Napi::Object Initialize(Napi::Env env, Napi::Object exports) {
   exports["configure"] = Napi::Function::New<Configure>(env);
   exports["holdStream"] = Napi::Function::New<HoldStream>(env);
   exports["releaseHold"] = Napi::Function::New<ReleaseHold>(env);
+  exports["killPeer"] = Napi::Function::New<KillPeer>(env);
   exports["hasSymbol"] = Napi::Function::New<HasSymbol>(env);
   exports["failCall"] = Napi::Function::New<FailCall>(env);
   exports["failureFired"] = Napi::Function::New<FailureFired>(env);

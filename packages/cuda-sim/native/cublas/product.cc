@@ -5,19 +5,13 @@
 #include <cmath>
 #include <vector>
 
-#include "cuda_sim/narrow_float.h"
+#include "library/narrow_float.h"
 
 namespace cuda_sim::cublas {
 namespace {
 
 using Complex = std::complex<double>;
-
-template <int kFraction>
-struct NarrowFloat {
-  explicit NarrowFloat(double value) : bits(__cuda_sim::Narrow<kFraction>(value)) {}
-  operator double() const { return __cuda_sim::Widen<kFraction>(bits); }
-  uint16_t bits;
-};
+using library::NarrowFloat;
 
 // TF32 keeps 10 of a float's 23 fraction bits.
 double RoundToTf32(double value) {

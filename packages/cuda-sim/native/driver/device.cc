@@ -49,7 +49,7 @@ CUresult cuInit(unsigned flags) {
 }
 
 // Seeing this, cuda-sys loads none of NVIDIA's libraries that would hand our addresses to a real GPU.
-extern "C" CUDA_SIM_EXPORT const char cudaSysSimulates[] = "driver runtime nvrtc cublas cufft cusolver cupti";
+extern "C" CUDA_SIM_EXPORT const char cudaSysSimulates[] = "driver runtime nvrtc cublas cufft cusolver nccl cupti";
 
 CUresult cuDriverGetVersion(int* version) {
   return Call([&] { Out(version) = 13000; }, false);

@@ -44,14 +44,13 @@ CUresult cuStreamWriteValue32(CUstream handle, CUdeviceptr address, cuuint32_t v
   return Call([&] {
     StreamPointer stream = ClaimStream(handle);
     Require(address % sizeof value == 0 && flags == 0);
-    if (stream->capture) Refuse("cuStreamWriteValue32 in a capture");
     std::vector<RegionPointer> regions = RegionsOf(address, sizeof value, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
     if (FindAllocation(address)->managed) Refuse("cuStreamWriteValue32 on managed memory");
     auto run = [=](CUresult) {
       __atomic_store_n(reinterpret_cast<cuuint32_t*>(address), value, __ATOMIC_RELEASE);
       return CUDA_SUCCESS;
     };
-    Enqueue(*stream, {WorkKind::kFill, run, regions, 0});
+    Enqueue(*stream, {WorkKind::kWriteValue, run, regions});
   });
 }
 

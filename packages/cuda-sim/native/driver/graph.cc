@@ -49,6 +49,8 @@ CUgraphNodeType Node::type() const {
       return CU_GRAPH_NODE_TYPE_MEMCPY;
     case WorkKind::kFill:
       return CU_GRAPH_NODE_TYPE_MEMSET;
+    case WorkKind::kWriteValue:
+      return CU_GRAPH_NODE_TYPE_BATCH_MEM_OP;
     case WorkKind::kHostFunction:
       return CU_GRAPH_NODE_TYPE_HOST;
     default:

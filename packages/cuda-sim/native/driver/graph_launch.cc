@@ -35,9 +35,14 @@ CUgraphExecUpdateResultInfo CompareGraphs(const Graph& before, const Graph& afte
   return {CU_GRAPH_EXEC_UPDATE_SUCCESS, nullptr, nullptr};
 }
 
+bool MayBeInBody(const Work& work) {
+  if (work.label.has_array || work.communicator) return false;
+  return work.kind != WorkKind::kHostFunction && work.kind != WorkKind::kWriteValue;
+}
+
 void CheckBodies(const Graph& graph, bool is_in_body) {
   for (const Node& node : graph.nodes) {
-    Require(!is_in_body || (node.type() != CU_GRAPH_NODE_TYPE_HOST && !node.work.label.has_array));
+    Require(!is_in_body || MayBeInBody(node.work));
     if (node.body) CheckBodies(*node.body, is_in_body || node.condition);
   }
 }

@@ -89,6 +89,12 @@ void cudaSimCountLibraryHandles(int change) {
   library_handles += change;
 }
 
+void cudaSimCountStaleHandleUse() {
+  using namespace cuda_sim::driver;
+  std::lock_guard guard(Lock());
+  stale_handle_uses++;
+}
+
 uint64_t cudaSimStaleHandleUses() {
   using namespace cuda_sim::driver;
   std::lock_guard guard(Lock());

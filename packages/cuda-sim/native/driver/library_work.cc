@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "allocation.h"
+#include "capture.h"
 #include "error_log.h"
 #include "stream.h"
 
@@ -44,6 +45,11 @@ Work LibraryWork(const char* function, const Context& context, const std::vector
   return work;
 }
 
+void WaitForStream(Stream& waiter, Stream& other) {
+  if (other.capture) return JoinCapture(waiter, other.capture, other.frontier);
+  Enqueue(waiter, {}, {Enqueue(other, {})});
+}
+
 }  // namespace
 }  // namespace cuda_sim::driver
 
@@ -54,6 +60,31 @@ int cudaSimQueueLibraryWork(const char* function, CUstream handle, const std::ve
   try {
     StreamPointer stream = ClaimStream(handle);
     Enqueue(*stream, LibraryWork(function, *stream->context, ranges, compute));
+    return CUDA_SUCCESS;
+  } catch (const Failure& failure) {
+    return failure.code;
+  }
+}
+
+int cudaSimQueueCollective(const char* function, const void* communicator, const std::vector<CUstream>& handles,
+                           const std::vector<cuda_sim::Range>& ranges, const std::function<bool()>& compute) {
+  using namespace cuda_sim::driver;
+  std::lock_guard guard(Lock());
+  try {
+    Context& context = ClaimContext();
+    std::vector<StreamPointer> others;
+    for (CUstream handle : handles) {
+      others.push_back(GetStream(handle));
+      Require(others.back()->context == &context, CUDA_ERROR_INVALID_CONTEXT);
+      Require(others.back()->capture == others.front()->capture, CUDA_ERROR_STREAM_CAPTURE_ISOLATION);
+    }
+    const StreamPointer first = others.front();
+    std::erase(others, first);
+    Work work = LibraryWork(function, context, ranges, compute);
+    work.communicator = communicator;
+    for (const StreamPointer& other : others) WaitForStream(*first, *other);
+    Enqueue(*first, std::move(work));
+    for (const StreamPointer& other : others) WaitForStream(*other, *first);
     return CUDA_SUCCESS;
   } catch (const Failure& failure) {
     return failure.code;

@@ -8,6 +8,7 @@
 
 #include "context.h"
 #include "executor/executor.h"
+#include "library_work.h"
 #include "managed.h"
 #include "settings.h"
 
@@ -25,6 +26,8 @@ constexpr auto kStarvation = 100ms;
 struct Scheduler {
   std::map<uint64_t, OperationPointer> pending;
   Operations ready, running;
+  // The newest unfinished collective of each communicator.
+  std::map<const void*, OperationPointer> last_collectives;
   uint64_t last_sequence = 0;
   size_t pending_device_work = 0, idle_workers = 0, region_waiters = 0;
   std::condition_variable_any work_available, progress;
@@ -35,7 +38,8 @@ struct Scheduler {
 Scheduler& TheScheduler() { return Immortal<Scheduler>(); }
 
 bool IsDeviceWork(const Work& work) {
-  return work.kind == WorkKind::kKernel || work.kind == WorkKind::kCopy || work.kind == WorkKind::kFill;
+  return work.kind == WorkKind::kKernel || work.kind == WorkKind::kCopy || work.kind == WorkKind::kFill ||
+         work.kind == WorkKind::kWriteValue;
 }
 
 void RunWorker();
@@ -63,6 +67,9 @@ void Advance(OperationPointer first, bool has_run) {
     operation->done = true;
     operation->finished = Clock::now();
     scheduler.pending_device_work -= IsDeviceWork(operation->work);
+    if (operation->work.communicator) {
+      std::erase_if(scheduler.last_collectives, [&](auto& entry) { return entry.second == operation; });
+    }
     operation->work = {};
     scheduler.pending.erase(operation->sequence);
     for (OperationPointer& dependent : std::exchange(operation->dependents, {})) {
@@ -78,7 +85,7 @@ OperationPointer Choose() {
   const auto now = Clock::now();
   const auto lag = std::chrono::milliseconds(Machine().lag_milliseconds);
   for (const auto& operation : scheduler.running) {
-    if (now - operation->started < kPatience) return nullptr;
+    if (!operation->awaits_peers && now - operation->started < kPatience) return nullptr;
   }
   std::sort(scheduler.ready.begin(), scheduler.ready.end(), [](auto& a, auto& b) { return a->sequence < b->sequence; });
   for (const auto& operation : scheduler.ready) {
@@ -173,6 +180,19 @@ void Announce(Operation& operation, const Operations& prerequisites, uint64_t st
   observer->OnQueued(operation.sequence, operation.work.label, operation.origin, operation.context->device->ordinal);
 }
 
+void AddPrerequisite(const OperationPointer& operation, const OperationPointer& prerequisite) {
+  if (IsDone(prerequisite)) return;
+  prerequisite->dependents.push_back(operation);
+  operation->prerequisites.push_back(prerequisite);
+}
+
+// A collective that waits for its peers asks about their work, as the host would.
+void DemandPeers() {
+  Scheduler& scheduler = TheScheduler();
+  if (std::ranges::none_of(scheduler.running, &Operation::awaits_peers)) return;
+  for (auto& [communicator, operation] : scheduler.last_collectives) Demand(operation);
+}
+
 }  // namespace
 
 OperationPointer Submit(Context& context, const Operations& prerequisites, Work work, bool held, uint64_t stream) {
@@ -184,10 +204,10 @@ OperationPointer Submit(Context& context, const Operations& prerequisites, Work 
   operation->submitted = Clock::now();
   operation->held = held;
   Announce(*operation, prerequisites, stream);
-  for (const OperationPointer& prerequisite : prerequisites) {
-    if (IsDone(prerequisite)) continue;
-    prerequisite->dependents.push_back(operation);
-    operation->prerequisites.push_back(prerequisite);
+  for (const OperationPointer& prerequisite : prerequisites) AddPrerequisite(operation, prerequisite);
+  if (const void* communicator = operation->work.communicator) {
+    AddPrerequisite(operation, std::exchange(scheduler.last_collectives[communicator], operation));
+    DemandPeers();
   }
   operation->blockers = operation->prerequisites.size() + held;
   scheduler.pending[operation->sequence] = operation;
@@ -260,4 +280,25 @@ void cudaSimObserveActivity(cuda_sim::ActivityObserver* observer) {
   using namespace cuda_sim::driver;
   std::lock_guard guard(Lock());
   TheScheduler().observer = observer;
+}
+
+void cudaSimAwaitPeers(const void* communicator, const std::function<bool()>& is_over) {
+  using namespace cuda_sim::driver;
+  std::lock_guard guard(Lock());
+  Scheduler& scheduler = TheScheduler();
+  scheduler.progress.notify_all();
+  if (is_over()) return;
+  Operation& operation =
+      **std::ranges::find(scheduler.running, communicator, [](auto& running) { return running->work.communicator; });
+  operation.awaits_peers = true;
+  DemandPeers();
+  WakeWorker();
+  scheduler.progress.wait(Lock(), [&] { return is_over() || operation.context->device->fault != CUDA_SUCCESS; });
+  operation.awaits_peers = false;
+}
+
+void cudaSimWakeCollectives() {
+  using namespace cuda_sim::driver;
+  std::lock_guard guard(Lock());
+  TheScheduler().progress.notify_all();
 }

@@ -15,7 +15,7 @@ namespace cuda_sim::driver {
 struct Context;
 using Clock = std::chrono::steady_clock;
 
-enum class WorkKind { kMarker, kKernel, kCopy, kFill, kHostFunction, kCallback, kPrefetch, kHousekeeping };
+enum class WorkKind { kMarker, kKernel, kCopy, kFill, kWriteValue, kHostFunction, kCallback, kPrefetch, kHousekeeping };
 
 struct Work {
   WorkKind kind = WorkKind::kMarker;
@@ -25,6 +25,8 @@ struct Work {
   // What cuGraphExecUpdate may not change.
   uint64_t signature = 0;
   WorkLabel label = {};
+  // Set for a collective. Those of one communicator run in the order of their submission.
+  const void* communicator = nullptr;
 };
 
 struct Operation;
@@ -38,7 +40,7 @@ struct Operation {
   WorkOrigin origin;
   Operations prerequisites, dependents;
   size_t blockers = 0;
-  bool held = false, demanded = false, awaited = false, running = false, done = false;
+  bool held = false, demanded = false, awaited = false, running = false, awaits_peers = false, done = false;
   Clock::time_point submitted, became_ready, started, finished;
 };
 

@@ -21,4 +21,6 @@ void Admit(const char* function) {
 
 const char* RunningFunction() { return running_function; }
 
+void SetRunningFunction(const char* function) { running_function = function; }
+
 }  // namespace cuda_sim::library

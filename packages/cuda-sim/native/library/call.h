@@ -24,6 +24,8 @@ inline bool IsAligned(const void* address, uintptr_t bytes) {
 
 void Admit(const char* function);
 const char* RunningFunction();
+// For a thread that carries on another's call.
+void SetRunningFunction(const char* function);
 
 // Success is 0 in every library.
 template <class Status, class Body>

@@ -30,6 +30,7 @@ export const system: Library[] = [
       "nccl(AlltoAll|Gather|Scatter)": 2280,
       "nccl(Comm(GetUniqueId|Grow|Revoke)|.*Signal|WinGetUserPtr)": 2290,
     },
+    simulatedStatus: "ncclResult_t",
   },
   {
     name: "nvml",
