@@ -4,6 +4,7 @@
 import type { CUdeviceptr, CUstream } from "cuda-sys/driver";
 import type { Context } from "../context/context.js";
 import { contextOrDefault } from "../ordering/context-handle.js";
+import { allowsFastRaw, submitRawFast } from "../ordering/fast-raw.js";
 import { OperandList, type Operands } from "../ordering/operands.js";
 import { chooseStream } from "../ordering/stream-choice.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
@@ -38,7 +39,11 @@ const OPTIONS = ["reads", "writes", "stream", "context", "scratchBytes", "name"]
 /** Runs raw calls that queue work on one stream, with its context current. They are ordered as a launch would be. */
 export function enqueue<T>(options: EnqueueOptions, queue: (target: RawTarget) => T): T {
   checkFunction("enqueue: the second argument", queue);
-  return enqueueAll([options], ([target]) => queue(target));
+  const request = readOptions(options);
+  const { name, named, context, operands, scratchBytes } = request;
+  const stream = chooseStream(name, named, context.held.stream);
+  if (scratchBytes === 0 && allowsFastRaw(stream, operands)) return submitRawFast(stream, operands, queue);
+  return enqueueRequests([request], ([target]) => queue(target));
 }
 
 /** As `enqueue`, for calls that queue work on several streams at once. The first stream's context is current. */
@@ -46,12 +51,15 @@ export function enqueueAll<T>(list: readonly EnqueueOptions[], queue: (targets: 
   checkFunction("enqueueAll: the second argument", queue);
   if (!Array.isArray(list) || list.length === 0)
     throw new TypeError(`enqueueAll: expected an array of options, one for each stream, but got ${describe(list)}.`);
-  const requests = [...list].map(readOptions);
+  return enqueueRequests([...list].map(readOptions), queue);
+}
+
+function enqueueRequests<T>(requests: ReturnType<typeof readOptions>[], queue: (targets: RawTarget[]) => T): T {
   const works = requests.map(({ name, named, context, operands }) => {
     const stream = chooseStream(name, named, context.held.stream);
     return { stream, accesses: operands.accesses(stream.driver) };
   });
-  refuseConflicts(works);
+  refuseConflicts(requests[0].name, works);
   const scratches: DeviceMemory[] = [];
   try {
     const targets = works.map(({ stream, accesses }, i) => {
@@ -80,7 +88,7 @@ function readOptions(options: EnqueueOptions) {
 }
 
 /** The streams of one call cannot wait for each other, since their work is queued together. */
-function refuseConflicts(works: readonly RawWork[]): void {
+function refuseConflicts(name: string, works: readonly RawWork[]): void {
   if (works.length === 1) return;
   const seen = new Map<object, { stream: StreamHandle; shared: boolean; written: boolean }>();
   for (const { stream, accesses } of works) {
@@ -90,7 +98,9 @@ function refuseConflicts(works: readonly RawWork[]): void {
       state.shared ||= state.stream !== stream;
       state.written ||= writes;
       if (state.shared && state.written)
-        throw new TypeError("enqueueAll: one stream writes to an allocation that another uses. Use two calls.");
+        throw new TypeError(
+          `${name}: one stream writes to an allocation that another uses. Use two calls, or two allocations.`,
+        );
     }
   }
 }

@@ -41,17 +41,24 @@ type Wrapper = { [memoryOf]?: TrackedResource & { [isMemory]?: true } } | null |
 
 /** @internal It may run the caller's getters. */
 export function resourceOf(doing: string, option: string, operand: unknown): TrackedResource {
-  const resource = (operand as Wrapper)?.[memoryOf] ?? (resolveBuffer(operand) as Wrapper)?.[memoryOf] ?? operand;
+  const memory = (operand as Wrapper)?.[memoryOf];
+  if (memory?.[isMemory] === true) return memory;
+  const resource = memory ?? (resolveBuffer(operand) as Wrapper)?.[memoryOf] ?? operand;
   if (resource instanceof ContextResource && resource.held instanceof TrackedHandle) return resource;
   throw new TypeError(
     `${doing}: ${option} takes buffers, arrays, textures and native resources, but got ${describe(operand)}.`,
   );
 }
 
+const NO_RESOURCES: readonly TrackedResource[] = [];
+
 /** @internal */
-export function resourcesOf(doing: string, option: string, list: unknown = []): TrackedResource[] {
-  if (Array.isArray(list)) return [...list].map((operand) => resourceOf(doing, option, operand));
-  throw new TypeError(`${doing}: ${option} must be an array, but got ${describe(list)}.`);
+export function resourcesOf(doing: string, option: string, list: unknown): readonly TrackedResource[] {
+  if (list === undefined) return NO_RESOURCES;
+  if (!Array.isArray(list)) throw new TypeError(`${doing}: ${option} must be an array, but got ${describe(list)}.`);
+  const resources = new Array<TrackedResource>(list.length);
+  for (let i = 0; i < resources.length; i++) resources[i] = resourceOf(doing, option, list[i]);
+  return resources;
 }
 
 /** @internal An access to a resource by work that runs on `driver`. It runs none of the caller's code. */
@@ -63,11 +70,11 @@ export function accessTo(doing: string, driver: DriverContext, resource: Tracked
 
 /** @internal The options `reads` and `writes`. Reading them may run getters that dispose things, so it comes first. */
 export class OperandList {
-  readonly reads: TrackedResource[];
-  readonly writes: TrackedResource[];
+  readonly reads: readonly TrackedResource[];
+  readonly writes: readonly TrackedResource[];
 
   constructor(
-    private readonly doing: string,
+    readonly doing: string,
     reads: unknown,
     writes: unknown,
   ) {

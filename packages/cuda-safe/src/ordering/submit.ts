@@ -88,6 +88,9 @@ export function requiresSlowPath(stream: StreamHandle, { handle, writes }: Acces
   return !allowsFastPath(stream) || handle.history.requiresSlowPath(stream, writes);
 }
 
+/** What a fault's error calls raw work that no library has named. */
+export const RAW_CALLS = "raw calls in enqueue";
+
 /** One stream's share of some raw calls. */
 export interface RawWork {
   readonly stream: StreamHandle;
@@ -107,13 +110,15 @@ export function submitRaw<T>(works: readonly RawWork[], callback: () => T): T {
   let libraryCall: string | undefined;
   const name = () => {
     libraryCall = takeLibraryCall() ?? libraryCall;
-    return libraryCall ?? "raw calls in enqueue";
+    return libraryCall ?? RAW_CALLS;
   };
   takeLibraryCall();
+  const first = works[0].stream;
+  const run = () => runRaw(works.length === 1 ? first : null, first.driver, callback, undefined);
   const from = (index: number): T => {
     const { stream, accesses } = works[index];
     try {
-      const queue = () => submit(stream, accesses, () => (index > 0 ? from(index - 1) : runRaw(works, callback)));
+      const queue = () => submit(stream, accesses, () => (index > 0 ? from(index - 1) : run()));
       return watchLaunch(stream, name, queue);
     } finally {
       rememberLaunch(stream, name());
@@ -126,18 +131,28 @@ export function submitRaw<T>(works: readonly RawWork[], callback: () => T): T {
       }
     }
   };
-  const result = deferReleases(true, () => from(works.length - 1));
+  return checkSynchronous(deferReleases(true, () => from(works.length - 1)));
+}
+
+export function checkSynchronous<T>(result: T): T {
   if (!(result instanceof Promise)) return result;
   result.catch(() => {});
   throw new TypeError("enqueue: the callback must be synchronous. What it queues after an await is not tracked.");
 }
 
-function runRaw<T>(works: readonly RawWork[], callback: () => T): T {
-  const [outer, outerDriver] = [enqueuing, enqueuingIn];
-  enqueuing = works.length === 1 ? works[0].stream : null;
-  enqueuingIn = works[0].stream.driver;
+/** `only` is the stream that the callback may give other work, or null if there is none. */
+export function runRaw<A, T>(
+  only: StreamHandle | null,
+  driver: DriverContext,
+  callback: (argument: A) => T,
+  argument: A,
+): T {
+  const outer = enqueuing;
+  const outerDriver = enqueuingIn;
+  enqueuing = only;
+  enqueuingIn = driver;
   try {
-    return callback();
+    return callback(argument);
   } finally {
     enqueuing = outer;
     enqueuingIn = outerDriver;

@@ -111,7 +111,9 @@ function scheduleSweep(milliseconds: number): void {
 
 /** Frees nothing that is released while `run` runs. Without `sweeps`, it frees nothing that was released earlier either. */
 export function deferReleases<T>(sweeps: boolean, run: () => T): T {
-  const [outer, outerMaySweep, mine] = [deferred, maySweep, [] as RefCounted[]];
+  const outer = deferred;
+  const outerMaySweep = maySweep;
+  const mine: RefCounted[] = [];
   deferred = mine;
   maySweep &&= sweeps;
   try {
