@@ -1,16 +1,15 @@
-// The work in plain driver calls. src/peer.ts describes the requests and replies.
+// The work in plain driver calls.
 #include <cuda.h>
 
-#include <chrono>
 #include <cstdint>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
-#include <iostream>
 #include <iterator>
 #include <stdexcept>
 #include <string>
+
+#include "protocol.h"
 
 namespace {
 
@@ -18,24 +17,6 @@ constexpr int kThreads = 256;
 constexpr int kBurst = 500;
 constexpr int kGraphLaunches = 100;
 constexpr int kPairs = 10;
-
-void Check(CUresult status) {
-  if (status == CUDA_SUCCESS) return;
-  const char* name = "unknown error";
-  cuGetErrorName(status, &name);
-  throw std::runtime_error(name);
-}
-
-void Expect(bool right, const char* otherwise) {
-  if (!right) throw std::runtime_error(std::string("wrong result: ") + otherwise);
-}
-
-template <class Body>
-double Nanoseconds(int count, Body body) {
-  auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < count; i++) body();
-  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / count;
-}
 
 uint32_t Pattern(size_t index) { return static_cast<uint32_t>(index + 1) * 2654435761u; }
 
@@ -256,17 +237,5 @@ class Peer {
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   Peer peer(argv[1], std::strtoull(argv[2], nullptr, 10));
-  std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  std::printf("{\"version\": \"g++ %s, CUDA %d.%d headers\"}\n", __VERSION__, CUDA_VERSION / 1000,
-              CUDA_VERSION % 1000 / 10);
-  std::string work, mode;
-  size_t bytes;
-  int count;
-  while (std::cin >> work >> bytes >> count >> mode) {
-    try {
-      std::printf("{\"value\": %.3f}\n", peer.Run(work, bytes, count, mode == "verify"));
-    } catch (const std::exception& error) {
-      std::printf("{\"error\": \"%s\"}\n", error.what());
-    }
-  }
+  AnswerRequests(peer);
 }

@@ -10,7 +10,7 @@ import { SUITES } from "./suites.js";
 import { describeMachine } from "./team.js";
 
 const USAGE =
-  "Usage: node bench/dist/main.js [--suite tensor | --suite routines | --suite tracing | --profile] [--out DIR] [--only ROW,ROW] [--peers PEER,PEER] " +
+  "Usage: node bench/dist/main.js [--suite tensor|routines|tracing|collectives | --profile] [--out DIR] [--only ROW,ROW] [--peers PEER,PEER] " +
   "[--limit SECONDS] [--quick]";
 
 async function main(scratch: string): Promise<void> {

@@ -3,12 +3,12 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chart } from "./report/chart.js";
-import { fillPage, fillTensorPage } from "./report/page.js";
+import { fillCollectivesPage, fillPage, fillTensorPage } from "./report/page.js";
 import type { Results } from "./results.js";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const [from] = process.argv.slice(2);
-const FILES = ["results.json", "profile.json", "tracing.json", "tensor.json", "routines.json"];
+const FILES = ["results.json", "profile.json", "tracing.json", "tensor.json", "routines.json", "collectives.json"];
 
 function load(name: string): Results | undefined {
   const kept = join(root, "bench/generated", name);
@@ -33,9 +33,10 @@ function refresh(name: string, fill: (page: string) => string): void {
 if (from && !FILES.some((name) => existsSync(join(from, name)))) {
   throw new Error(`${from} has none of ${FILES.join(", ")}. Name the folder that was the benchmark's --out.`);
 }
-const [results, profile, tracing, tensor, routines] = FILES.map(load);
+const [results, profile, tracing, tensor, routines, collectives] = FILES.map(load);
 if (results && profile && tracing) {
   refresh("docs/performance.md", (page) => fillPage(page, results, profile, tracing));
   write("docs/performance.svg", chart(results));
 }
 refresh("docs/tensor-performance.md", (page) => fillTensorPage(page, tensor, routines));
+if (collectives) refresh("docs/collectives.md", (page) => fillCollectivesPage(page, collectives));

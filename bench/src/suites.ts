@@ -1,6 +1,8 @@
 // The sets of rows that run, and are published, apart from each other.
+import { collectiveRows, startRanks } from "./collectives.js";
 import type { Lineup } from "./measure.js";
 import { chart } from "./report/chart.js";
+import { collectiveReport } from "./report/collectives.js";
 import { profileReport } from "./report/profile.js";
 import { routineReport } from "./report/routines.js";
 import { report } from "./report/tables.js";
@@ -34,6 +36,13 @@ export const SUITES: Record<string, Suite> = {
   binding: { name: "results", limit: Infinity, rows: benchmarkRows, start: startTeam, report, chart },
   profile: { name: "profile", limit: Infinity, rows: profileRows, start: startTeam, report: profileReport },
   tracing: { name: "tracing", limit: Infinity, rows: tracingRows, start: startTeam, report: tracingReport },
+  collectives: {
+    name: "collectives",
+    limit: Infinity,
+    rows: collectiveRows,
+    start: startRanks,
+    report: collectiveReport,
+  },
   tensor: { name: "tensor", limit: 150, rows: tensorRows, start: startWith(tensorWorks), report: tensorReport },
   routines: { name: "routines", limit: 150, rows: routineRows, start: startWith(routineWorks), report: routineReport },
 };

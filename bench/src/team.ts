@@ -21,22 +21,33 @@ export function benchPath(path: string): string {
   return fileURLToPath(new URL(`../${path}`, import.meta.url));
 }
 
-/** The folder of `cuda.h`, if there is one. */
-export function findHeaders(): string | undefined {
-  const toolkits = [process.env.CUDA_HOME, "/usr/local/cuda", benchPath("../.cuda/13.0")];
+/** The folder of a header, if there is one. */
+export function findHeaders(header = "cuda.h"): string | undefined {
+  const toolkits = [
+    process.env.CUDA_HOME,
+    "/usr/local/cuda",
+    benchPath("../.cuda/13.0"),
+    "/usr",
+    benchPath("../.cuda/headers-12.4"),
+  ];
   return toolkits
     .flatMap((root) => (root ? [join(root, "include"), join(root, "targets/x86_64-linux/include")] : []))
-    .find((folder) => existsSync(join(folder, "cuda.h")));
+    .find((folder) => existsSync(join(folder, header)));
 }
 
-async function buildC(scratch: string): Promise<string> {
-  const headers = findHeaders();
-  if (!headers) throw new Error("cuda.h was not found. Set CUDA_HOME to a toolkit.");
-  const { path } = libraryInfo("driver");
-  const link = isAbsolute(path) ? [path, `-Wl,-rpath,${dirname(path)}`] : [`-l:${path}`];
-  const program = join(scratch, "driver");
-  const flags = ["-std=c++17", "-O3", "-Wall", "-Wextra", "-isystem", headers];
-  await run(process.env.CXX ?? "g++", [...flags, benchPath("peers/driver.cpp"), "-o", program, ...link]);
+const HEADERS = { driver: "cuda.h", nccl: "nccl.h" };
+
+/** Builds `peers/<name>.cpp` against the libraries that this process loads. */
+export async function buildC(scratch: string, name: string, libraries: (keyof typeof HEADERS)[]): Promise<string> {
+  const uses = libraries.flatMap((library) => {
+    const headers = findHeaders(HEADERS[library]);
+    if (!headers) throw new Error(`${HEADERS[library]} was not found. Set CUDA_HOME to a toolkit that has it.`);
+    const { path } = libraryInfo(library);
+    return ["-isystem", headers, ...(isAbsolute(path) ? [path, `-Wl,-rpath,${dirname(path)}`] : [`-l:${path}`])];
+  });
+  const program = join(scratch, name);
+  const flags = ["-std=c++17", "-O3", "-Wall", "-Wextra"];
+  await run(process.env.CXX ?? "g++", [...flags, benchPath(`peers/${name}.cpp`), "-o", program, ...uses]);
   return program;
 }
 
@@ -90,7 +101,7 @@ function starter(name: PeerName, scratch: string): (bytes: number) => Peer {
     ours: async () => node,
     fourCores: () => limitedTo(4, node),
     oneCore: () => limitedTo(1, node),
-    c: async () => [await buildC(scratch)],
+    c: async () => [await buildC(scratch, "driver", ["driver"])],
   };
   const command = commands[name]?.() ?? Promise.resolve([...pythonCommand("serve.py"), `with_${name}`]);
   const env = { ...process.env, CUDA_SAFE_CACHE_DIR: join(scratch, "cache"), CUDA_SAFE_CACHE_BYTES: undefined };
@@ -101,18 +112,26 @@ function starter(name: PeerName, scratch: string): (bytes: number) => Peer {
     );
 }
 
-/** Starts the peers that `rows` name. One that cannot start is left out of the team, with its reason. */
 export async function startTeam(rows: Row[], scratch: string, quick: boolean): Promise<Lineup> {
   compileKernels(scratch);
-  const team: Team = new Map();
-  const peersOf = (row: Row) => Object.values(row.series).map(([peer]) => peer);
-  const outcomes = [...new Set(rows.flatMap(peersOf))].map(async (name) => {
-    const own = rows.filter((row) => peersOf(row).includes(name));
+  return lineUp(rows, (name, own) => {
     const start = starter(name, scratch);
     const room = (served: Row[]) => Math.max(4096, ...served.map((row) => row.bytes));
     const spread = CLOSE_RIVALS.includes(name) ? own.filter((row) => row.spread) : [];
     const wanted = spread.length === 0 ? 1 : quick ? 2 : PROCESSES_TO_SPREAD_OVER;
-    const processes = Array.from({ length: wanted }, (_, i) => start(room(i === 0 ? own : spread)));
+    return Array.from({ length: wanted }, (_, i) => start(room(i === 0 ? own : spread)));
+  });
+}
+
+/** Starts the peers that `rows` name. One that cannot start is left out of the team, with its reason. */
+export async function lineUp(rows: Row[], start: (name: PeerName, own: Row[]) => Peer[]): Promise<Lineup> {
+  const team: Team = new Map();
+  const peersOf = (row: Row) => Object.values(row.series).map(([peer]) => peer);
+  const outcomes = [...new Set(rows.flatMap(peersOf))].map(async (name) => {
+    const processes = start(
+      name,
+      rows.filter((row) => peersOf(row).includes(name)),
+    );
     try {
       const [version] = await Promise.all(processes.map((peer) => peer.version));
       team.set(name, processes);

@@ -1,6 +1,7 @@
 import { compile, DeviceBuffer } from "cuda-memory";
+import { expectResult } from "./protocol.js";
 import { nanoseconds } from "./timing.js";
-import { expectResult, type Work } from "./work.js";
+import type { Work } from "./work.js";
 
 const out = DeviceBuffer.alloc("i32", 1);
 

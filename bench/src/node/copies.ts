@@ -3,8 +3,9 @@ import { readFileSync } from "node:fs";
 import { DeviceBuffer, PinnedBuffer } from "cuda-memory";
 import { cuMemcpyDtoH, cuMemcpyHtoD, cuStreamSynchronize } from "cuda-sys/driver";
 import type { Request } from "../peer.js";
+import { expectResult } from "./protocol.js";
 import { nanoseconds } from "./timing.js";
-import { expectResult, kernels, mostBytes, stream, type Work } from "./work.js";
+import { kernels, mostBytes, stream, type Work } from "./work.js";
 
 type Device = DeviceBuffer<"f32">;
 type Loop<Host> = (device: Device, host: Host, count: number) => unknown;

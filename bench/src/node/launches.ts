@@ -2,8 +2,9 @@
 import { DeviceBuffer, type Graph } from "cuda-memory";
 import { cuCtxGetDevice, cuLaunchKernel, cuMemAllocAsync, cuMemFreeAsync, cuStreamSynchronize } from "cuda-sys/driver";
 import { addressOf } from "cuda-sys/host";
+import { expectResult } from "./protocol.js";
 import { nanoseconds } from "./timing.js";
-import { expectResult, kernels, stream, type Work } from "./work.js";
+import { kernels, stream, type Work } from "./work.js";
 
 const THREADS = 256;
 const BURST = 500;

@@ -10,3 +10,7 @@ export async function answerRequests(answer: (request: Request) => Promise<Reply
     console.log(JSON.stringify(await answer(request).catch((error) => ({ error: String(error) }))));
   }
 }
+
+export function expectResult(right: boolean, otherwise: string): void {
+  if (!right) throw new Error(`wrong result: ${otherwise}`);
+}

@@ -2,9 +2,10 @@
 import { profile, profileRange } from "cuda-memory";
 import type { Reply } from "../peer.js";
 import { launchWork } from "./launches.js";
+import { expectResult } from "./protocol.js";
 import { cyclesFor, spin } from "./spin.js";
 import { nanoseconds } from "./timing.js";
-import { expectResult, stream, type Work } from "./work.js";
+import { stream, type Work } from "./work.js";
 
 const KERNELS_IN_A_ROW = 5;
 

@@ -7,7 +7,3 @@ export type Work = (request: Request) => number | Reply | Promise<number | Reply
 export const mostBytes = Number(process.argv[3]);
 export const { stream } = Context.default();
 export const kernels = loadModule(readFileSync(process.argv[2]));
-
-export function expectResult(right: boolean, otherwise: string): void {
-  if (!right) throw new Error(`wrong result: ${otherwise}`);
-}

@@ -1,4 +1,5 @@
 import type { Results } from "../results.js";
+import { collectiveFigures } from "./collectives.js";
 import { costTable } from "./costs.js";
 import { layerTable } from "./profile.js";
 import { routineFigures } from "./routines.js";
@@ -29,4 +30,8 @@ export function fillTensorPage(page: string, formulas: Results | undefined, rout
     figures: formulas ? tensorFigures(formulas) : none,
     routines: routines ? routineFigures(routines) : none,
   });
+}
+
+export function fillCollectivesPage(page: string, results: Results): string {
+  return fill(page, { figures: collectiveFigures(results) });
 }

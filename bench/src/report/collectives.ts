@@ -1,0 +1,22 @@
+import { median, type Results } from "../results.js";
+import { table, time, times } from "./format.js";
+import { problems, setting } from "./tables.js";
+
+const TITLES: Record<string, string> = {
+  twoRanks: "Two ranks, in place",
+  oneRank: "One rank, into another buffer, which NCCL copies",
+  oneRankInPlace: "One rank, in place, for which NCCL queues nothing",
+};
+
+export function collectiveFigures(results: Results): string {
+  const rows = Object.keys(TITLES).flatMap((id) => {
+    const [ours, c] = [median(results.rows[id], "ours"), median(results.rows[id], "c")];
+    return id in results.rows ? [[TITLES[id], time(ours), time(c), times(ours / c)]] : [];
+  });
+  const figures = table(["Queuing an all-reduce of 4 KiB", "cuda-nccl", "C", "Ratio"], rows);
+  return [setting(results), figures, problems(results)].filter(Boolean).join("\n");
+}
+
+export function collectiveReport(results: Results): string {
+  return `# Collectives\n\n${collectiveFigures(results)}`;
+}
