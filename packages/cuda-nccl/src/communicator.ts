@@ -17,6 +17,7 @@ import {
 } from "./calls/collectives.js";
 import type { Data } from "./calls/operand.js";
 import type { ReduceOp } from "./calls/reductions.js";
+import { type EnvironmentOptions, joinEnvironment } from "./launchers/index.js";
 import { createId, type JoinOptions, join, joinDevices, type LimitOptions, split } from "./lifetime/join.js";
 import { Membership } from "./lifetime/membership.js";
 import { isGrouping, queueCall, refuseInGroup } from "./queuing/group.js";
@@ -61,6 +62,11 @@ export class Communicator implements Disposable {
     if (!(member instanceof Membership))
       throw new TypeError("Make a Communicator with fromEnvironment(), join() or forDevices(), not with new.");
     this.#member = member;
+  }
+
+  /** This process's rank in the job that torchrun, Slurm or mpirun started. Without one, a group of one. */
+  static fromEnvironment(options?: EnvironmentOptions): Promise<Communicator> {
+    return rejectInsteadOfThrow(() => joinEnvironment(options).then((member) => new Communicator(member)));
   }
 
   /** The 128 bytes that name a new group. One rank makes them, and sends them to the others by any route. */

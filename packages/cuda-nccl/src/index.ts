@@ -9,6 +9,7 @@ export {
   type RootOptions,
   type SplitOptions,
 } from "./communicator.js";
+export type { EnvironmentOptions } from "./launchers/index.js";
 export { CommunicatorError, type FailureReason } from "./lifetime/errors.js";
 export type { JoinOptions, LimitOptions } from "./lifetime/join.js";
 export { grouped } from "./queuing/group.js";
