@@ -16,6 +16,7 @@ export {
   errorMarkOf,
   expectErrorMark,
   isWholeAllocation,
+  markForCopy,
 } from "./memory/error-mark.js";
 export { retainMemory } from "./memory/memory.js";
 export { onTrim } from "./memory/trim-listeners.js";

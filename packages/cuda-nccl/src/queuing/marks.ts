@@ -1,8 +1,35 @@
 // What calls do with error marks, which say that a tensor's contents are wrong.
 
-import { carryErrorMark, errorMarkOf, isCapturing } from "cuda-safe/extension";
+import type { Context, Module } from "cuda-memory";
+import { carryErrorMark, errorMarkOf, isCapturing, keepWithContext, markForCopy } from "cuda-safe/extension";
 import type { Call } from "../calls/call.js";
 import { RECEIVE, SEND } from "../calls/collectives.js";
+import type { ValueType } from "../calls/operand.js";
+
+const FLOATS: ReadonlySet<ValueType> = new Set(["f16", "bf16", "f32", "f64", "c64", "c128"]);
+
+// All ones is NaN in every float type. The data is declared const since it changes only where it cannot be read.
+const SOURCE = `
+  extern "C" __global__ void nan_if_marked(const void* mark, const void* data, unsigned long long bytes) {
+    if (*(const unsigned*)mark == 0) return;
+    for (unsigned long long i = blockIdx.x * blockDim.x + threadIdx.x; i < bytes / 2; i += gridDim.x * blockDim.x)
+      ((unsigned short*)data)[i] = 0xffff;
+  }`;
+
+const modules = new WeakMap<Context, Module>();
+
+function moduleOf(context: Context): Module {
+  if (!modules.has(context)) modules.set(context, keepWithContext(context.compileSync(SOURCE)));
+  return modules.get(context) as Module;
+}
+
+/** A mark cannot be sent, since the peers would have to expect it. So floats whose mark is set go out as NaN. */
+export function replaceMarkedData({ member, type, source, stream }: Call): void {
+  const mark = source && member.size > 1 && FLOATS.has(type) ? markForCopy(source) : undefined;
+  if (!source || !mark) return;
+  const options = { grid: 16, block: 256, stream: mark.context.device === member.context.device ? stream : undefined };
+  moduleOf(mark.context).kernel("nan_if_marked").launch(options, mark, source, source.byteLength);
+}
 
 /** In a capture, a replay may find a mark where there is none yet. */
 export function mayHaveMarks({ source, target }: Call): boolean {

@@ -4,11 +4,12 @@ import { scope } from "cuda-memory";
 import type { Call } from "../calls/call.js";
 import { checkAgreement, needsAgreement } from "./agreement.js";
 import { issueAll, issueOne } from "./issue.js";
-import { carryMarks, mayHaveMarks } from "./marks.js";
+import { carryMarks, mayHaveMarks, replaceMarkedData } from "./marks.js";
 import { needsStaging, stage } from "./staging.js";
 
 export function submitAll(calls: readonly Call[]): void {
   checkAgreement(calls);
+  calls.forEach(replaceMarkedData);
   scope((own) => {
     const staged = calls.map((call) => stage(call, own));
     issueAll(staged.map(({ call }) => call));

@@ -32,7 +32,7 @@ export function expectErrorMark(memory: Memory, kind: ErrorMarkKind): void {
   checkMemory("expectErrorMark: the first argument", memory).live("expectErrorMark").errorMarkKind ??= kind;
 }
 
-/** @internal The mark that a copy or fill has to look after. */
+/** The mark that a copy or fill has to look after. In a capture, one that is expected is made now. */
 export function markForCopy(memory: Memory): DeviceMemory | undefined {
   return isCapturing() ? markForReplays(memory.context, memory.held) : memory.held.errorMark;
 }
