@@ -102,7 +102,7 @@ function ipv6Bytes(ip: string): Buffer {
  * An id is 8 bytes that each connection starts with, and then a `sockaddr`. NCCL would make it from NCCL_COMM_ID, but
  * with the same 8 bytes for every job, and only on a host in the same subnet as rank 0.
  */
-export function idOf({ ip, port }: Address, digest: Buffer): Uint8Array {
+export function idOf({ ip, port }: Pick<Address, "ip" | "port">, digest: Buffer): Uint8Array {
   const id = Buffer.alloc(NCCL_UNIQUE_ID_BYTES);
   const [AF_INET, AF_INET6] = [2, 10];
   digest.copy(id, 0, 0, 8);
