@@ -5,6 +5,7 @@ import { isAvailable } from "cuda-sys";
 import { needsManagedMemory, needsSimulator, type RunOptions, runNode } from "cuda-testing";
 import { PNG } from "pngjs";
 import { afterAll, expect, test } from "vitest";
+import { LOOPBACK } from "../../packages/cuda-nccl/test/fixtures/processes.js";
 
 const folder = mkdtempSync(join(tmpdir(), "examples-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -15,7 +16,7 @@ const programs = numbered.filter((name) => name.endsWith(".ts")).map((name) => n
 /** An example checks its own result. Anything on stderr, such as a warning of a leak, is a failure too. */
 async function run(name: string, args: string[] = [], env?: RunOptions["env"]): Promise<string> {
   const { code, stdout, stderr } = await runNode([`examples/dist/${name}.js`, ...args], {
-    env: { TMPDIR: folder, ...env },
+    env: { TMPDIR: folder, ...LOOPBACK, ...env },
   });
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
   return stdout;
@@ -24,6 +25,7 @@ async function run(name: string, args: string[] = [], env?: RunOptions["env"]): 
 test.for(programs)("%s", async (name, test) => {
   if (name.includes("managed")) needsManagedMemory(test);
   if (name.includes("cublas")) test.skip(!isAvailable("cublas"), "cuBLAS is not installed");
+  if (name.includes("k-means")) test.skip(!isAvailable("nccl"), "NCCL is not installed");
   expect(await run(name)).toMatch(/^OK: .*\n$/m);
 });
 
