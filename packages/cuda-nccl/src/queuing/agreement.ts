@@ -3,7 +3,7 @@
 
 import { isCapturing } from "cuda-safe/extension";
 import type { Call } from "../calls/call.js";
-import { RECEIVE, SEND } from "../calls/collectives.js";
+import { BARRIER, RECEIVE, SEND } from "../calls/collectives.js";
 import { describeValues } from "../calls/operand.js";
 import type { Membership } from "../lifetime/membership.js";
 import { exchange } from "./exchange.js";
@@ -17,27 +17,33 @@ interface Entry {
   /** What the two of a pair must have in common. */
   readonly terms: string;
   readonly text: string;
+  /** The other rank of a send or a receive. A collective concerns them all. */
+  readonly peer?: number;
 }
 
 /** The calls that a peer has made in a group, and that this rank has yet to answer. */
 const unanswered = new WeakMap<Membership, Map<number, Entry[]>>();
 
-const isPointToPoint = ({ collective }: Call): boolean => collective === SEND || collective === RECEIVE;
+function isWithItself({ collective, peer, member }: Call): boolean {
+  return peer === member.rank && (collective === SEND || collective === RECEIVE);
+}
 
 function entryOf({ collective, member, type, bytes, reduction, peer }: Call): Entry {
   const values = describeValues(type, bytes);
-  if (collective === SEND) return { lane: `from ${member.rank}`, terms: values, text: `send(${values}, to ${peer})` };
-  if (collective === RECEIVE) return { lane: `from ${peer}`, terms: values, text: `receive(${values}, from ${peer})` };
+  if (collective === SEND)
+    return { lane: `from ${member.rank}`, terms: values, text: `send(${values}, to ${peer})`, peer };
+  if (collective === RECEIVE)
+    return { lane: `from ${peer}`, terms: values, text: `receive(${values}, from ${peer})`, peer };
+  if (collective === BARRIER) return { lane: "collectives", terms: "barrier()", text: "barrier()" };
   const details = [collective.parts ? `${values} for each rank` : values];
   if (reduction) details.push(`op ${reduction.op}`);
   if (collective.rootOnly) details.push(`root ${peer}`);
-  const text = `${collective.name}(${collective.options.includes("into") ? details.join(", ") : ""})`;
+  const text = `${collective.name}(${details.join(", ")})`;
   return { lane: "collectives", terms: text, text };
 }
 
-/** The entries of the calls that concern `peer`. */
-function entriesFor(calls: readonly Call[], peer: number): Entry[] {
-  return calls.filter((call) => !isPointToPoint(call) || call.peer === peer).map(entryOf);
+function concerning(entries: readonly Entry[], peer: number): Entry[] {
+  return entries.filter((entry) => (entry.peer ?? peer) === peer);
 }
 
 function disagreement(rank: number, mine: Entry, peer: number, theirs: Entry): TypeError {
@@ -73,14 +79,14 @@ function checkOnThread(rank: number, mine: Entry[], peer: number, theirs: Entry[
   );
 }
 
-function checkPeers(byMember: Map<Membership, Call[]>): void {
+function checkPeers(byMember: Map<Membership, Entry[]>): void {
   const questions = [];
-  for (const [member, calls] of byMember) {
-    if (member.siblings) continue;
+  for (const [member, entries] of byMember) {
+    const onThread = new Set((member.siblings ?? [member]).map(({ rank }) => rank));
     const pending = unanswered.get(member) ?? new Map<number, Entry[]>();
     unanswered.set(member, pending);
     for (let peer = 0; peer < member.size; peer++) {
-      const message = peer === member.rank ? [] : entriesFor(calls, peer);
+      const message = onThread.has(peer) ? [] : concerning(entries, peer);
       const earlier = pending.get(peer);
       if (message.length === 0) continue;
       if (!earlier?.length) {
@@ -99,28 +105,31 @@ function checkPeers(byMember: Map<Membership, Call[]>): void {
   for (const [i, { pending, peer }] of questions.entries()) pending.set(peer, left[i]);
 }
 
-/** False if `checkAgreement` has nothing to check for this call by itself. */
+/** False if `checkAgreement` has nothing to check for this call. */
 export function needsAgreement(call: Call): boolean {
   const { member } = call;
-  if (call.peer === member.rank && isPointToPoint(call)) return true;
-  return member.size > 1 && (CHECKS_PEERS || member.siblings !== undefined);
+  return (member.size > 1 && (CHECKS_PEERS || member.siblings !== undefined)) || isWithItself(call);
 }
 
 export function checkAgreement(calls: readonly Call[]): void {
-  const byMember = new Map<Membership, Call[]>();
-  for (const call of calls)
-    (byMember.get(call.member) ?? (byMember.set(call.member, []).get(call.member) as Call[])).push(call);
-  for (const [member, own] of byMember) {
+  const checked = calls.filter(needsAgreement);
+  const byMember = new Map(checked.map(({ member }) => [member, [] as Entry[]]));
+  for (const call of checked) byMember.get(call.member)?.push(entryOf(call));
+  for (const [member, entries] of byMember) {
     const { rank } = member;
-    const withSelf = (side: unknown) =>
-      entriesFor(
-        own.filter(({ collective }) => collective === side),
-        rank,
-      );
-    checkOnThread(rank, withSelf(SEND), rank, withSelf(RECEIVE));
+    const withItself = checked.filter((call) => call.member === member && isWithItself(call));
+    const [sends, receives] = [SEND, RECEIVE].map((side) =>
+      withItself.filter(({ collective }) => collective === side).map(entryOf),
+    );
+    checkOnThread(rank, sends, rank, receives);
     for (const sibling of member.siblings ?? []) {
-      if (sibling === member) continue;
-      checkOnThread(rank, entriesFor(own, sibling.rank), sibling.rank, entriesFor(byMember.get(sibling) ?? [], rank));
+      if (sibling !== member)
+        checkOnThread(
+          rank,
+          concerning(entries, sibling.rank),
+          sibling.rank,
+          concerning(byMember.get(sibling) ?? [], rank),
+        );
     }
   }
   if (CHECKS_PEERS && !isCapturing()) checkPeers(byMember);
