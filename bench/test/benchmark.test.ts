@@ -121,3 +121,11 @@ test("the documented figures and chart are those of the kept results", () => {
   expect(page).toBe(fillPage(page, kept("results.json"), kept("profile.json"), kept("tracing.json")));
   expect(read(repositoryRoot, "docs/performance.svg")).toBe(chart(kept("results.json")));
 });
+
+test("the suite of collectives verifies a group of one", async (context) => {
+  context.skip(!isAvailable("nccl") || !findHeaders("nccl.h"), "needs NCCL and its header");
+  const { code, stdout, stderr } = await bench("--suite", "collectives", "--only", "oneRank");
+  expect(code, stdout + stderr).toBe(0);
+  const verified = { verified: true };
+  expect(JSON.parse(read(out, "collectives.json")).rows.oneRank.series).toMatchObject({ ours: verified, c: verified });
+});

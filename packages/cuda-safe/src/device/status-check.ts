@@ -7,12 +7,16 @@ import { LibraryError } from "./library-error.js";
 export type StatusCheck = (status: number, call: { name: string }, doing: string) => void;
 
 let lastCall: { name: string } | undefined;
+/** Reading a function's name is slow, and the same call often comes again. */
+let named: { call: object; name: string } | undefined;
 
 /** The name of the library function that was last checked, if there has been one since this was last asked. */
 export function takeLibraryCall(): string | undefined {
-  const name = lastCall?.name;
+  const call = lastCall;
+  if (call === undefined) return undefined;
   lastCall = undefined;
-  return name;
+  if (named?.call !== call) named = { call, name: call.name };
+  return named.name;
 }
 
 /** A library reports a kernel's fault as a failure of its own. Then even reading a limit gives the fault. */
