@@ -17,6 +17,7 @@ void InitActivityRecordings(Napi::Object exports);
 void InitCallbacks(Napi::Object exports);
 void InitThreadCalls(Napi::Object exports);
 void InitReleases(Napi::Object exports);
+void InitSharing(Napi::Object exports);
 void InitLaunches(Napi::Env env, Napi::Object exports);
 void InitViews(Napi::Object exports);
 void InitTransfers(Napi::Object exports);

@@ -14,8 +14,23 @@ export {
   type ReleaseOptions,
   resumeReleases,
 } from "./host/releases.js";
+export {
+  adoptPool,
+  copyHold,
+  dropHold,
+  forbidReuse,
+  queuedSharedBlocks,
+  queuedSharedBytes,
+  reclaimSharedBlock,
+  type SharedKind,
+  type SharingOptions,
+  setSharedPoolThreshold,
+  sharedPoolThreshold,
+  shareRelease,
+} from "./host/shared-memory.js";
 export { removeAtExit } from "./host/temporary-files.js";
 export { callOnThread } from "./host/thread-call.js";
+export { issueTicket, isTicketOfThisProcess, readTicket, takeTicket } from "./host/tickets.js";
 export {
   FileReadError,
   type FileTarget,

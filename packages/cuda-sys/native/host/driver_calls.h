@@ -32,6 +32,12 @@ struct ReleaseCalls {
   int (*cuEventRecord)(Handle event, Handle stream);
 };
 
+struct PoolCalls {
+  int (*cuMemPoolGetAttribute)(Handle pool, int attribute, void* value);
+  int (*cuMemPoolSetAttribute)(Handle pool, int attribute, void* value);
+  int (*cuMemPoolTrimTo)(Handle pool, size_t keep);
+};
+
 struct TransferCalls {
   int (*cuCtxSetCurrent)(Handle context);
   int (*cuMemHostAlloc)(void** memory, size_t bytes, unsigned flags);

@@ -49,6 +49,7 @@ Napi::Value OpenHost(Info info) {
   InitCallbacks(host);
   InitThreadCalls(host);
   InitReleases(host);
+  InitSharing(host);
   InitLaunches(env, host);
   InitViews(host);
   InitTransfers(host);

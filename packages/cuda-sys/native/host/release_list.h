@@ -50,6 +50,7 @@ class ReleaseList : public std::enable_shared_from_this<ReleaseList> {
 
   // These run on the environment's thread.
   void Bind(const ReleaseCalls& calls);
+  const ReleaseCalls& calls() const { return calls_; }
   uint64_t Add(const Release& release);
   Release* Find(uint64_t id);
   // Returns the handle that the creating call wrote. From now on, the idle gate watches a stream or an event.

@@ -1,16 +1,10 @@
 // The release list as JavaScript sees it.
-#include "environment.h"
+#include "releases.h"
+
+#include "shared_memory.h"
 
 namespace cuda_sys {
 namespace {
-
-ReleaseList& Releases(Info info) { return *Environment::Of(info).releases; }
-
-Release& Entry(Info info) {
-  Release* release = Releases(info).Find(CountArgument(info[0]));
-  if (!release) throw Napi::Error::New(info.Env(), "this release has already run or was cancelled");
-  return *release;
-}
 
 // (context, function, style, extra, handle) -> id
 uint64_t AddRelease(Info info) {
@@ -57,7 +51,8 @@ void InitReleases(Napi::Object exports) {
   Define(exports, "isReleaseQueued", [](Info info) { return Releases(info).IsQueued(CountArgument(info[0])); });
   Define(exports, "reclaimRelease", [](Info info) { return Releases(info).Reclaim(CountArgument(info[0])); });
   Define(exports, "prioritizeRelease", [](Info info) { Releases(info).Prioritize(CountArgument(info[0])); });
-  Define(exports, "hasQueuedReleases", [](Info info) { return Releases(info).HasJobs(); });
+  Define(exports, "hasQueuedReleases",
+         [](Info info) { return Releases(info).HasJobs() || shared_memory::HasQueuedBlocks(); });
   Define(exports, "pauseReleases", [](Info info) { Releases(info).Pause(AddressArgument(info[0])); });
   Define(exports, "resumeReleases", [](Info info) { Releases(info).Resume(); });
   Define(exports, "drainReleases", [](Info info) { Releases(info).Drain(CountArgument(info[0])); });

@@ -62,6 +62,30 @@ export interface NativeHost {
   resumeReleases(): void;
   drainReleases(ticket: number): void;
   drainReleasesSync(): void;
+  /** The ids are those of entries, and a pool of 0 is none. Returns a status. */
+  shareMemory(
+    id: number,
+    context: number,
+    pool: number,
+    poolCalls: BigUint64Array | undefined,
+    bytes: number,
+    kind: number,
+    reuseKey: string,
+  ): number;
+  /** Those that take `into` overwrite that entry. */
+  copyHold(id: number, into: number): void;
+  dropHold(id: number): void;
+  forbidReuse(id: number): void;
+  reclaimSharedBlock(into: number, kind: number, key: string, bytes: number): number;
+  queuedSharedBytes(kind: number): number;
+  queuedSharedBlocks(kind: number): number;
+  sharedPoolThreshold(id: number): bigint | undefined;
+  setSharedPoolThreshold(id: number, bytes: bigint): number | undefined;
+  adoptPool(into: number, context: bigint): boolean;
+  issueTicket(id: number, text: string): string;
+  readTicket(ticket: string): string | undefined;
+  takeTicket(into: number, ticket: string): boolean;
+  ticketPrefix(): string;
   bindLaunches(request: ArrayBuffer): () => void;
   createView(
     address: bigint,

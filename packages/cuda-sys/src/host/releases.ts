@@ -72,9 +72,13 @@ export function bindReleaseCalls(): void {
   bound = true;
 }
 
+export function expectQueuedRelease(): void {
+  backlog.maybe = true;
+}
+
 /** Returns the number of the job. */
 export function queueRelease(id: number): number {
-  backlog.maybe = true;
+  expectQueuedRelease();
   return nativeHost().queueRelease(id);
 }
 

@@ -1,0 +1,130 @@
+#include "shared_memory.h"
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+#include <stdexcept>
+#include <system_error>
+
+namespace cuda_sys::shared_memory {
+namespace {
+
+struct Memory;
+using Blocks = std::multimap<std::string, Memory*>;
+
+struct Memory {
+  const Release release;
+  const Traits traits;
+  // Members go last to first, and the context has to outlive the pool.
+  const std::shared_ptr<SharedContext> context;
+  const std::shared_ptr<SharedPool> pool;
+  std::atomic<int> holds{1};
+  std::atomic<bool> reusable{true};
+  // Set while it is queued.
+  std::optional<Blocks::iterator> place = std::nullopt;
+  uint64_t job = 0;
+};
+
+// The blocks of one kind that have lost their last hold. A pipeline allocates on one thread and drops on another, so
+// any thread may reclaim them.
+struct BlockQueue {
+  Blocks by_key;
+  std::atomic<uint64_t> bytes{0}, count{0};
+
+  void Add(Memory& memory) {
+    memory.place = by_key.emplace(memory.reusable ? memory.traits.reuse_key : "", &memory);
+    bytes += memory.traits.bytes;
+    count++;
+  }
+
+  void Remove(Memory& memory) {
+    by_key.erase(*memory.place);
+    bytes -= memory.traits.bytes;
+    count--;
+  }
+};
+
+// Never destroyed: other threads may come here while the process exits.
+BlockQueue* const block_queues = new BlockQueue[kKinds];
+// It also stands for the environment's thread in the calls to ProcessReleases().
+std::mutex& block_mutex = *new std::mutex;
+
+int RunHold(uint64_t, uint64_t held) {
+  auto* memory = reinterpret_cast<Memory*>(held);
+  if (--memory->holds > 0) return kSuccess;
+  const std::unique_ptr<Memory> last(memory);
+  const int status = ProcessReleases().Run(memory->release);
+  if (memory->pool) memory->pool->RemoveShared(memory->traits.bytes);
+  std::lock_guard lock(block_mutex);
+  if (memory->place) block_queues[memory->traits.kind].Remove(*memory);
+  return status;
+}
+
+Release HoldOn(Memory& memory) {
+  Release hold = memory.release;
+  hold.function = reinterpret_cast<uint64_t>(RunHold);
+  hold.extra = reinterpret_cast<uint64_t>(&memory);
+  return hold;
+}
+
+Memory& HeldBy(const Release& hold) {
+  if (!IsHold(hold)) throw std::invalid_argument("this release is not a hold on shared memory");
+  return *reinterpret_cast<Memory*>(hold.extra);
+}
+
+}  // namespace
+
+bool IsHold(const Release& release) { return release.function == reinterpret_cast<uint64_t>(RunHold); }
+
+void Share(Release& memory, Traits traits, std::shared_ptr<SharedContext> context, std::shared_ptr<SharedPool> pool) {
+  if (pool) pool->AddShared(traits.bytes);
+  memory = HoldOn(*new Memory{memory, std::move(traits), std::move(context), std::move(pool)});
+}
+
+Release CopyHold(const Release& hold) {
+  Memory& memory = HeldBy(hold);
+  memory.holds++;
+  return HoldOn(memory);
+}
+
+void ForbidReuse(const Release& hold) { HeldBy(hold).reusable = false; }
+
+void Drop(const Release& hold) {
+  Memory& memory = HeldBy(hold);
+  if (memory.pool) return static_cast<void>(ProcessReleases().Run(hold));
+  if (--memory.holds > 0) return;
+  // The job is the one hold from here on.
+  memory.holds = 1;
+  std::lock_guard lock(block_mutex);
+  block_queues[memory.traits.kind].Add(memory);
+  try {
+    memory.job = ProcessReleases().Queue(ProcessReleases().Add(HoldOn(memory)));
+  } catch (const std::system_error&) {
+    // At the process's thread limit, the job waits for the thread that a later one starts.
+  }
+}
+
+std::optional<std::pair<Release, uint64_t>> Reclaim(size_t kind, const std::string& key, uint64_t bytes) {
+  // It goes after the lock, since it may let go of a context.
+  std::unique_ptr<Memory> found;
+  std::lock_guard lock(block_mutex);
+  for (auto [entry, end] = block_queues[kind].by_key.equal_range(key); entry != end && !key.empty(); ++entry) {
+    const uint64_t id = entry->second->traits.bytes < bytes ? 0 : ProcessReleases().Reclaim(entry->second->job);
+    if (id == 0) continue;
+    ProcessReleases().Forget(id);
+    found.reset(entry->second);
+    block_queues[kind].Remove(*found);
+    return std::pair(found->release, found->traits.bytes);
+  }
+  return std::nullopt;
+}
+
+uint64_t QueuedBytes(size_t kind) { return block_queues[kind].bytes; }
+
+uint64_t QueuedBlocks(size_t kind) { return block_queues[kind].count; }
+
+bool HasQueuedBlocks() {
+  return std::any_of(block_queues, block_queues + kKinds, [](const BlockQueue& queue) { return queue.count > 0; });
+}
+
+}  // namespace cuda_sys::shared_memory
