@@ -60,6 +60,8 @@ export { profile } from "./profiling/profile.js";
 export { type ProfileRange, profileRange } from "./profiling/range.js";
 export type { ProfileReport } from "./profiling/report.js";
 export type { CopyTotal, KernelTotal, RangeTotal } from "./profiling/totals.js";
+export type { OpenOptions } from "./sharing/open.js";
+export { revokeTicket, type Ticket } from "./sharing/ticket.js";
 export { CudaEvent } from "./stream/event.js";
 export { Stream } from "./stream/stream.js";
 export {

@@ -43,7 +43,8 @@ import { grantPeerAccess } from "./peer-access.js";
 
 /** Only a record that is on a list gets a leak warning, so contexts have one too. */
 const openContexts = new LiveResourceList();
-let permanentContext: Context | undefined;
+/** By device. */
+const permanentContexts: Context[] = [];
 
 /** The use of one device. What is made in a context keeps working after that is disposed. */
 export class Context extends Resource<ContextHandle> {
@@ -77,8 +78,13 @@ export class Context extends Resource<ContextHandle> {
 
   /** A context on device 0 that lasts as long as this thread. Disposing it does nothing. */
   static default(): Context {
-    permanentContext ??= Context.#open(0, true);
-    return permanentContext;
+    return Context.permanent(0);
+  }
+
+  /** @internal As `default`, for any device. */
+  static permanent(device: number): Context {
+    permanentContexts[device] ??= Context.#open(device, true);
+    return permanentContexts[device];
   }
 
   /** Wraps a context that someone else owns. It must outlive all that is made in it, and then `trim()`. */
@@ -296,7 +302,7 @@ export class Context extends Resource<ContextHandle> {
   }
 
   override dispose(): void {
-    if (this === permanentContext || this.disposed) return;
+    if (this.held.permanent || this.disposed) return;
     for (const owner of this.kept) owner.resource.dispose();
     super.dispose();
     RefCounted.sweepIfDue();

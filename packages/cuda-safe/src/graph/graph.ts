@@ -14,6 +14,7 @@ import { CudaError, check } from "../device/errors.js";
 import { isProfilerAttached } from "../device/profiler-state.js";
 import { ContextResource } from "../ordering/context-handle.js";
 import { launchNamed } from "../ordering/launches.js";
+import { checkRestriction } from "../ordering/restriction.js";
 import { chooseLocalStream } from "../ordering/stream-choice.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
 import { submit } from "../ordering/submit.js";
@@ -114,6 +115,7 @@ export class Graph extends ContextResource<GraphHandle> {
     const { accesses, captured, stream: own } = graph;
     const stream = chooseLocalStream("graph.launch", named, own);
     for (const { handle, writes } of accesses) {
+      checkRestriction("graph.launch", handle.history.restriction, writes);
       if (handle.accessCanChange) handle.checkUsable("graph.launch", stream.driver, writes);
     }
     launchNamed(stream, captured.name, () => {

@@ -83,7 +83,7 @@ export function checkPlacement<K extends MemoryKind>(
 
 /** @internal It also works after the context or stream was disposed, if the caller has retained their handles. */
 export function allocateAt<K extends MemoryKind>(placement: Placement<K>, bytes: number): MemoryOfKind<K> {
-  const { kind, context, stream, on, pool } = placement;
+  const { kind, context, on, pool } = placement;
   checkInteger("The size in bytes", bytes);
   const allocation =
     capture && bytes > 0
@@ -91,6 +91,15 @@ export function allocateAt<K extends MemoryKind>(placement: Placement<K>, bytes:
           outsideCapture("allocate memory", () => createAllocation(placement, size)),
         )
       : createAllocation(placement, bytes);
+  return ownerOf(placement, allocation, bytes);
+}
+
+/** @internal The first owner of `bytes` of an allocation. It takes over one reference. */
+export function ownerOf<K extends MemoryKind>(
+  { kind, context, stream }: Placement<K>,
+  allocation: Allocation,
+  bytes: number,
+): MemoryOfKind<K> {
   allocation.requestedBytes = bytes;
   const { Class, resource } = KINDS[kind];
   const record = context.held.ownerRecord(resource, bytes);

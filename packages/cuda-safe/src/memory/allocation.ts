@@ -1,6 +1,9 @@
+import { dropHold } from "cuda-sys/host";
 import type { ContextHandle } from "../ordering/context-handle.js";
+import { checkRestriction } from "../ordering/restriction.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
 import { TrackedHandle } from "../ordering/tracked-handle.js";
+import { withRelaxedCaptureMode } from "../ownership/capture-mode.js";
 import { type DriverContext, perContext } from "../ownership/driver-context.js";
 import type { NativeHandle } from "../ownership/native-handle.js";
 import type { RefCounted } from "../ownership/ref-counted.js";
@@ -46,6 +49,8 @@ export class Allocation extends TrackedHandle {
   views: HostViews | undefined = undefined;
   /** The list that takes it for reuse when it is disposed, if the current capture allocated it. */
   reusableVia: Allocation[] | undefined = undefined;
+  /** Whether other threads may hold its memory too. If so, `native` is only this thread's hold, and is never reused. */
+  isHold = false;
 
   constructor(spec: AllocationSpec) {
     super(spec.stream.driver, spec.block?.native ?? spec.native, [
@@ -65,7 +70,13 @@ export class Allocation extends TrackedHandle {
     if (this.kind === "managed") managedAllocationsOf(this.driver).add(this);
   }
 
-  override checkUsable(doing: string, driver: DriverContext, _writes: boolean): void {
+  /** The pool that it came from, if any. */
+  get rawPool(): bigint | undefined {
+    return undefined;
+  }
+
+  override checkUsable(doing: string, driver: DriverContext, writes: boolean): void {
+    checkRestriction(doing, this.history.restriction, writes);
     if (driver === this.driver || this.kind !== "device" || this.bytes === 0 || this.driver.accessibleFrom.has(driver))
       return;
     throw new TypeError(
@@ -101,7 +112,15 @@ export class Allocation extends TrackedHandle {
 
   protected override destroy(): void {
     this.history.reattachToGpu?.();
-    super.destroy();
+    if (this.isHold) this.dropHold();
+    else super.destroy();
     if (this.kind === "managed") managedAllocationsOf(this.driver).delete(this);
+  }
+
+  private dropHold(): void {
+    withRelaxedCaptureMode("release shared memory", () => {
+      dropHold((this.native as NativeHandle).release);
+      this.block?.backlog.forget(this.block);
+    });
   }
 }

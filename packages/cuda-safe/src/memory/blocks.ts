@@ -10,9 +10,10 @@ import {
   cuMemFreeHost,
   cuMemHostAlloc,
 } from "cuda-sys/driver";
+import { reclaimSharedBlock } from "cuda-sys/host";
 import { isCapturing } from "../ordering/capture.js";
 import type { DriverContext } from "../ownership/driver-context.js";
-import type { CreateSpec } from "../ownership/native-handle.js";
+import type { CreateSpec, NativeHandle } from "../ownership/native-handle.js";
 import { RefCounted } from "../ownership/ref-counted.js";
 import { type Block, backlogs } from "../ownership/release-backlog.js";
 import type { MemoryKind } from "../ownership/statistics.js";
@@ -52,22 +53,27 @@ export function acquireBlock(
 ): Block {
   const backlog = backlogs[kind];
   const keyOf = (sizeClass: number) => `${driver.raw} ${purpose} ${sizeClass}`;
+  const blockOf = (native: NativeHandle, size: number): Block => ({
+    native,
+    backlog,
+    bytes: size,
+    driver,
+    onDevice: kind === "device",
+    reuseKey: keyOf(classOf(size)),
+  });
   const create = (size: number): Block => {
     if (!isCapturing()) backlog.limit(size);
-    const native = acquireMemory(driver, kind, size, CREATE_SPECS[kind](size));
-    return {
-      native,
-      backlog,
-      bytes: size,
-      driver,
-      onDevice: kind === "device",
-      reuseKey: keyOf(classOf(size)),
-    };
+    return blockOf(acquireMemory(driver, kind, size, CREATE_SPECS[kind](size)), size);
+  };
+  const reuseShared = (key: string): Block | undefined => {
+    const found = backlog.sharedCount > 0 ? reclaimSharedBlock(kind, key, bytes) : undefined;
+    return found && { ...blockOf({ raw: found.release.handle, release: found.release }, found.bytes), reused: true };
   };
   RefCounted.sweepIfDue();
   const least = classOf(bytes);
   let block: Block | undefined;
   for (let i = 0; i <= CLASSES_PER_DOUBLING && !block; i++) block = backlog.reuse(keyOf(least + i), bytes);
+  for (let i = 0; i <= CLASSES_PER_DOUBLING && !block; i++) block = reuseShared(keyOf(least + i));
   block ??= createWithRoom(bytes, backlog.isGrowing, create);
   backlog.hold(block);
   return block;

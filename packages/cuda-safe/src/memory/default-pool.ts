@@ -1,6 +1,6 @@
 // The pool behind a context's `alloc`, which keeps a bounded amount of unused memory.
 
-import { sharedInThread } from "cuda-sys/host";
+import { adoptPool, sharedInThread } from "cuda-sys/host";
 import type { ContextHandle } from "../ordering/context-handle.js";
 import type { DriverContext } from "../ownership/driver-context.js";
 import type { NativeHandle } from "../ownership/native-handle.js";
@@ -78,6 +78,12 @@ class DefaultPool extends PoolHandle {
   }
 }
 
+/** Memory that an ended Worker has shared keeps its pool. Using that pool again keeps them from piling up. */
+function adoptOrCreatePool(driver: DriverContext): NativeHandle {
+  const release = adoptPool(driver.raw);
+  return release ? { raw: release.handle, release } : createPool(driver);
+}
+
 /** Null for a context that has to do without. */
 const defaultPools = new WeakMap<ContextHandle, PoolHandle | null>();
 
@@ -87,7 +93,7 @@ export function defaultPool(contextHandle: ContextHandle): PoolHandle {
   if (known) return known;
   const { driver, permanent } = contextHandle;
   const cap = Math.min(Math.floor(driver.device.totalMemory / 16), 2 ** 30);
-  const create = (): PoolState => ({ native: createPool(driver), usedBytes: 0, threshold: cap, fixed: false });
+  const create = (): PoolState => ({ native: adoptOrCreatePool(driver), usedBytes: 0, threshold: cap, fixed: false });
   const state = permanent ? sharedInThread(`cuda-safe pool of ${driver.raw}`, create) : create();
   const pool = new DefaultPool(driver, state, cap);
   if (permanent) pool.retain();

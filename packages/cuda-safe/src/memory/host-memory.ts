@@ -1,7 +1,7 @@
 import type { CUdeviceptr } from "cuda-sys/driver";
 import { refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
 import type { BorrowOptions } from "../ordering/context-handle.js";
-import { abortable } from "../values/abort.js";
+import { checkRestriction } from "../ordering/restriction.js";
 import { now } from "../values/clock.js";
 import {
   type ArrayOf,
@@ -13,7 +13,7 @@ import {
 import { recordType } from "../values/half-arrays.js";
 import { runTransfer, startTransfer } from "../waiting/transfer.js";
 import {
-  awaitEvent,
+  awaitAccesses,
   mayFinishInline,
   nextTurn,
   synchronizeAccesses,
@@ -67,8 +67,17 @@ export abstract class HostMemory extends Memory {
     this.live("detachViews").views?.detach();
   }
 
-  #checkView(type: ElementType): Allocation {
+  #viewable(): Allocation {
     const allocation = this.live("view");
+    const { restriction } = allocation.history;
+    if (restriction === "shared")
+      throw new TypeError("view: shared memory is read-only, so it has no view. Read it with toArray() or a copy.");
+    checkRestriction("view", restriction, true);
+    return allocation;
+  }
+
+  #checkView(type: ElementType): Allocation {
+    const allocation = this.#viewable();
     refuseInCapture("Viewing memory");
     const size = elementSize(parseElementType(type));
     if (this.byteLength % size === 0 && this.start % BigInt(size) === 0n) return allocation;
@@ -82,19 +91,16 @@ export abstract class HostMemory extends Memory {
     finishDeferredReads(this);
     const mark = planMarkRead(allocation, allocation.stream, signal);
     const markRead = mark && startTransfer(mark.transfer);
-    const waits = history.conflicts(true).map(async ([stream, position]) => {
-      const event = stream.pending(position);
-      if (event) await awaitEvent(event, signal);
-    });
-    const all = Promise.all([...waits, history.transfers?.at(-1)?.over, markRead]);
-    await (signal ? abortable(all, signal) : all);
+    // If the next call throws, nobody awaits this.
+    markRead?.catch(() => {});
+    await Promise.all([awaitAccesses(history, true, signal), markRead]);
     mark?.check();
     // If a launch would detach the view, it is made in a turn of its own, so that the caller gets to use it first.
     if (needsAttaching(allocation) || !mayFinishInline(now())) await nextTurn();
   }
 
   #expose(type: ElementType): ArrayOf<ElementType> {
-    const allocation = this.live("view");
+    const allocation = this.#viewable();
     const TypedArray = arrayConstructor(type);
     if (this.byteLength === 0) return recordType(new TypedArray(0), type, "view");
     allocation.history.count(true);

@@ -83,6 +83,10 @@ export class HostViews {
     this.#allocation = allocation;
   }
 
+  get mayReach(): boolean {
+    return this.#reaching > 0;
+  }
+
   /** A buffer that covers the range, and where the range starts in it. */
   over(memory: Memory): [ArrayBuffer, number] {
     const { offset, byteLength: bytes } = memory;

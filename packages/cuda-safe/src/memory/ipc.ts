@@ -11,13 +11,13 @@ import {
 import { CudaError, check } from "../device/errors.js";
 import { refuseInCapture } from "../ordering/capture.js";
 import type { ContextHandle } from "../ordering/context-handle.js";
+import { checkRestriction } from "../ordering/restriction.js";
 import { perContext } from "../ownership/driver-context.js";
 import { orRelease } from "../ownership/ref-counted.js";
 import { backlogs } from "../ownership/release-backlog.js";
 import { describe } from "../values/describe.js";
 import { Allocation, type AllocationSpec } from "./allocation.js";
 import type { Memory } from "./memory.js";
-import { PooledAllocation } from "./pool-handle.js";
 
 const RAW_BYTES = 64;
 const HANDLE_BYTES = RAW_BYTES + 16;
@@ -41,7 +41,9 @@ class Imported extends Allocation {
 export function exportMemory(memory: Memory): Uint8Array {
   const allocation = memory.live("ipcHandle");
   refuseInCapture("Sharing memory");
-  if (allocation instanceof PooledAllocation || allocation.bytes === 0) {
+  // The other process could write to it.
+  checkRestriction("ipcHandle", allocation.history.restriction, true);
+  if (allocation.rawPool !== undefined || allocation.bytes === 0) {
     throw new TypeError("ipcHandle: pooled or empty memory cannot be shared. Use alloc(bytes, { pooled: false }).");
   }
   const raw = new CUipcMemHandle();

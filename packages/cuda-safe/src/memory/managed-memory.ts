@@ -7,6 +7,7 @@ import {
   cuMemPrefetchAsync,
   cuMemRangeGetAttribute,
 } from "cuda-sys/driver";
+import { forbidReuse } from "cuda-sys/host";
 import type { Context } from "../context/context.js";
 import { Device } from "../device/device.js";
 import { MemAdvise } from "../device/enums.js";
@@ -124,7 +125,9 @@ export class ManagedMemory extends HostMemory {
 
   /** Hints would pass on to the next buffer, and not all can be undone. */
   #forbidReuse(): void {
-    if (this.held.block) this.held.block.reuseKey = undefined;
+    const { block, native, isHold } = this.held;
+    if (block) block.reuseKey = undefined;
+    if (native && isHold) forbidReuse(native.release);
   }
 
   #takesHints(location: MemoryLocation | undefined): boolean {

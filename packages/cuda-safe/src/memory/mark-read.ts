@@ -8,6 +8,8 @@ import { planMove } from "./host-copies.js";
 
 export interface MarkRead {
   readonly transfer: TransferPlan;
+  /** Where the transfer puts the mark. */
+  readonly bits: Uint32Array;
   /** Throws the mark's error, if the finished transfer found one. */
   check(): void;
 }
@@ -20,6 +22,7 @@ export function planMarkRead(allocation: Allocation, stream: StreamHandle, signa
   const host = HostBytes.find("copy", bits) as HostBytes;
   return {
     transfer: planMove({ doing: "copy", direction: "download", memory, host, bytes: 4 }, stream, signal),
+    bits,
     check() {
       if (bits[0] !== 0) throw kind.error(bits[0]);
     },

@@ -52,6 +52,11 @@ export abstract class Memory extends ContextResource<Allocation> {
     return this.#byteLength;
   }
 
+  /** Whether its allocation was shared with other threads, which makes it read-only for good. */
+  get shared(): boolean {
+    return this.held.history.restriction === "shared";
+  }
+
   /** For raw calls, which belong inside `stream.enqueue`. */
   get address(): CUdeviceptr {
     this.live("address").addressKnown = true;
@@ -97,6 +102,12 @@ export function retainMemory(memory: MemoryOperand): Memory {
   const record = context.held.ownerRecord(`${kind}Memory`, byteLength);
   const Class = first.constructor as MemoryClass<Memory>;
   return new Class(context, stream, first.live("retainMemory").retain(), record, offset, byteLength);
+}
+
+/** Throws what a write to this memory would, for a call that has other effects before its first write. */
+export function checkWritable(doing: string, memory: MemoryOperand): void {
+  const allocation = checkMemory("checkWritable: the second argument", memory).live(doing);
+  allocation.checkUsable(doing, allocation.driver, true);
 }
 
 /** @internal */

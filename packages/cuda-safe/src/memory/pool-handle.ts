@@ -17,6 +17,7 @@ import {
   cuMemPoolSetAttribute,
   cuMemPoolTrimTo,
 } from "cuda-sys/driver";
+import { setSharedPoolThreshold, sharedPoolThreshold } from "cuda-sys/host";
 import type { Device } from "../device/device.js";
 import { check } from "../device/errors.js";
 import { capture } from "../ordering/capture.js";
@@ -37,6 +38,16 @@ export function deviceLocation(device: Device): { type: CUmemLocationType; id: n
   return { type: CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE, id: device.ordinal };
 }
 
+/** Lets work on `device` use the memory of a pool of `driver`. */
+export function openPoolTo(driver: DriverContext, pool: bigint, device: Device): void {
+  const flags = CUmemAccess_flags.CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+  const access = new CUmemAccessDesc({ location: deviceLocation(device), flags });
+  driver.enter();
+  check(cuMemPoolSetAccess(pool, access, 1), cuMemPoolSetAccess, `open a pool to device ${device.ordinal}`);
+}
+
+const asNumber = (value: bigint): number => (value > Number.MAX_SAFE_INTEGER ? Infinity : Number(value));
+
 /** This thread's pools in a context. */
 export const poolsOf = perContext(() => new Set<PoolHandle>());
 
@@ -55,12 +66,18 @@ export class PooledAllocation extends Allocation {
     pool.noteUse(bytes);
   }
 
+  override get rawPool(): bigint {
+    return this.pool.native.raw;
+  }
+
   reuse(): this {
     this.#offered = false;
     return this.retain();
   }
 
   protected override free(): boolean {
+    // Another thread cannot follow a free in this one's stream order.
+    if (this.isHold) return super.free();
     const { spares } = this.pool;
     const offered = this.#offered;
     this.#offered = true;
@@ -94,10 +111,10 @@ export class PooledAllocation extends Allocation {
     return true;
   }
 
-  /** Only where the free in stream order failed. */
+  /** For a hold, which the pool no longer counts, and where the free in stream order failed. */
   protected override destroy(): void {
     super.destroy();
-    this.pool.noteUse(-this.bytes);
+    if (!this.isHold) this.pool.noteUse(-this.bytes);
   }
 }
 
@@ -176,7 +193,7 @@ export class PoolHandle extends RefCounted {
     const value = new BigUint64Array(1);
     this.driver.enter();
     check(cuMemPoolGetAttribute(this.native.raw, attribute, value), cuMemPoolGetAttribute, "ask about a memory pool");
-    return value[0] > Number.MAX_SAFE_INTEGER ? Infinity : Number(value[0]);
+    return asNumber(value[0]);
   }
 
   get reservedBytes(): number {
@@ -184,7 +201,8 @@ export class PoolHandle extends RefCounted {
   }
 
   get releaseThreshold(): number {
-    return this.attribute(CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD);
+    const own = sharedPoolThreshold(this.native.release);
+    return own === undefined ? this.attribute(CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD) : asNumber(own);
   }
 
   setReleaseThreshold(bytes: number): void {
@@ -194,19 +212,14 @@ export class PoolHandle extends RefCounted {
   protected writeThreshold(bytes: number): void {
     const value = BigUint64Array.of(bytes === Infinity ? 2n ** 64n - 1n : BigInt(bytes));
     this.driver.enter();
-    const status = cuMemPoolSetAttribute(this.native.raw, CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, value);
+    const status =
+      setSharedPoolThreshold(this.native.release, value[0]) ??
+      cuMemPoolSetAttribute(this.native.raw, CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, value);
     check(status, cuMemPoolSetAttribute, "set a memory pool's release threshold");
   }
 
   openTo(device: Device): void {
-    const flags = CUmemAccess_flags.CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
-    const access = new CUmemAccessDesc({ location: deviceLocation(device), flags });
-    this.driver.enter();
-    check(
-      cuMemPoolSetAccess(this.native.raw, access, 1),
-      cuMemPoolSetAccess,
-      `open a pool to device ${device.ordinal}`,
-    );
+    openPoolTo(this.driver, this.native.raw, device);
   }
 
   trim(keepBytes = 0): void {

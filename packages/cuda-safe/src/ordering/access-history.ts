@@ -1,6 +1,7 @@
 // The ordering rule: a write follows all earlier accesses to its allocation, and a read follows the last write.
 
 import type { DeferredReads } from "./deferred-reads.js";
+import { forbids, type Restriction } from "./restriction.js";
 
 /** A sequence of GPU work: a stream, or a stream's branch of a capture. */
 export interface WorkQueue {
@@ -36,6 +37,8 @@ export class AccessHistory<Q extends WorkQueue> {
   reattachToGpu: (() => void) | undefined = undefined;
   /** The reads whose work has to be queued before the next write. */
   deferredReads: DeferredReads | undefined = undefined;
+  /** Set once other threads can reach the allocation. */
+  restriction: Restriction | undefined = undefined;
   #writer: Q | undefined = undefined;
   #writtenAt = 0;
   /** The latest reader since that write, and then all others. */
@@ -51,10 +54,11 @@ export class AccessHistory<Q extends WorkQueue> {
     for (const [other, position] of this.conflicts(writes)) if (other !== queue) queue.follow(other, position);
   }
 
-  /** False if an access on `queue` has nothing to wait for but that queue's own work. */
+  /** False if an access on `queue` is allowed, and has nothing to wait for but that queue's own work. */
   requiresSlowPath(queue: Q, writes: boolean): boolean {
     if (this.transfers !== undefined || this.reattachToGpu !== undefined) return true;
     if (this.deferredReads !== undefined && this.followsDeferredReads(writes)) return true;
+    if (this.restriction !== undefined && forbids(this.restriction, writes)) return true;
     const writer = this.#writer;
     if (writer !== queue && writer !== undefined && writer.completed < this.#writtenAt) return true;
     const reader = this.#reader;

@@ -78,6 +78,11 @@ export class DriverContext extends RefCounted {
     return new DriverContext(Device.get(ordinal[0]), raw);
   }
 
+  /** This thread's reference to it, unless it is only borrowed. */
+  get retained(): NativeHandle | undefined {
+    return this.#retained;
+  }
+
   /** Raw calls may have made another context current, so this comes before every call. */
   enter(): void {
     check(cuCtxSetCurrent(this.raw), cuCtxSetCurrent, "make the context current");

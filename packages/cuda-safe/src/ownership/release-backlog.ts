@@ -1,7 +1,7 @@
 // Some releases wait for every running kernel, and block all other driver calls meanwhile. Those are queued until the
 // GPU is idle. It may never be, so a new allocation takes over a queued object where it can.
 
-import { drainReleasesSync } from "cuda-sys/host";
+import { drainReleasesSync, queuedSharedBlocks, queuedSharedBytes } from "cuda-sys/host";
 import type { DriverContext } from "./driver-context.js";
 import type { NativeHandle } from "./native-handle.js";
 import type { MemoryKind } from "./statistics.js";
@@ -44,10 +44,17 @@ export class Backlog {
   /** The peak of `#heldBytes` since the queue was last empty. */
   #peakBytes = 0;
 
+  /** With a `kind`, the blocks of that kind that were shared count too. Those wait in one queue for the whole process. */
+  constructor(private readonly kind?: MemoryKind) {}
+
+  get sharedCount(): number {
+    return this.kind ? queuedSharedBlocks(this.kind) : 0;
+  }
+
   /** The bytes that are waiting for an idle moment. */
   get waitingBytes(): number {
     if (this.#waitingCount > 0) this.#forgetReleased();
-    return this.#waitingBytes;
+    return this.#waitingBytes + (this.kind ? queuedSharedBytes(this.kind) : 0);
   }
 
   /** The bytes between `hold` and `queue`. */
@@ -58,7 +65,7 @@ export class Backlog {
   /** Whether releases are piling up, which shows that the GPU is busy. One or two are usual on an idle GPU too. */
   get isGrowing(): boolean {
     this.#forgetReleased();
-    return this.#waitingCount >= 3;
+    return this.#waitingCount + this.sharedCount >= 3;
   }
 
   /** Counts a block that has been made or reused. */
@@ -66,6 +73,12 @@ export class Backlog {
     if (block.onDevice) block.driver.unpooledBytes += block.bytes;
     this.#heldBytes += weightOf(block);
     this.#peakBytes = this.#waitingCount === 0 ? this.#heldBytes : Math.max(this.#peakBytes, this.#heldBytes);
+  }
+
+  /** In place of `queue`, for a block that other threads may still hold. */
+  forget(block: Block): void {
+    if (block.onDevice) block.driver.unpooledBytes -= block.bytes;
+    this.#heldBytes -= weightOf(block);
   }
 
   queue(block: Block): void {
@@ -115,9 +128,9 @@ export class Backlog {
 }
 
 export const backlogs: Readonly<Record<MemoryKind | "array" | "imported" | "library", Backlog>> = {
-  device: new Backlog(),
-  pinned: new Backlog(),
-  managed: new Backlog(),
+  device: new Backlog("device"),
+  pinned: new Backlog("pinned"),
+  managed: new Backlog("managed"),
   array: new Backlog(),
   imported: new Backlog(),
   library: new Backlog(),

@@ -2,6 +2,7 @@
 import { inspect } from "node:util";
 import { DisposedError } from "../device/errors.js";
 import { describe, packageCopy, THIS_COPY } from "../values/describe.js";
+import { NOT_POSTABLE } from "../values/not-postable.js";
 import { OwnerRecord } from "./owner-record.js";
 import { addOwner, disposeOwner } from "./owners.js";
 import type { RefCounted } from "./ref-counted.js";
@@ -48,6 +49,8 @@ export class OwnerRef<H extends RefCounted = RefCounted> {
 
 /** Anything that has to be disposed. */
 export abstract class Resource<H extends RefCounted = RefCounted> implements Disposable {
+  /** @internal It comes first, so that a clone stops here. */
+  readonly notPostable = NOT_POSTABLE;
   /** @internal */
   readonly ref: OwnerRef<H>;
 

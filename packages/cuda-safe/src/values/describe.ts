@@ -10,6 +10,11 @@ function isFromAnotherCopy(value: Ours): boolean {
   return (value[packageCopy] ?? value.memory?.[packageCopy] ?? THIS_COPY) !== THIS_COPY;
 }
 
+function isTicket(value: unknown): value is { class: string } {
+  if (typeof value !== "object" || value === null || !Object.hasOwn(value, "id")) return false;
+  return /^(\w+Buffer|Tensor)$/.test(String(Object.getOwnPropertyDescriptor(value, "class")?.value));
+}
+
 /** A short name for any value, for an error message. */
 export function describe(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}...` : value);
@@ -20,5 +25,6 @@ export function describe(value: unknown): string {
       ? `${name} from another copy of cuda-safe (it was loaded again or is installed twice)`
       : name;
   }
+  if (isTicket(value)) return `a ticket, which ${value.class}.open() has to open first`;
   return inspect(value, { depth: 0, maxArrayLength: 4, maxStringLength: 20, breakLength: Infinity, compact: true });
 }

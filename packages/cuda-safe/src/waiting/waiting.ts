@@ -93,6 +93,25 @@ export function synchronizeStreams(streams: readonly StreamHandle[]): void {
   }
 }
 
+/** Resolves once the uses of an allocation that an access has to follow have finished. It may throw at once too. */
+export function awaitAccesses(
+  history: AccessHistory<StreamHandle>,
+  writes: boolean,
+  signal: AbortSignal | undefined,
+): Promise<unknown> {
+  const waits: (Promise<void> | undefined)[] = [(writes ? history.transfers?.at(-1) : history.lastWrite)?.over];
+  try {
+    for (const [stream, position] of history.conflicts(writes)) {
+      const event = stream.pending(position);
+      if (event) waits.push(awaitEvent(event, signal));
+    }
+  } catch (error) {
+    Promise.allSettled(waits);
+    throw error;
+  }
+  return signal ? abortable(Promise.all(waits), signal) : Promise.all(waits);
+}
+
 /** Blocks until every use of an allocation so far, by the host or the GPU, has finished. */
 export function synchronizeAccesses(history: AccessHistory<StreamHandle>): void {
   history.finishTransfers(true);
