@@ -1,6 +1,6 @@
 import { type AllocateOptions, type DeviceMemory, type ElementType, elementSize } from "cuda-safe";
 import { checkInteger } from "cuda-safe/extension";
-import { type OptionsFor, registerBufferClass } from "./buffer-kind.js";
+import { type OptionsFor, type Rows, registerBufferClass, registerPitchedClass } from "./buffer-kind.js";
 import { byteCount } from "./element-count.js";
 import { zeroed } from "./initial-contents.js";
 import { TypedBuffer } from "./typed-buffer.js";
@@ -55,7 +55,14 @@ export class PitchedBuffer<T extends ElementType = ElementType> extends DeviceBu
   }
 
   /** @internal */
+  protected override ticketContents() {
+    return { ...super.ticketContents(), details: [this.width, this.height, this.pitch] as Rows };
+  }
+
+  /** @internal */
   protected override summary(): object {
     return { width: this.width, height: this.height, pitch: this.pitch, ...super.summary() };
   }
 }
+
+registerPitchedClass(PitchedBuffer);

@@ -1,6 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 export * from "cuda-safe";
 export type { BufferClass, BufferOfKind, OptionsFor } from "./buffer-kind.js";
+export type { BufferTicket } from "./buffer-ticket.js";
 export { type CompileOnOptions, compile, compileFile, compileFileSync, compileSync, loadModule } from "./compile.js";
 export { copy, copyKind, copySync, type SourceFor } from "./copy.js";
 export { DeviceBuffer, PitchedBuffer } from "./device-buffer.js";

@@ -25,22 +25,37 @@ import {
   memoryToStream,
   memset,
   type NewArrayOf,
+  type OpenOptions,
   type SaveOptions,
   type ScalarOf,
   type Stream,
   type StreamSource,
   type TransferOptions,
+  type WaitOptions,
 } from "cuda-safe";
 import {
   checkInteger,
   checkOptions,
   describe,
+  NOT_POSTABLE,
+  openMemory,
   parseElementType,
   recordedHalfType,
   refuseElementAccess,
   rejectInsteadOfThrow,
+  shareMemory,
+  transferMemory,
 } from "cuda-safe/extension";
-import { type BufferClass, type BufferOfKind, CLASS_NAMES, type OptionsFor, wrap } from "./buffer-kind.js";
+import {
+  type BufferClass,
+  type BufferOfKind,
+  CLASS_NAMES,
+  type OptionsFor,
+  type Rows,
+  wrap,
+  wrapRows,
+} from "./buffer-kind.js";
+import type { BufferLabel, BufferTicket } from "./buffer-ticket.js";
 import { byteCount, checkElementAligned } from "./element-count.js";
 import { type HostArray, type TypeOfArray, typeOfArray, type Values } from "./host-array.js";
 import { type FromOptions, parseFrom, parseFromBytes, upload, uploadSync, zeroed } from "./initial-contents.js";
@@ -65,6 +80,8 @@ const OFFSET_OPTIONS = ["offset", "stream", "context", "signal"];
 export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends ElementType = ElementType>
   implements Disposable
 {
+  /** @internal */
+  readonly notPostable = NOT_POSTABLE;
   readonly #memory: MemoryOfKind<K>;
   readonly #type: T;
 
@@ -214,6 +231,22 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
     return wrap(this.kind, memory.slice(), type);
   }
 
+  /** The buffer that a ticket from `share()` or `transfer()` stands for. A ticket opens once, on any thread. */
+  static open<K extends MemoryKind, T extends ElementType>(
+    this: BufferClass<K>,
+    ticket: BufferTicket<NoInfer<K>, T>,
+    options?: OpenOptions,
+  ): BufferOfKind<K, T> {
+    const { memory, label, details } = openMemory<BufferLabel<K, T>, Rows | undefined>(
+      CLASS_NAMES[this.kind],
+      ticket,
+      options,
+    );
+    return details
+      ? (wrapRows(memory, label.type, details) as BufferOfKind<K, T>)
+      : wrap(this.kind, memory, label.type);
+  }
+
   get type(): T {
     return this.#type;
   }
@@ -256,6 +289,11 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   /** Whether this, or what it was borrowed from, has been disposed. */
   get disposed(): boolean {
     return this.#memory.disposed;
+  }
+
+  /** Whether its memory was shared with other threads, which makes it read-only for good. */
+  get shared(): boolean {
+    return this.#memory.shared;
   }
 
   /** Never waits for the GPU and never throws. Work that is already queued is not affected. */
@@ -349,6 +387,24 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   /** A stream of the raw elements as they are at this call. Read it to its end, or destroy it. */
   toStream(options?: SaveOptions): Readable {
     return memoryToStream(this.live("toStream"), options);
+  }
+
+  /**
+   * A ticket for one receiver, with no copy. The whole allocation is read-only from this call on, and stays until
+   * every holder has disposed it and every ticket is opened or revoked.
+   */
+  share(options?: WaitOptions): Promise<BufferTicket<K, T>> {
+    return rejectInsteadOfThrow(() => shareMemory(this.live("share"), this.ticketContents(), options));
+  }
+
+  /** A ticket that moves the memory to its receiver, with no copy. This buffer is disposed from this call on. */
+  transfer(options?: WaitOptions): Promise<BufferTicket<K, T>> {
+    return rejectInsteadOfThrow(() => transferMemory(this.live("transfer"), this.ticketContents(), options));
+  }
+
+  /** @internal */
+  protected ticketContents(): { label: BufferLabel<K, T>; details?: Rows } {
+    return { label: { class: CLASS_NAMES[this.kind], type: this.#type, length: this.length } };
   }
 
   /** @internal */

@@ -16,6 +16,7 @@ import {
   ManagedBuffer,
   type NewArrayOf,
   PinnedBuffer,
+  revokeTicket,
   type TypedBuffer,
 } from "cuda-memory";
 import { bufferOf, enqueue, NativeResource } from "cuda-safe/extension";
@@ -227,3 +228,14 @@ takers.kernel("doubles").launch({ threads: 1 }, standIn);
 await copy(standIn, f64);
 // @ts-expect-error
 await f64.write(standIn);
+
+{
+  const ticket = await DeviceBuffer.alloc("f16", 1).share();
+  is<"f16">()(ticket.type);
+  is<DeviceBuffer<"f16">>()(DeviceBuffer.open(ticket));
+  is<PinnedBuffer<"u8">>()(PinnedBuffer.open(await PinnedBuffer.alloc("u8", 1).transfer()));
+  is<DeviceBuffer<"f32">>()(DeviceBuffer.open(JSON.parse("")).expect("f32"));
+  is<boolean>()(revokeTicket(ticket));
+  // @ts-expect-error it is for another class
+  PinnedBuffer.open(ticket);
+}

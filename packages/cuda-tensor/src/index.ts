@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import "./api/methods.js";
 
-export { DisposedError, type ProfileReport, profile, profileRange } from "cuda-memory";
+export { DisposedError, type ProfileReport, profile, profileRange, revokeTicket } from "cuda-memory";
 export { calc } from "./api/calc.js";
 export type * from "./api/counting-methods.js";
 export type { ElementwiseMethods } from "./api/elementwise-methods.js";
@@ -23,6 +23,7 @@ export type { PadOptions, PadWidths, WindowOptions } from "./operations/rearrang
 export type { AxisOptions, IndexOptions, ReduceOptions, VarianceOptions } from "./operations/reductions.js";
 export type { ReadOptions } from "./run/read.js";
 export type { PlaceOptions } from "./run/site.js";
+export type { TensorTicket } from "./run/tickets.js";
 export { type BufferType, type Complex, DATA_TYPES, type DataType, type Scalar } from "./types/data-type.js";
 export type { ComplexOf, ComplexType, FloatOf, FloatType, IntegerType, Promote, RealOf } from "./types/result-types.js";
 export type { Shape } from "./types/shape.js";

@@ -215,3 +215,10 @@ export const pi: number = (await calc`${f32} < 1`.mean().item()) * 4;
 export function normalise<T extends FloatType>(x: Expr<T>): Expr<T> {
   return x.sub(x.mean()).div(x.std()).softmax().gelu();
 }
+
+{
+  const ticket = await Tensor.zeros(1, { type: "c64" }).share();
+  is<Tensor<"c64">>()(Tensor.open(ticket));
+  // @ts-expect-error it is for a tensor
+  DeviceBuffer.open(ticket);
+}

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { bufferOf, checkOptions, describe, rejectInsteadOfThrow } from "cuda-safe/extension";
+import { bufferOf, checkOptions, describe, NOT_POSTABLE, rejectInsteadOfThrow } from "cuda-safe/extension";
 import { isNode, type Node, type Place } from "../formula/node.js";
 import { reshape, resolveShape } from "../formula/reshape.js";
 import * as views from "../formula/views.js";
@@ -70,6 +70,8 @@ export interface Expr<T extends DataType = DataType>
 /** An immutable formula for an array. It owns nothing, and runs nothing until it is evaluated, assigned or read. */
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: methods.ts adds those methods.
 export class Expr<T extends DataType = DataType> {
+  /** @internal */
+  readonly notPostable = NOT_POSTABLE;
   /** @internal */
   node: Node;
 

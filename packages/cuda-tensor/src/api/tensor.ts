@@ -9,11 +9,21 @@ import {
   ManagedBuffer,
   type Memory,
   memset,
+  type OpenOptions,
   PinnedBuffer,
   type Stream,
   TypedBuffer,
+  type WaitOptions,
 } from "cuda-memory";
-import { bufferOf, checkOptions, describe, rejectInsteadOfThrow, resolveBuffer, writeCount } from "cuda-safe/extension";
+import {
+  bufferOf,
+  checkOptions,
+  checkWritable,
+  describe,
+  rejectInsteadOfThrow,
+  resolveBuffer,
+  writeCount,
+} from "cuda-safe/extension";
 import { isContiguous, spanOf, viewLayout } from "../formula/layout.js";
 import { type Layout, type Place, VECTOR_BYTES } from "../formula/node.js";
 import { reshapeLayout, resolveShape } from "../formula/reshape.js";
@@ -24,6 +34,7 @@ import { clearMarkInCapture, expectMark } from "../run/marks.js";
 import { put } from "../run/put.js";
 import type { ReadOptions } from "../run/read.js";
 import { allocateAt, chooseSite, namedPlace, type PlaceOptions, placeIn } from "../run/site.js";
+import { openArray, shareArray, type TensorTicket, transferArray } from "../run/tickets.js";
 import { assign } from "../run/write.js";
 import { type BufferType, checkType, type DataType, type Scalar, TYPES } from "../types/data-type.js";
 import { fitScalar, typeOfScalar } from "../types/scalar.js";
@@ -127,6 +138,11 @@ export class Tensor<T extends DataType = DataType> extends Expr<T> implements Di
     const [place, misalignment] = [placeIn(buffer.context, buffer.stream), Number(buffer.address) % VECTOR_BYTES];
     expectMark(buffer.memory);
     return ownerOf(arrayIn(buffer.memory.slice(), type, resolved, place, misalignment));
+  }
+
+  /** The tensor that a ticket from `share()` or `transfer()` stands for. A ticket opens once, on any thread. */
+  static open<T extends DataType>(ticket: TensorTicket<T>, options?: OpenOptions): Tensor<T> {
+    return ownerOf(openArray(ticket, options));
   }
 
   /** @internal */
@@ -238,10 +254,35 @@ export class Tensor<T extends DataType = DataType> extends Expr<T> implements Di
   }
 
   #target(doing: string): StoredArray {
-    if (this.#role !== "broadcast") return this.current(doing);
-    throw new TypeError(
-      `${doing}: a view from broadcastTo refuses writes, since its elements share memory. eval() it first.`,
-    );
+    if (this.#role === "broadcast") {
+      throw new TypeError(
+        `${doing}: a view from broadcastTo refuses writes, since its elements share memory. eval() it first.`,
+      );
+    }
+    const target = this.current(doing);
+    checkWritable(doing, target.detail.memory);
+    return target;
+  }
+
+  /**
+   * A ticket for one receiver, with no copy. The whole allocation is read-only from this call on, and stays until
+   * every holder has disposed it and every ticket is opened or revoked.
+   */
+  share(options?: WaitOptions): Promise<TensorTicket<T>> {
+    return rejectInsteadOfThrow(() => shareArray<T>(this.current("share"), options));
+  }
+
+  /** A ticket that moves the memory to its receiver, with no copy. This tensor is disposed from this call on. */
+  transfer(options?: WaitOptions): Promise<TensorTicket<T>> {
+    return rejectInsteadOfThrow(() => {
+      if (this.#role === "owner") return transferArray<T>(this.current("transfer"), options);
+      throw new TypeError("transfer: a view only borrows its memory. Transfer its owner or its eval(), or share() it.");
+    });
+  }
+
+  /** Whether its memory was shared with other threads, which makes it read-only for good. */
+  get shared(): boolean {
+    return this.node.detail.memory.shared;
   }
 
   /** Whether this, or what it borrows from, has been disposed. */
