@@ -18,7 +18,7 @@ export {
   isWholeAllocation,
   markForCopy,
 } from "./memory/error-mark.js";
-export { retainMemory } from "./memory/memory.js";
+export { checkWritable, retainMemory } from "./memory/memory.js";
 export { onTrim } from "./memory/trim-listeners.js";
 export { allocateGraphState } from "./memory/unlisted.js";
 export { isCapturing, isCapturingBody, refuseInCapture, rejectInsteadOfThrow } from "./ordering/capture.js";
@@ -26,6 +26,9 @@ export { defaultContext } from "./ordering/context-handle.js";
 export { keepWithContext } from "./ordering/keep-with-context.js";
 export { NativeResource, type NativeResourceOptions } from "./ordering/native-resource.js";
 export { accessCount, bufferOf, resolveBuffer, writeCount } from "./ordering/operands.js";
+export { type OpenedMemory, openMemory } from "./sharing/open.js";
+export { shareMemory, type TicketContents, transferMemory } from "./sharing/send.js";
+export type { TicketLabel } from "./sharing/ticket.js";
 export { type BoxLayout, checkBox } from "./values/box.js";
 export { checkFlag, checkFunction, checkInteger, checkOptions, checkPath, checkSignal } from "./values/checks.js";
 export { describe } from "./values/describe.js";
@@ -33,5 +36,6 @@ export { arrayConstructor, parseElementType } from "./values/element-type.js";
 export { valuesOf } from "./values/half.js";
 export { recordCopy, recordedHalfType } from "./values/half-arrays.js";
 export { refuseElementAccess } from "./values/no-element-access.js";
+export { NOT_POSTABLE } from "./values/not-postable.js";
 export { scalarError, scalarWriter } from "./values/scalar.js";
 export { runAwaited, runBlocking, type Steps, step } from "./values/steps.js";

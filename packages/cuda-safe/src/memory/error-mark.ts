@@ -10,7 +10,8 @@ import type { Memory } from "./memory.js";
 import { checkMemory } from "./memory-like.js";
 import { allocateUnlisted } from "./unlisted.js";
 
-const MARK_BYTES = 4;
+/** @internal */
+export const MARK_BYTES = 4;
 
 export interface ErrorMarkKind {
   /** What a host read throws if the mark holds `bits`, which are not 0. */
@@ -19,6 +20,8 @@ export interface ErrorMarkKind {
   merge(target: DeviceMemory, source: DeviceMemory, stream: Stream | undefined): void;
   /** The bits for memory that was allocated in a body of `repeatWhile` or `runIf`, when that has not run. */
   readonly skipped?: number;
+  /** @internal Set for the kind that a ticket brought, which a library's own replaces. */
+  readonly isStandIn?: true;
 }
 
 function checkKind(doing: string, kind: ErrorMarkKind): void {
@@ -29,7 +32,8 @@ function checkKind(doing: string, kind: ErrorMarkKind): void {
 /** Says that this memory's allocation may get a mark. A captured copy or fill then makes it, so that replays keep it right. */
 export function expectErrorMark(memory: Memory, kind: ErrorMarkKind): void {
   checkKind("expectErrorMark", kind);
-  checkMemory("expectErrorMark: the first argument", memory).live("expectErrorMark").errorMarkKind ??= kind;
+  const allocation = checkMemory("expectErrorMark: the first argument", memory).live("expectErrorMark");
+  if (allocation.errorMarkKind === undefined || allocation.errorMarkKind.isStandIn) allocation.errorMarkKind = kind;
 }
 
 /** The mark that a copy or fill has to look after. In a capture, one that is expected is made now. */
