@@ -8,7 +8,9 @@ const BINARIES: Record<string, string[]> = {
   "cuda-sys": ["cuda_sys.node"],
   "cuda-sim": [
     "cuda-sim.node",
-    ...["cublas", "cufft", "cusolver", "driver", "nvrtc", "runtime"].map((name) => `libcuda-sim-${name}.so`),
+    ...["cublas", "cufft", "cupti", "cusolver", "driver", "nccl", "nvrtc", "runtime"].map(
+      (name) => `libcuda-sim-${name}.so`,
+    ),
   ],
 };
 
