@@ -10,7 +10,7 @@ constexpr int kVersion = 22809;
 ncclResult_t StatusOf(const Communicator& communicator) {
   std::lock_guard guard(TheState().lock);
   if (communicator.status != ncclSuccess || !communicator.has_joined()) return communicator.status;
-  return communicator.clique->error;
+  return communicator.has_lost_peer ? ncclRemoteError : communicator.clique->error.load();
 }
 
 [[noreturn]] void FailOnStaleHandle() {

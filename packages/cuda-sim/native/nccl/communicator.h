@@ -44,8 +44,9 @@ struct Communicator {
   // It is freed by hand, since the driver may drop the last reference to a communicator under its own lock.
   std::optional<library::OwnMemory> memory;
 
-  // What ncclCommGetAsyncError gives, unless the clique has an error.
+  // That of its last call, if it does not block.
   ncclResult_t status = ncclSuccess;
+  bool has_lost_peer = false;
   // A thread of ours is carrying out a call of a communicator that does not block.
   bool has_background_call = false;
   std::atomic<bool> is_finalized = false, is_aborted = false;

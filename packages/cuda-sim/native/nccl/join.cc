@@ -120,7 +120,11 @@ bool IsBlocking(const ncclConfig_t* config, bool otherwise) {
 CommunicatorPointer NewCommunicator(int device, bool is_blocking) {
   const DeviceScope scope(device);
   auto communicator = std::make_shared<Communicator>(device, is_blocking);
-  communicator->memory.emplace(1, ncclUnhandledCudaError);
+  try {
+    communicator->memory.emplace(1, ncclUnhandledCudaError);
+  } catch (const library::Failure&) {
+    CheckCuda(cudaPeekAtLastError());
+  }
   return communicator;
 }
 

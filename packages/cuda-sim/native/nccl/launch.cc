@@ -97,7 +97,7 @@ void Match(Communicator& communicator) {
 void NoticeKilledPeer(Communicator& communicator) {
   if (!communicator.is_waiting) return;
   SetLastError("the rank on device " + std::to_string(*communicator.clique->killed_device) + " was killed");
-  communicator.status = ncclRemoteError;
+  communicator.has_lost_peer = true;
 }
 
 void Run(Communicator& communicator, const std::vector<Part>& parts) {
