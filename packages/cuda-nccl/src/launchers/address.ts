@@ -2,7 +2,7 @@
 
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
-import { connect, createServer, isIPv4 } from "node:net";
+import { connect, isIPv4 } from "node:net";
 import { NCCL_UNIQUE_ID_BYTES } from "cuda-sys/nccl";
 import { type Joining, unlessAborted } from "./joining.js";
 import { environmentError, variable, wholeVariable } from "./variables.js";
@@ -70,17 +70,24 @@ export async function findAddress(joining: Joining, given: string | undefined): 
   return { ip, port, text: isIPv4(ip) ? `${ip}:${port}` : `[${ip}]:${port}`, hostVariable, portVariable };
 }
 
-/** NCCL would share a port with another job's NCCL, and each would get some of the other's ranks. */
+/**
+ * NCCL would share a port with another job's NCCL, and each would get some of the other's ranks. A trial server could
+ * take a rank's connection, so this only binds the port, with a socket that connects to itself.
+ */
 export async function checkCanListen({ ip, port, text, hostVariable, portVariable }: Address): Promise<void> {
-  const server = createServer((socket) => socket.destroy()).listen({ host: ip, port, exclusive: true });
-  await once(server, "listening").catch(({ code }) => {
+  const socket = connect({ host: ip, port, localAddress: ip, localPort: port });
+  try {
+    await once(socket, "connect");
+    await once(socket.resetAndDestroy(), "close");
+  } catch (error) {
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    if (syscall !== "bind") return;
     const fix =
       code === "EADDRINUSE" || code === "EACCES"
         ? `Set ${portVariable} to ${portVariable === "MASTER_PORT" ? "" : "<host>:<port>, with "}a free port.`
         : `Set ${hostVariable} to an address of the host that runs rank 0.`;
     throw environmentError(`rank 0 cannot listen at ${text} (${code}). ${fix}`);
-  });
-  await once(server.close(), "close");
+  }
 }
 
 /** NCCL would keep the port until every rank has come. It also stops at a connection of a kind that it does not know. */
