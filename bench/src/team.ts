@@ -43,7 +43,7 @@ export async function buildC(scratch: string, name: string, libraries: (keyof ty
     const headers = findHeaders(HEADERS[library]);
     if (!headers) throw new Error(`${HEADERS[library]} was not found. Set CUDA_HOME to a toolkit that has it.`);
     const { path } = libraryInfo(library);
-    return ["-isystem", headers, ...(isAbsolute(path) ? [path, `-Wl,-rpath,${dirname(path)}`] : [`-l:${path}`])];
+    return ["-I", headers, ...(isAbsolute(path) ? [path, `-Wl,-rpath,${dirname(path)}`] : [`-l:${path}`])];
   });
   const program = join(scratch, name);
   const flags = ["-std=c++17", "-O3", "-Wall", "-Wextra"];
