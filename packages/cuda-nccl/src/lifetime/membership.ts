@@ -1,45 +1,76 @@
 import type { Context, WaitOptions } from "cuda-safe";
-import { NativeResource } from "cuda-safe/extension";
-import { writeBytes } from "cuda-sys/host";
-import { ncclCommDestroy } from "cuda-sys/nccl";
-import { CommunicatorError, checkNccl } from "./errors.js";
+import { PeerResource, statusCheck } from "cuda-safe/extension";
+import { ncclGetLastError, ncclResult_t } from "cuda-sys/nccl";
+import { ncclError } from "./errors.js";
+import type { Link } from "./link.js";
 
-/** One rank's NCCL communicator. Name it in the `writes` of each `enqueue` that uses it. */
-export class Membership extends NativeResource {
-  /** All the ranks, in order, if they were made together on this thread. */
+/** It also gives queued work its name, for the error of a fault. */
+const checkStatus = statusCheck("NCCL", ncclResult_t);
+
+/** One rank's NCCL communicator. Name it first in the `writes` of each `enqueue` that uses it. */
+export class Membership extends PeerResource {
+  readonly rank: number;
+  readonly size: number;
+  /** The ranks of its group that are on this thread, in order, if there are several. */
   siblings: readonly Membership[] | undefined = undefined;
-  #failure: CommunicatorError | undefined;
+  /** How often it has been split. */
+  splits = 0;
 
   constructor(
     context: Context,
-    raw: bigint,
-    readonly rank: number,
-    readonly size: number,
-    readonly timeout: number,
+    readonly link: Link,
+    /** The same on all the ranks of its group. */
+    readonly groupName: string,
   ) {
-    const create = (slot: bigint) => writeBytes(slot, new Uint8Array(BigUint64Array.of(raw).buffer));
-    super({ kind: "communicator", context, create, destroy: ncclCommDestroy });
+    super("communicator", context, link);
+    this.rank = link.rank;
+    this.size = link.size;
   }
 
-  /** Inside `enqueue`, before NCCL's calls for `stream`. It gives the raw communicator, or throws why that has failed. */
-  enter(_stream: bigint): bigint {
-    if (this.#failure) throw this.#failure;
-    return this.handle;
+  /**
+   * Inside `enqueue`, before NCCL's calls for `stream`. It gives the raw communicator, or throws why that has failed.
+   * `sharesLimit` is for a call that no rank has reason to reach long after the one before.
+   */
+  enter(stream: bigint, sharesLimit = false): bigint {
+    this.link.enter(stream, sharesLimit);
+    return this.link.handle;
   }
 
   /** Follows each `enter` that returned, once NCCL has queued the work or refused it. */
-  leave(): void {}
+  leave(): void {
+    this.link.leave();
+  }
 
-  /** Throws unless `status` is success. `doing` completes "Could not ...". */
+  /** Throws unless `status` is success. An error that the peers may be waiting behind aborts the communicator. */
   check(status: number, call: { name: string }, doing: string): void {
-    checkNccl(status, call, doing);
+    if (status === 0) {
+      checkStatus(status, call, doing);
+    } else if (status === ncclResult_t.ncclInvalidArgument) {
+      throw ncclError(status, call.name, doing, ncclGetLastError(null));
+    } else {
+      this.link.abort(status);
+      this.link.throwIfFailed();
+    }
   }
 
-  finished(options?: WaitOptions): Promise<void> {
-    return this.context.finished(options);
+  /** It rejects at the failure, without waiting for the work that is queued before the failed call. */
+  override finished(options?: WaitOptions): Promise<void> {
+    const [work, { link }] = [super.finished(options), this];
+    return new Promise<void>((resolve, reject) => {
+      link.onFailure.add(resolve);
+      work.then(resolve, reject).finally(() => link.onFailure.delete(resolve));
+    }).then(() => link.throwIfFailed());
   }
 
+  /** The link, for a call that needs it not to be disposed. */
+  liveLink(doing: string): Link {
+    this.checkLive(doing);
+    return this.link;
+  }
+
+  /** After `dispose` it still ends the calls that are queued. */
   abort(): void {
-    this.#failure ??= new CommunicatorError("aborted", "The communicator was aborted.");
+    this.link.reported = true;
+    this.link.abort();
   }
 }

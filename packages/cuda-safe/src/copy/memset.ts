@@ -7,6 +7,7 @@ import {
 } from "cuda-sys/driver";
 import type { Context } from "../context/context.js";
 import { check } from "../device/errors.js";
+import { noteWritten } from "../memory/failed-data.js";
 import type { Memory } from "../memory/memory.js";
 import { checkMemory, type MemoryOperand } from "../memory/memory-like.js";
 import { capture } from "../ordering/capture.js";
@@ -78,6 +79,7 @@ export function memset(target: MemoryOperand, value: number | bigint, options?: 
   // Read now, since a deferred read may fill other memory first.
   const [low, high] = [pattern.getUint32(0, true), pattern.getUint32(4, true)];
   if (memory.byteLength > 0) submit(stream, [access], (on) => queueFill(memory, size, low, high, on));
+  noteWritten(memory, memory.byteLength, undefined);
   const mark = overwrittenMark(memory, memory.byteLength);
   if (mark) clearMark(mark, stream);
 }

@@ -137,6 +137,7 @@ export function withRecording<T>(
 ): T {
   checkFunction(`${doing}: the argument`, body);
   refuseInCapture("Another capture");
+  origin.endRun();
   const unfinished = new PendingRelease(cuStreamEndCapture, {
     context: origin.driver.raw,
     handle: origin.raw,

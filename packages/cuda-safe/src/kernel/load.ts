@@ -2,7 +2,7 @@
 // other call on the context, so the asynchronous route lets them finish first.
 
 import { CUjit_option, CUresult, cuModuleLoadDataEx, cuModuleUnload } from "cuda-sys/driver";
-import { callOnThread, PendingRelease, readString } from "cuda-sys/host";
+import { callOnThread, hasCollectivesInFlight, PendingRelease, readString } from "cuda-sys/host";
 import type { Target } from "../compiler/architecture.js";
 import { compileForLoading, linkIfNeeded } from "../compiler/link/compile-and-link.js";
 import type { CompileOptions } from "../compiler/options.js";
@@ -75,7 +75,7 @@ async function awaitQuietMoment(driver: DriverContext): Promise<void> {
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const start = now();
     await awaitContext(driver);
-    if (now() - start < SHORT_STALL_MS) return;
+    if (now() - start < SHORT_STALL_MS && !hasCollectivesInFlight()) return;
   }
 }
 

@@ -1,10 +1,12 @@
 // Getting memory back: on request, when an allocation fails, and before unreleased memory piles up.
+
 import { totalmem } from "node:os";
 import { CUresult, cuMemGetInfo } from "cuda-sys/driver";
-import { drainReleasesSync } from "cuda-sys/host";
+import { drainReleasesSync, hasCollectivesInFlight } from "cuda-sys/host";
 import { CudaError, check } from "../device/errors.js";
 import { capture, isCapturing, refuseInCapture } from "../ordering/capture.js";
 import { allStreams } from "../ordering/stream-handle.js";
+import { LONGEST_WAIT_FOR_PEERS_MS, mayWaitForGpu } from "../ownership/collectives.js";
 import { DriverContext } from "../ownership/driver-context.js";
 import type { CreateSpec, NativeHandle } from "../ownership/native-handle.js";
 import { releaseDropped } from "../ownership/owners.js";
@@ -27,7 +29,7 @@ export function finishReleases(synchronize = synchronizeStreams): void {
 
 /** For a copy whose staging found no memory. It runs inside a host transfer, so it does not wait for those. */
 export function makeRoomForStaging(): void {
-  if (capture) return;
+  if (capture || !mayWaitForGpu()) return;
   finishReleases((all) => {
     for (const stream of all) stream.synchronize();
   });
@@ -78,7 +80,10 @@ function outOfMemory(driver: DriverContext, kind: MemoryKind, bytes: number, { c
       : "";
   const fix = isCapturing()
     ? "A capture can free nothing, so dispose what you can and call trim() before it."
-    : "Dispose what is no longer needed, or work in smaller parts.";
+    : hasCollectivesInFlight()
+      ? `Disposed memory may be held up by a collective, whose peers are over ${LONGEST_WAIT_FOR_PEERS_MS} ms late. ` +
+        "Await the communicator's finished() first, or work in smaller parts."
+      : "Dispose what is no longer needed, or work in smaller parts.";
   const detail =
     `${bytes} bytes were requested. ${room}, and ${live} bytes of ${kind} memory are live in this thread.${kept} ` +
     `${fix}${kind === "device" ? "" : viewedMemoryFix()}`;
@@ -94,7 +99,14 @@ export function releaseAllUnused(): void {
   // Inside a capture nothing can be waited for or freed.
   if (isCapturing()) return;
   releaseDropped();
-  trim();
+  if (mayWaitForGpu()) {
+    trim();
+    return;
+  }
+  notifyTrimListeners();
+  RefCounted.sweep();
+  for (const stream of allStreams()) stream.trySynchronize(stream.position);
+  for (const driver of DriverContext.all()) driver.dropCaches();
 }
 
 /** The system would end the process rather than refuse to pin too much. */
@@ -110,7 +122,7 @@ export function acquireMemory(driver: DriverContext, kind: MemoryKind, bytes: nu
   if (counts.inUse > 0) RefCounted.sweepIfDue();
   const most = Math.min(kind === "device" ? Infinity : hostCapacity(), driver.device.totalMemory) / 4;
   if (counts.inUse + backlogBytes(kind) > most) RefCounted.sweep();
-  if (counts.inUse + backlogBytes(kind) > most && !isCapturing()) finishReleases();
+  if (counts.inUse + backlogBytes(kind) > most && !isCapturing() && mayWaitForGpu()) finishReleases();
   for (let retried = false; ; retried = true) {
     try {
       if (kind !== "pinned" || fitsHost(bytes)) return driver.acquire(spec);

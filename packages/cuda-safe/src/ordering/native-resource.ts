@@ -99,6 +99,7 @@ export class NativeResource extends ContextResource<TrackedHandle> {
       );
     });
     handle.readsCountAsWrites = readsCountAsWrites || viewed?.held.readsCountAsWrites === true;
+    handle.holdsData = viewed?.held.holdsData === true;
     handle.keepsOthers = kept.length > 0;
     if (viewed) {
       handle.viewed = viewed.held;

@@ -9,6 +9,7 @@ import { DriverContext, perContext } from "../ownership/driver-context.js";
 import type { NativeHandle } from "../ownership/native-handle.js";
 import { RefCounted } from "../ownership/ref-counted.js";
 import type { WorkQueue } from "./access-history.js";
+import { type Dependencies, type Peers, unfinishedOnStream } from "./dependencies.js";
 import { EventHandle, orderAfter } from "./event-handle.js";
 import { PositionQueue } from "./position-queue.js";
 import { TransferLog } from "./transfer-log.js";
@@ -34,6 +35,10 @@ export abstract class StreamHandle extends RefCounted implements WorkQueue {
   exposed = false;
   /** Set once it is disposed. From then on it is given no frees, and only events are asked about its work. */
   closed = false;
+  /** Those of all its work. */
+  dependencies: Dependencies = undefined;
+  /** Set from an operation with peers until `endRun`. */
+  openRun: Peers | undefined = undefined;
   readonly transfers = new TransferLog();
   readonly launches: LaunchLog = new LaunchLog(this);
   /** The recorded events that are not known to have been passed. */
@@ -86,8 +91,22 @@ export abstract class StreamHandle extends RefCounted implements WorkQueue {
     return isNew ? this.takePosition() : this.position;
   }
 
+  /** Call this before queuing other work than the open run's, or asking the driver about the stream. */
+  endRun(): void {
+    const peers = this.openRun;
+    this.openRun = undefined;
+    peers?.link.endRun();
+  }
+
+  /** What a wait that begins now has to check when it is over. */
+  dependenciesOfWait(): Dependencies {
+    if (this.dependencies !== undefined) this.dependencies = unfinishedOnStream(this.dependencies);
+    return this.dependencies;
+  }
+
   /** The raw stream, for code that may keep it. */
   expose(): bigint {
+    this.endRun();
     this.exposed = !this.closed;
     return this.raw;
   }
@@ -108,6 +127,7 @@ export abstract class StreamHandle extends RefCounted implements WorkQueue {
     if (this.fault) throw this.fault;
     const covering = this.events.from(position);
     if (covering) return covering;
+    this.endRun();
     if (this.events.size >= MANY_EVENTS) this.poll();
     const event = EventHandle.record(this.driver, this.raw, false).at(this, this.position);
     this.events.add(event);
@@ -116,6 +136,7 @@ export abstract class StreamHandle extends RefCounted implements WorkQueue {
 
   follow(other: StreamHandle, position: number): void {
     if (other.completed >= position || (this.followed.get(other) ?? 0) >= position) return;
+    this.endRun();
     if (other.isHiddenByCapture(position)) {
       // This stream joins that capture.
       orderAfter(this, other);
@@ -130,6 +151,7 @@ export abstract class StreamHandle extends RefCounted implements WorkQueue {
   /** Whether all work on the stream has finished. */
   query(): boolean {
     if (this.closed) return this.pending(this.position) === undefined;
+    this.endRun();
     this.driver.enter();
     if (!checkReady(cuStreamQuery(this.raw), cuStreamQuery, WAITING)) return false;
     this.synchronizeIdle();
@@ -170,6 +192,7 @@ export abstract class StreamHandle extends RefCounted implements WorkQueue {
       this.pending(this.position)?.synchronize();
       return;
     }
+    this.endRun();
     this.driver.enter();
     check(cuStreamSynchronize(this.raw), cuStreamSynchronize, WAITING);
     this.noteSynchronized(this.position);

@@ -4,6 +4,7 @@ import { RefCounted } from "../ownership/ref-counted.js";
 import type { Block } from "../ownership/release-backlog.js";
 import { byteCounts, type MemoryKind } from "../ownership/statistics.js";
 import { AccessHistory } from "./access-history.js";
+import type { Peers } from "./dependencies.js";
 import type { StreamHandle } from "./stream-handle.js";
 
 /** A native object that GPU work uses, and which is therefore freed only after its last use. */
@@ -11,6 +12,10 @@ export class TrackedHandle extends RefCounted {
   /** Shared between handles that reach the same bytes. */
   history = new AccessHistory<StreamHandle>();
   readsCountAsWrites = false;
+  /** False if writing it leaves no result in it, as with a graph or a library's handle. */
+  holdsData = true;
+  /** Set if the work that names it involves other processes. */
+  readonly peers: Peers | undefined = undefined;
   /** Whether `checkUsable` may give another answer later, or refuse work in this handle's own context. */
   accessCanChange = false;
   /** The kind of the memory that it holds. */

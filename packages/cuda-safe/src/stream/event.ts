@@ -4,6 +4,7 @@ import type { Context } from "../context/context.js";
 import { CudaError, check } from "../device/errors.js";
 import { type Capture, refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
 import { type BorrowOptions, ContextResource, contextToBorrowIn } from "../ordering/context-handle.js";
+import { type Dependencies, rejectIfFailed, throwIfFailed } from "../ordering/dependencies.js";
 import { EventHandle } from "../ordering/event-handle.js";
 import { OwnerRecord } from "../ownership/owner-record.js";
 import { abortable } from "../values/abort.js";
@@ -19,6 +20,8 @@ export class CudaEvent extends ContextResource<EventHandle> {
   readonly capture?: WeakRef<Capture>;
   /** @internal The segment of that capture. */
   readonly segment?: number;
+  /** @internal Those of the work before it. */
+  readonly dependencies: Dependencies;
 
   /** @internal */
   constructor(context: Context, event: EventHandle, record: OwnerRecord, capture?: Capture) {
@@ -26,6 +29,7 @@ export class CudaEvent extends ContextResource<EventHandle> {
     this.capture = capture && new WeakRef(capture);
     this.segment = capture?.segment;
     this.#lastTransfer = event.stream?.transfers.latest ?? 0;
+    this.dependencies = event.stream?.dependenciesOfWait();
   }
 
   /** Wraps an event that someone else owns and will destroy. */
@@ -43,7 +47,9 @@ export class CudaEvent extends ContextResource<EventHandle> {
   /** Whether the work before it has finished. */
   get done(): boolean {
     const event = this.#observable("done");
-    return (event.stream?.transfers.isOver(this.#lastTransfer) ?? true) && event.query();
+    const done = (event.stream?.transfers.isOver(this.#lastTransfer) ?? true) && event.query();
+    if (done) throwIfFailed(this.dependencies);
+    return done;
   }
 
   /** Resolves when the work before it has finished, and rejects if that faults. */
@@ -52,10 +58,8 @@ export class CudaEvent extends ContextResource<EventHandle> {
       const signal = waitSignal("finished", options);
       const event = this.#observable("finished");
       signal?.throwIfAborted();
-      return abortable(
-        Promise.all([awaitEvent(event, signal), event.stream?.transfers.over(this.#lastTransfer)]),
-        signal,
-      );
+      const over = Promise.all([awaitEvent(event, signal), event.stream?.transfers.over(this.#lastTransfer)]);
+      return rejectIfFailed(abortable(over, signal), this.dependencies);
     });
   }
 
@@ -64,6 +68,7 @@ export class CudaEvent extends ContextResource<EventHandle> {
     const event = this.#observable("synchronize");
     this.finishTransfers();
     event.synchronize();
+    throwIfFailed(this.dependencies);
   }
 
   /** @internal */

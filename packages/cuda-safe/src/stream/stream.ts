@@ -3,6 +3,7 @@ import { check } from "../device/errors.js";
 import { Graph } from "../graph/graph.js";
 import { capture, refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
 import { type BorrowOptions, ContextResource, contextToBorrowIn } from "../ordering/context-handle.js";
+import { merge, rejectIfFailed, throwIfFailed } from "../ordering/dependencies.js";
 import { EventHandle } from "../ordering/event-handle.js";
 import { ForeignStream } from "../ordering/foreign-stream.js";
 import { OperandList, type Operands } from "../ordering/operands.js";
@@ -40,20 +41,25 @@ export class Stream extends ContextResource<StreamHandle> {
   get done(): boolean {
     const stream = this.live("done");
     refuseInCapture("Asking about a stream");
-    return stream.transfers.isOver() && stream.query();
+    const done = stream.transfers.isOver() && stream.query();
+    if (done) throwIfFailed(stream.dependenciesOfWait());
+    return done;
   }
 
   /** Resolves when the work that is queued now has finished, and rejects if that faults. */
   finished(options?: WaitOptions): Promise<void> {
     return rejectInsteadOfThrow(() => {
       const signal = waitSignal("finished", options);
-      return awaitStream(this.live("finished"), signal);
+      const stream = this.live("finished");
+      return rejectIfFailed(awaitStream(stream, signal), stream.dependenciesOfWait());
     });
   }
 
   /** The blocking twin of `finished`. */
   synchronize(): void {
-    synchronizeStreams([this.live("synchronize")]);
+    const stream = this.live("synchronize");
+    synchronizeStreams([stream]);
+    throwIfFailed(stream.dependenciesOfWait());
   }
 
   /** Marks the present end of this stream's work. For timing, its copies with typed arrays are finished first. */
@@ -62,6 +68,7 @@ export class Stream extends ContextResource<StreamHandle> {
     const stream = this.live("record");
     if (timing) refuseInCapture("Timing");
     if (timing) stream.transfers.finishNow();
+    stream.endRun();
     capture?.branch(stream);
     const event = EventHandle.record(stream.driver, stream.raw, timing);
     // A position of its own, or an earlier event's passing would count as this one's.
@@ -83,6 +90,7 @@ export class Stream extends ContextResource<StreamHandle> {
       // A segment of a capture already follows all of the earlier ones.
       if (event.segment === capture?.segment) handle.makeStreamWait(stream);
     });
+    stream.dependencies = merge(stream.dependencies, event.dependencies);
   }
 
   /**

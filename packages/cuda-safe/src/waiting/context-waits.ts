@@ -2,6 +2,7 @@
 // the streams that have had new work since the one before.
 
 import { refuseInCapture } from "../ordering/capture.js";
+import { type Dependencies, merge } from "../ordering/dependencies.js";
 import { type StreamHandle, streamsOf } from "../ordering/stream-handle.js";
 import type { DriverContext } from "../ownership/driver-context.js";
 import { abortable } from "../values/abort.js";
@@ -55,4 +56,11 @@ export function awaitContext(driver: DriverContext, signal?: AbortSignal): Promi
     close();
     shared.controller.abort(ABANDONED);
   });
+}
+
+/** What a wait for the context that begins now has to check when it is over. */
+export function dependenciesOfContext(driver: DriverContext): Dependencies {
+  let found: Dependencies;
+  for (const stream of streamsOf(driver)) found = merge(found, stream.dependenciesOfWait());
+  return found;
 }

@@ -1,7 +1,7 @@
 // One run of some formulas: it checks their tensors, finds their program, and launches it.
 
 import { DisposedError, type Memory, type Stream } from "cuda-memory";
-import { errorMarkOf, writeCount } from "cuda-safe/extension";
+import { errorMarkOf, noteOverwritten, writeCount } from "cuda-safe/extension";
 import { commonPlace, type Draw, type Load, type Node, type NodeOf, type Place } from "../formula/node.js";
 import { walk } from "../formula/walk.js";
 import { type Complex, TYPES } from "../types/data-type.js";
@@ -145,5 +145,11 @@ export class Job {
         values[bindings[j].position] = argumentFor(bindings[j], this.#nodes, memories, replacedMarks);
       kernels[0].launch(stream === undefined ? shape : { grid: shape.grid, block: shape.block, stream }, ...values);
     }
+    const assigned = isFirstWrite && this.#overwrites ? outputs.find(({ slot }) => slot === 0) : undefined;
+    if (assigned)
+      noteOverwritten(
+        memories[0] as Memory,
+        assigned.inputs.map((slot) => memories[slot] as Memory),
+      );
   }
 }

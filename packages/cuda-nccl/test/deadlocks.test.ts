@@ -1,0 +1,79 @@
+import { test } from "vitest";
+import { expectScenario } from "./fixtures/scenario.js";
+
+test("allocating, running out of memory and releasing go on while a peer waits for this rank", (context) =>
+  expectScenario(
+    context,
+    2,
+    `
+    const { Worker } = await import("node:worker_threads");
+    const { once } = await import("node:events");
+    const data = floats(rank);
+    const [group, other] = [await newGroup(), await newGroup()];
+    const side = own(context.createStream());
+    if (rank === 0) {
+      const worker = new Worker(\`
+        import { parentPort } from "node:worker_threads";
+        import { PinnedBuffer } from "cuda-memory";
+        globalThis.kept = PinnedBuffer.alloc("u8", 1024);
+        parentPort.on("message", () => {}).postMessage("allocated");\`, { eval: true });
+      await once(worker, "message");
+      group.receive(data, { from: 1 });
+      await worker.terminate();
+      other.dispose();
+      // No block is large enough for the next, so the releases pile up.
+      for (let i = 0; i < 12; i++) PinnedBuffer.alloc("u8", Math.round(2 ** (20 + i / 2)), { context }).dispose();
+      const all = context.device.totalMemory;
+      assert.throws(() => DeviceBuffer.alloc("u8", all, { stream: side }), /OUT_OF_MEMORY.*a collective/);
+      await holds(own(DeviceBuffer.fromSync("f32", [5], { stream: side })), [5]);
+      publish("go");
+    } else {
+      other.dispose();
+      await published("go");
+      group.send(data, { to: 0 });
+    }
+    await holds(data, [1]);`,
+  ));
+
+test("a compile that has to wait for a collective leaves the event loop and the GPU usable", (context) =>
+  expectScenario(
+    context,
+    2,
+    `
+    const data = floats(rank);
+    const group = await newGroup();
+    const side = own(context.createStream());
+    if (rank === 0) {
+      const source = "__global__ void nothing() {}";
+      context.compileSync(source).dispose();
+      group.receive(data, { from: 1 });
+      const compiled = context.compile(source);
+      await sleep(200);
+      await holds(own(DeviceBuffer.fromSync("f32", [5], { stream: side })), [5]);
+      publish("go");
+      own(await compiled);
+    } else {
+      await published("go");
+      group.send(data, { to: 0 });
+    }
+    await holds(data, [1]);`,
+  ));
+
+test("a rank that disposes and ends without waiting still delivers its last call", (context) =>
+  expectScenario(
+    context,
+    2,
+    `
+    const data = own(DeviceBuffer.alloc("f32", 1 << 19, { context }));
+    const group = await newGroup();
+    if (rank === 0) {
+      data.fill(3);
+      group.send(data, { to: 1 });
+      process.on("exit", () => publish("ending"));
+    } else {
+      await published("ending");
+      await sleep(300);
+      group.receive(data, { from: 0 });
+      assert((await data.toArray()).every((value) => value === 3));
+    }`,
+  ));
