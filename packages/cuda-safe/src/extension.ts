@@ -18,17 +18,20 @@ export {
   isWholeAllocation,
   markForCopy,
 } from "./memory/error-mark.js";
+export { noteOverwritten, refuseFailedData } from "./memory/failed-data.js";
 export { checkWritable, retainMemory } from "./memory/memory.js";
 export { onTrim } from "./memory/trim-listeners.js";
 export { allocateGraphState } from "./memory/unlisted.js";
 export { isCapturing, isCapturingBody, refuseInCapture, rejectInsteadOfThrow } from "./ordering/capture.js";
 export { defaultContext } from "./ordering/context-handle.js";
+export type { PeerLink } from "./ordering/dependencies.js";
 export { keepWithContext } from "./ordering/keep-with-context.js";
 export { NativeResource, type NativeResourceOptions } from "./ordering/native-resource.js";
 export { accessCount, bufferOf, resolveBuffer, writeCount } from "./ordering/operands.js";
 export { type OpenedMemory, openMemory } from "./sharing/open.js";
 export { shareMemory, type TicketContents, transferMemory } from "./sharing/send.js";
 export type { TicketLabel } from "./sharing/ticket.js";
+export { listenForAbort, stopListening } from "./values/abort.js";
 export { type BoxLayout, checkBox } from "./values/box.js";
 export { checkFlag, checkFunction, checkInteger, checkOptions, checkPath, checkSignal } from "./values/checks.js";
 export { describe } from "./values/describe.js";
@@ -39,3 +42,4 @@ export { refuseElementAccess } from "./values/no-element-access.js";
 export { NOT_POSTABLE } from "./values/not-postable.js";
 export { scalarError, scalarWriter } from "./values/scalar.js";
 export { runAwaited, runBlocking, type Steps, step } from "./values/steps.js";
+export { PeerResource } from "./waiting/peer-resource.js";

@@ -15,6 +15,7 @@ void InitHost(Napi::Object exports);
 // src/host/native-host.ts describes these, which need an open Environment.
 void InitActivityRecordings(Napi::Object exports);
 void InitCallbacks(Napi::Object exports);
+void InitCommunicators(Napi::Object exports);
 void InitThreadCalls(Napi::Object exports);
 void InitReleases(Napi::Object exports);
 void InitSharing(Napi::Object exports);

@@ -3,6 +3,13 @@ export { activityCallbacks, takeActivityBuffers } from "./host/activity-buffers.
 export { ActivityRecording, beginModuleLoad, type RecordingFailure } from "./host/activity-recordings.js";
 export { addressOf, bytesOf, readString } from "./host/addresses.js";
 export { type Callback, type CallbackType, callback, type Notification, notification } from "./host/callbacks.js";
+export {
+  type CommunicatorFailure,
+  type CommunicatorOptions,
+  hasCollectivesInFlight,
+  WatchedCommunicator,
+  waitForCollectives,
+} from "./host/communicators.js";
 export { adjustExternalMemory, forceCollection } from "./host/external-memory.js";
 export { PreparedLaunch } from "./host/launches.js";
 export {

@@ -1,9 +1,10 @@
 // NCCL's calls, ordered as launches are.
 
 import type { Device, Operand } from "cuda-memory";
-import { enqueue, enqueueAll, type RawTarget } from "cuda-safe/extension";
+import { enqueue, enqueueAll, noteOverwritten, type RawTarget, refuseFailedData } from "cuda-safe/extension";
 import { ncclGroupEnd, ncclGroupStart } from "cuda-sys/nccl";
 import type { Call } from "../calls/call.js";
+import { ALL_REDUCE } from "../calls/collectives.js";
 import type { Membership } from "../lifetime/membership.js";
 
 function issue(call: Call, communicator: bigint, stream: bigint): void {
@@ -11,14 +12,20 @@ function issue(call: Call, communicator: bigint, stream: bigint): void {
   collective.issue(call, { communicator, stream, source: source?.address ?? 0n, target: target?.address ?? 0n });
 }
 
+function noteResult({ source, target }: Call): void {
+  if (target && target !== source) noteOverwritten(target, source ? [source] : []);
+}
+
 /** The communicator counts as written, so its calls run in program order on any streams. */
 export function issueOne(call: Call): void {
   const { collective, member, source, target, stream } = call;
   const reads = source && source !== target ? [source] : undefined;
   enqueue({ name: collective.name, stream, reads, writes: target ? [member, target] : [member] }, (raw) => {
-    const communicator = member.enter(raw.stream);
+    if (source) refuseFailedData(source);
+    const communicator = member.enter(raw.stream, collective === ALL_REDUCE);
     try {
       issue(call, communicator, raw.stream);
+      noteResult(call);
     } finally {
       member.leave();
     }
@@ -47,6 +54,7 @@ function sharesOf(calls: readonly Call[]): Map<Device, Share> {
 }
 
 function issueInGroup(calls: readonly Call[], streamOf: (call: Call) => bigint): void {
+  for (const { source } of calls) if (source) refuseFailedData(source);
   const entered = new Map<Membership, bigint>();
   try {
     for (const call of calls)
@@ -60,6 +68,7 @@ function issueInGroup(calls: readonly Call[], streamOf: (call: Call) => bigint):
       status = ncclGroupEnd();
     }
     member.check(status, ncclGroupEnd, "queue a group of calls");
+    for (const call of calls) noteResult(call);
   } finally {
     for (const member of entered.keys()) member.leave();
   }

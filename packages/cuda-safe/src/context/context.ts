@@ -26,6 +26,7 @@ import { PoolHandle } from "../memory/pool-handle.js";
 import { memoryInfo } from "../memory/reclaim.js";
 import { outsideCapture, refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
 import { ContextHandle, checkContext, setDefaultContext } from "../ordering/context-handle.js";
+import { rejectIfFailed, throwIfFailed } from "../ordering/dependencies.js";
 import { OwnedStream } from "../ordering/owned-stream.js";
 import { streamsOf } from "../ordering/stream-handle.js";
 import { DriverContext } from "../ownership/driver-context.js";
@@ -37,7 +38,7 @@ import { CudaArray, MipmappedArray, type MipmappedArrayOptions } from "../textur
 import type { ArrayOptions } from "../texture/array-shape.js";
 import { Surface, Texture, type TextureOptions } from "../texture/texture.js";
 import { checkFlag, checkInteger, checkOptions, checkRawHandle } from "../values/checks.js";
-import { awaitContext } from "../waiting/context-waits.js";
+import { awaitContext, dependenciesOfContext } from "../waiting/context-waits.js";
 import { synchronizeStreams, type WaitOptions, waitSignal } from "../waiting/waiting.js";
 import { grantPeerAccess } from "./peer-access.js";
 
@@ -196,7 +197,8 @@ export class Context extends Resource<ContextHandle> {
   finished(options?: WaitOptions): Promise<void> {
     return rejectInsteadOfThrow(() => {
       const signal = waitSignal("finished", options);
-      return awaitContext(this.live("finished").driver, signal);
+      const { driver } = this.live("finished");
+      return rejectIfFailed(awaitContext(driver, signal), dependenciesOfContext(driver));
     });
   }
 
@@ -206,6 +208,7 @@ export class Context extends Resource<ContextHandle> {
     synchronizeStreams([...streamsOf(this.live("synchronize").driver)]);
     this.#enter("synchronize");
     check(cuStreamSynchronize(null), cuStreamSynchronize, "wait for the GPU");
+    throwIfFailed(dependenciesOfContext(this.held.driver));
   }
 
   /** Device memory with unspecified contents. It is pooled where the device can; IPC needs `{ pooled: false }`. */

@@ -16,6 +16,7 @@ import { writing } from "../ordering/tracked-handle.js";
 import { Stream } from "../stream/stream.js";
 import { HostBytes } from "../values/host-bytes.js";
 import { planBetweenBuffers, withScratch } from "./between-buffers.js";
+import { withDependencies } from "./dependencies.js";
 import type { CopyPlan, CopyStep } from "./plan.js";
 
 /** A copy's operands as its marks see them. A side that is not `Memory` has no mark. */
@@ -102,8 +103,12 @@ export function carryErrorMark(target: Memory, source: Memory | undefined, named
   if (mark) clearMark(mark, stream);
 }
 
-/** Adds the work on marks to a copy, if a side has one. `named` is the stream that the caller named. */
+/** Adds the work on marks and dependencies to a copy, if a side has any. `named` is the stream that the caller named. */
 export function withMarks(data: CopyStep, sides: Omit<MarkedCopy, "stream">, named: unknown): CopyPlan {
+  return withDependencies(planMarks(data, sides, named), sides.target, sides.source, sides.bytes);
+}
+
+function planMarks(data: CopyStep, sides: Omit<MarkedCopy, "stream">, named: unknown): CopyPlan {
   const marked = isMarked(sides.source) ? sides.source : sides.target;
   if (!isMarked(marked)) return data;
   const own = data && ("stream" in data ? data.stream : data.queuedOn);

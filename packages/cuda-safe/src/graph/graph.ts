@@ -13,6 +13,7 @@ import type { Context } from "../context/context.js";
 import { CudaError, check } from "../device/errors.js";
 import { isProfilerAttached } from "../device/profiler-state.js";
 import { ContextResource } from "../ordering/context-handle.js";
+import type { PeerLink } from "../ordering/dependencies.js";
 import { launchNamed } from "../ordering/launches.js";
 import { checkRestriction } from "../ordering/restriction.js";
 import { chooseLocalStream } from "../ordering/stream-choice.js";
@@ -44,6 +45,8 @@ function instantiate(driver: DriverContext, { recording }: Captured): NativeHand
 class GraphHandle extends TrackedHandle {
   /** What a replay uses: this handle, and then the captured operands, which it retains. */
   accesses: Access[] = [];
+  #links: PeerLink[] = [];
+  override holdsData = false;
   readonly #predatesProfiler = !isProfilerAttached;
   #reinstantiated: NativeHandle | undefined = undefined;
 
@@ -61,10 +64,16 @@ class GraphHandle extends TrackedHandle {
   }
 
   /** What to replay. CUPTI sees only one turn of a loop that was instantiated before it attached, so that is done again. */
-  get executable(): bigint {
+  get #executable(): bigint {
     if (!isProfilerAttached || !this.#predatesProfiler || this.captured.recording.onlySegment) return this.raw;
     this.#reinstantiated ??= instantiate(this.driver, this.captured);
     return this.#reinstantiated.raw;
+  }
+
+  /** Queues a replay, inside those of its links from `index` on. */
+  launch(stream: bigint, index = 0): void {
+    if (index < this.#links.length) this.#links[index].replay(stream, () => this.launch(stream, index + 1));
+    else check(cuGraphLaunch(this.#executable, stream), cuGraphLaunch, "replay a graph");
   }
 
   /** The new capture still holds its operands, so none that both have is freed in between. */
@@ -79,6 +88,7 @@ class GraphHandle extends TrackedHandle {
     recording.retain();
     for (const { handle } of operands) handle.retain();
     this.accesses = [writing(this), ...operands];
+    this.#links = operands.flatMap(({ handle }) => handle.peers?.link ?? []);
   }
 
   #releaseCaptured(): void {
@@ -120,8 +130,7 @@ export class Graph extends ContextResource<GraphHandle> {
     }
     launchNamed(stream, captured.name, () => {
       if (recorder) recordInside(recorder, stream, captured);
-      else
-        submit(stream, accesses, (on) => check(cuGraphLaunch(graph.executable, on), cuGraphLaunch, "replay a graph"));
+      else submit(stream, accesses, (on) => graph.launch(on));
     });
   }
 

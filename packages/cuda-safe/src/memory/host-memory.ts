@@ -1,6 +1,7 @@
 import type { CUdeviceptr } from "cuda-sys/driver";
 import { refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
 import type { BorrowOptions } from "../ordering/context-handle.js";
+import { throwIfFailed } from "../ordering/dependencies.js";
 import { checkRestriction } from "../ordering/restriction.js";
 import { now } from "../values/clock.js";
 import {
@@ -53,9 +54,10 @@ export abstract class HostMemory extends Memory {
     const allocation = this.#checkView(type);
     const mark = planMarkRead(allocation, allocation.stream);
     if (mark) runTransfer(mark.transfer);
-    mark?.check();
     finishDeferredReads(this);
     synchronizeAccesses(allocation.history);
+    throwIfFailed(allocation.history.dependencies);
+    mark?.check();
     return this.#expose(type);
   }
 
@@ -88,12 +90,14 @@ export abstract class HostMemory extends Memory {
 
   async #afterWork(allocation: Allocation, signal: AbortSignal | undefined): Promise<void> {
     const { history } = allocation;
+    const { dependencies } = history;
     finishDeferredReads(this);
     const mark = planMarkRead(allocation, allocation.stream, signal);
     const markRead = mark && startTransfer(mark.transfer);
     // If the next call throws, nobody awaits this.
     markRead?.catch(() => {});
     await Promise.all([awaitAccesses(history, true, signal), markRead]);
+    throwIfFailed(dependencies);
     mark?.check();
     // If a launch would detach the view, it is made in a turn of its own, so that the caller gets to use it first.
     if (needsAttaching(allocation) || !mayFinishInline(now())) await nextTurn();

@@ -72,6 +72,7 @@ export class PooledAllocation extends Allocation {
 
   reuse(): this {
     this.#offered = false;
+    this.history.dependencies = undefined;
     return this.retain();
   }
 

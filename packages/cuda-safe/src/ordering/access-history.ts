@@ -1,6 +1,7 @@
 // The ordering rule: a write follows all earlier accesses to its allocation, and a read follows the last write.
 
 import type { DeferredReads } from "./deferred-reads.js";
+import type { Dependencies } from "./dependencies.js";
 import { forbids, type Restriction } from "./restriction.js";
 
 /** A sequence of GPU work: a stream, or a stream's branch of a capture. */
@@ -39,6 +40,8 @@ export class AccessHistory<Q extends WorkQueue> {
   deferredReads: DeferredReads | undefined = undefined;
   /** Set once other threads can reach the allocation. */
   restriction: Restriction | undefined = undefined;
+  /** The operations with other processes that its contents came from, unless those are known to have succeeded. */
+  dependencies: Dependencies = undefined;
   #writer: Q | undefined = undefined;
   #writtenAt = 0;
   /** The latest reader since that write, and then all others. */
@@ -48,14 +51,19 @@ export class AccessHistory<Q extends WorkQueue> {
 
   /** Makes `queue` wait for the accesses that conflict with its next operation. */
   order(queue: Q, writes: boolean): void {
-    if (!this.requiresSlowPath(queue, writes)) return;
+    if (!this.needsOrdering(queue, writes)) return;
     this.reattachToGpu?.();
     this.finishTransfers(writes);
     for (const [other, position] of this.conflicts(writes)) if (other !== queue) queue.follow(other, position);
   }
 
-  /** False if an access on `queue` is allowed, and has nothing to wait for but that queue's own work. */
+  /** False if an access on `queue` only has to be recorded. */
   requiresSlowPath(queue: Q, writes: boolean): boolean {
+    return this.dependencies !== undefined || this.needsOrdering(queue, writes);
+  }
+
+  /** False if an access on `queue` is allowed, and has nothing to wait for but that queue's own work. */
+  needsOrdering(queue: Q, writes: boolean): boolean {
     if (this.transfers !== undefined || this.reattachToGpu !== undefined) return true;
     if (this.deferredReads !== undefined && this.followsDeferredReads(writes)) return true;
     if (this.restriction !== undefined && forbids(this.restriction, writes)) return true;

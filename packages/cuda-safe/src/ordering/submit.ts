@@ -6,6 +6,7 @@ import type { DriverContext } from "../ownership/driver-context.js";
 import { deferReleases } from "../ownership/ref-counted.js";
 import type { AccessHistory, WorkQueue } from "./access-history.js";
 import { capture } from "./capture.js";
+import { type Dependencies, merge, type Peers, unfinished, withLatest } from "./dependencies.js";
 import { rememberLaunch, watchLaunch } from "./launches.js";
 import type { StreamHandle } from "./stream-handle.js";
 import type { Access } from "./tracked-handle.js";
@@ -57,11 +58,27 @@ function outsideEnqueue(run: () => void): void {
   if (outer !== undefined) enqueuingIn?.enter();
 }
 
+/** What an operation writes depends on all that it was given, since it may read that too. */
+function carryDependencies(stream: StreamHandle, accesses: readonly Access[]): void {
+  let found: Dependencies;
+  for (let i = 0; i < accesses.length; i++) {
+    const { history, peers } = accesses[i].handle;
+    if (peers !== undefined) found = withLatest(found, peers);
+    if (history.dependencies === undefined) continue;
+    history.dependencies = unfinished(history.dependencies);
+    found = merge(found, history.dependencies);
+  }
+  if (found === undefined) return;
+  for (const { handle, writes } of accesses) if (writes && handle.holdsData) handle.history.dependencies = found;
+  stream.dependencies = merge(stream.dependenciesOfWait(), found);
+}
+
 /** Orders `stream` after the work that conflicts with `accesses`, and runs `work` under its context. */
 export function submit<T>(stream: StreamHandle, accesses: readonly Access[], work: (stream: bigint) => T): T {
   if (enqueuing !== stream) refuseInEnqueue("Work on another stream");
   if (followsDeferredReads(accesses))
     return finishReadsBefore(accesses, () => submit(stream, accesses, work), [stream]);
+  stream.endRun();
   const queue: WorkQueue = capture ? capture.branch(stream) : stream;
   const captured = capture?.track(accesses);
   const historyAt = (i: number): AccessHistory<WorkQueue> => (captured ? captured[i] : accesses[i].handle.history);
@@ -70,16 +87,22 @@ export function submit<T>(stream: StreamHandle, accesses: readonly Access[], wor
   // A capture has its own pause, until it ends.
   const paused = !capture && pauseReleases(false, stream.driver.raw);
   try {
-    return queue.run(work);
+    const result = queue.run(work);
+    if (!capture) carryDependencies(stream, accesses);
+    return result;
   } finally {
     if (paused) resumeReleases();
     // Also after a failure, since part of the work may have been queued.
-    for (let i = 0; i < accesses.length; i++) historyAt(i).record(queue, accesses[i].writes);
+    for (let i = 0; i < accesses.length; i++) {
+      historyAt(i).record(queue, accesses[i].writes);
+      accesses[i].handle.peers?.link.endRun();
+    }
   }
 }
 
 /** Whether `submit` does nothing special for work on `stream` now. Every fast path asks this first. */
-export function allowsFastPath(stream: StreamHandle): boolean {
+export function allowsFastPath(stream: StreamHandle, peers?: Peers): boolean {
+  if (stream.openRun !== undefined && stream.openRun !== peers) return false;
   return capture === undefined && enqueuing === undefined && stream.isOwned === true;
 }
 

@@ -2,6 +2,7 @@
 // GPU is idle. It may never be, so a new allocation takes over a queued object where it can.
 
 import { drainReleasesSync, queuedSharedBlocks, queuedSharedBytes } from "cuda-sys/host";
+import { mayWaitForGpu } from "./collectives.js";
 import type { DriverContext } from "./driver-context.js";
 import type { NativeHandle } from "./native-handle.js";
 import type { MemoryKind } from "./statistics.js";
@@ -106,7 +107,7 @@ export class Backlog {
   /** Before `bytes` more are taken: if too much is waiting, blocks until it has been released. */
   limit(bytes: number): void {
     const most = Math.max(FLOOR_BYTES, MOST_TIMES_HELD * Math.max(this.#peakBytes, this.#heldBytes + bytes));
-    if (this.waitingBytes > most) drainReleasesSync();
+    if (this.waitingBytes > most && mayWaitForGpu()) drainReleasesSync();
   }
 
   #remove(block: Block): void {

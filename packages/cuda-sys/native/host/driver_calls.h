@@ -56,4 +56,32 @@ struct TransferCalls {
   int (*cuStreamWriteValue32)(Handle stream, uint64_t address, uint32_t value, unsigned flags);
 };
 
+struct ProgressCalls {
+  int (*cuCtxSetCurrent)(Handle context);
+  int (*cuMemHostAlloc)(void** memory, size_t bytes, unsigned flags);
+  int (*cuMemFreeHost)(void* memory);
+  int (*cuStreamIsCapturing)(Handle stream, int* status);
+  int (*cuStreamWriteValue32)(Handle stream, uint64_t address, uint32_t value, unsigned flags);
+};
+
+struct NcclId {
+  char bytes[128];
+};
+
+struct CommunicatorCalls {
+  ProgressCalls progress;
+  int (*cuDevicePrimaryCtxRetain)(Handle* context, int device);
+  int (*cuDevicePrimaryCtxRelease)(int device);
+  int (*ncclGroupStart)();
+  int (*ncclGroupEnd)();
+  int (*ncclCommInitRankConfig)(Handle* communicator, int size, NcclId id, int rank, void* config);
+  int (*ncclCommSplit)(Handle parent, int color, int key, Handle* communicator, void* config);
+  int (*ncclCommUserRank)(Handle communicator, int* rank);
+  int (*ncclCommCount)(Handle communicator, int* size);
+  int (*ncclCommGetAsyncError)(Handle communicator, int* status);
+  const char* (*ncclGetLastError)(Handle communicator);
+  int (*ncclCommAbort)(Handle communicator);
+  int (*ncclCommDestroy)(Handle communicator);
+};
+
 }  // namespace cuda_sys

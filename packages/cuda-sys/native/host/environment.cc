@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "../exit_guard.h"
+#include "communicator.h"
 #include "external_memory.h"
 
 namespace cuda_sys {
@@ -19,7 +20,8 @@ Napi::Value OpenHost(Info info) {
     RemoveCallbacks(*environment.completions);
     environment.completions->Close();
     environment.waiter->Stop();
-    if (!is_worker) return;
+    Communicator::CloseAll(*environment.completions, !is_worker || *environment.ends_in_order);
+    if (!is_worker) return Communicator::AwaitClosed();
     AbandonRecordings(environment);
     std::error_code ignored;
     for (const auto& path : *environment.temporary_files)
@@ -47,6 +49,7 @@ Napi::Value OpenHost(Info info) {
   });
   InitActivityRecordings(host);
   InitCallbacks(host);
+  InitCommunicators(host);
   InitThreadCalls(host);
   InitReleases(host);
   InitSharing(host);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "../exit_guard.h"
+#include "communicator.h"
 #include "idle_gate.h"
 
 namespace cuda_sys {
@@ -72,9 +73,11 @@ void ReleaseList::Resume() {
 }
 
 // An ended Worker cannot drain its releases, so they stop waiting by themselves in case the GPU is never idle.
+// They still wait for a collective, whose peer may depend on a call that the release would hold up.
 bool ReleaseList::IsUrgent(uint64_t job) const {
   return drains_in_process > 0 || (!drains_.empty() && job <= drains_.back().last_job) ||
-         (ended_ && std::chrono::steady_clock::now() > ended_at_ + std::chrono::seconds(2));
+         (ended_ && std::chrono::steady_clock::now() > ended_at_ + std::chrono::seconds(2) &&
+          !Communicator::AnyInFlight());
 }
 
 void ReleaseList::RunWhenIdle(const Release& release) {

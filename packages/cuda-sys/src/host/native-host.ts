@@ -22,7 +22,27 @@ type MoveSlice = (
   microseconds: number,
 ) => number;
 
-export interface NativeHost {
+/** Counts and a reason are as in native/host/communicator.h. */
+interface CommunicatorFunctions {
+  openCommunicator(calls: BigUint64Array, device: number, timeout: number, ticket: number): object;
+  joinCommunicator(communicator: object, id: Uint8Array, rank: number, size: number): void;
+  splitCommunicator(communicator: object, parent: object, color: number, key: number): void;
+  describeCommunicator(communicator: object): [handle: bigint, rank: number, size: number];
+  /** The number of collectives queued so far, or -1 after a failure. */
+  enterCommunicator(communicator: object, stream: bigint, mostInRun: number): number;
+  leaveCommunicator(communicator: object): void;
+  endCommunicatorRun(communicator: object): void;
+  finishedCollectives(communicator: object): number;
+  /** With a status of 0 it counts as aborted. */
+  failCommunicator(communicator: object, status: number): void;
+  communicatorFailure(communicator: object): [reason: number, status: number, text: string] | undefined;
+  closeCommunicator(communicator: object): void;
+  endInOrder(): void;
+  hasCollectivesInFlight(): boolean;
+  waitForCollectives(milliseconds: number): boolean;
+}
+
+export interface NativeHost extends CommunicatorFunctions {
   armExitGuard(): void;
   keepProcessAlive(keep: boolean): void;
   adjustExternalMemory(bytes: number): void;
