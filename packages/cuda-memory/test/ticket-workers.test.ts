@@ -1,7 +1,7 @@
 // Memory lives until its last holder's last work has finished, whichever thread ends first.
 import { Context, DeviceBuffer, revokeTicket, trim } from "cuda-memory";
 import { liveObjects } from "cuda-sim";
-import { drainReleasesSync } from "cuda-sys/host";
+import { drainReleasesSync, sharedBlocks } from "cuda-sys/host";
 import { needsSimulator, onSimulator, runScript, Thread } from "cuda-testing";
 import { isAllocated } from "cuda-testing/is-allocated";
 import { expect } from "vitest";
@@ -120,6 +120,17 @@ test("frames that go from Worker to Worker on a busy GPU use the same memory aga
   }
   expect(blocks.size, "one unpooled block and one pinned").toBe(2);
   expect(await producer.run(({ Context }) => Context.default().pool.reservedBytes)).toBeLessThanOrEqual(32 * MIB);
+  latch.release();
+});
+
+test("a deep queue of frames of many sizes does not make the next allocation wait", async ({ latch, side }) => {
+  latch.hold(side);
+  const sizes = Array.from({ length: 40 }, (_, i) => 2 * MIB + 4096 * i);
+  const tickets = [];
+  for (const size of sizes) tickets.push(await DeviceBuffer.allocUnsafe("u8", size, { pooled: false }).transfer());
+  for (const ticket of tickets) revokeTicket(ticket);
+  DeviceBuffer.allocUnsafe("u8", 4 * MIB, { pooled: false }).dispose();
+  expect(sharedBlocks("device", "queued")).toBe(40);
   latch.release();
 });
 

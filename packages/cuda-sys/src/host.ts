@@ -26,12 +26,11 @@ export {
   copyHold,
   dropHold,
   forbidReuse,
-  queuedSharedBlocks,
-  queuedSharedBytes,
   reclaimSharedBlock,
   type SharedKind,
   type SharingOptions,
   setSharedPoolThreshold,
+  sharedBlocks,
   sharedPoolThreshold,
   shareRelease,
 } from "./host/shared-memory.js";

@@ -334,6 +334,17 @@ export const SCENARIOS: Record<string, Scenario> = {
     await step(() => source.write(SMALL));
     await holds(step, source, SMALL);
   },
+  async tickets(step, context) {
+    for (const options of [{ context }, { context, pooled: false }]) {
+      const first = await step(() => DeviceBuffer.alloc("u32", 64, options));
+      await step(() => void first.fill(4));
+      const shared = await step(() => first.share());
+      await holds(step, await step(() => DeviceBuffer.open(shared, { context })), filled(4));
+      const second = await step(() => DeviceBuffer.fromSync(SMALL, options));
+      const moved = await step(() => second.transfer());
+      await holds(step, await step(() => DeviceBuffer.open(moved, { context })), SMALL);
+    }
+  },
   async "a library's state"(step, context) {
     const target = await step(() => DeviceBuffer.allocUnsafe("u32", 64, { context }));
     await step(() => void keepWithContext(context.alloc(256)));

@@ -1,7 +1,7 @@
 // Some releases wait for every running kernel, and block all other driver calls meanwhile. Those are queued until the
 // GPU is idle. It may never be, so a new allocation takes over a queued object where it can.
 
-import { drainReleasesSync, queuedSharedBlocks, queuedSharedBytes } from "cuda-sys/host";
+import { drainReleasesSync, sharedBlocks } from "cuda-sys/host";
 import { mayWaitForGpu } from "./collectives.js";
 import type { DriverContext } from "./driver-context.js";
 import type { NativeHandle } from "./native-handle.js";
@@ -48,14 +48,14 @@ export class Backlog {
   /** With a `kind`, the blocks of that kind that were shared count too. Those wait in one queue for the whole process. */
   constructor(private readonly kind?: MemoryKind) {}
 
-  get sharedCount(): number {
-    return this.kind ? queuedSharedBlocks(this.kind) : 0;
+  #shared(total: Parameters<typeof sharedBlocks>[1]): number {
+    return this.kind ? sharedBlocks(this.kind, total) : 0;
   }
 
   /** The bytes that are waiting for an idle moment. */
   get waitingBytes(): number {
     if (this.#waitingCount > 0) this.#forgetReleased();
-    return this.#waitingBytes + (this.kind ? queuedSharedBytes(this.kind) : 0);
+    return this.#waitingBytes + this.#shared("queuedBytes");
   }
 
   /** The bytes between `hold` and `queue`. */
@@ -66,7 +66,7 @@ export class Backlog {
   /** Whether releases are piling up, which shows that the GPU is busy. One or two are usual on an idle GPU too. */
   get isGrowing(): boolean {
     this.#forgetReleased();
-    return this.#waitingCount + this.sharedCount >= 3;
+    return this.#waitingCount + this.#shared("queued") >= 3;
   }
 
   /** Counts a block that has been made or reused. */
@@ -106,7 +106,8 @@ export class Backlog {
 
   /** Before `bytes` more are taken: if too much is waiting, blocks until it has been released. */
   limit(bytes: number): void {
-    const most = Math.max(FLOOR_BYTES, MOST_TIMES_HELD * Math.max(this.#peakBytes, this.#heldBytes + bytes));
+    const peak = Math.max(this.#peakBytes, this.#heldBytes + bytes, this.#shared("peakBytes"));
+    const most = Math.max(FLOOR_BYTES, MOST_TIMES_HELD * peak);
     if (this.waitingBytes > most && mayWaitForGpu()) drainReleasesSync();
   }
 

@@ -4,15 +4,22 @@ import { inspect } from "node:util";
 export const packageCopy: unique symbol = Symbol.for("cuda-safe.packageCopy");
 export const THIS_COPY: symbol = Symbol("this copy of cuda-safe");
 
+const TICKET_ID = /^[0-9a-f]{32}$/;
+
 type Ours = { [packageCopy]?: symbol; memory?: Ours };
 
 function isFromAnotherCopy(value: Ours): boolean {
   return (value[packageCopy] ?? value.memory?.[packageCopy] ?? THIS_COPY) !== THIS_COPY;
 }
 
+/** A ticket that was just made has a getter for its id, which this must not call. */
 function isTicket(value: unknown): value is { class: string } {
-  if (typeof value !== "object" || value === null || !Object.hasOwn(value, "id")) return false;
-  return /^(\w+Buffer|Tensor)$/.test(String(Object.getOwnPropertyDescriptor(value, "class")?.value));
+  const own = (key: string) => Object.getOwnPropertyDescriptor(Object(value), key);
+  const id = own("id");
+  return (
+    typeof own("class")?.value === "string" &&
+    (id?.get !== undefined || (typeof id?.value === "string" && TICKET_ID.test(id.value)))
+  );
 }
 
 /** A short name for any value, for an error message. */

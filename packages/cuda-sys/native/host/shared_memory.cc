@@ -1,7 +1,6 @@
 #include "shared_memory.h"
 
 #include <algorithm>
-#include <atomic>
 #include <map>
 #include <stdexcept>
 #include <system_error>
@@ -25,27 +24,35 @@ struct Memory {
   uint64_t job = 0;
 };
 
-// The blocks of one kind that have lost their last hold. A pipeline allocates on one thread and drops on another, so
-// any thread may reclaim them.
-struct BlockQueue {
-  Blocks by_key;
-  std::atomic<uint64_t> bytes{0}, count{0};
+// The blocks of one kind. One that has lost its last hold is queued, and any thread may reclaim it, since a pipeline
+// allocates on one thread and drops on another.
+struct BlockList {
+  Blocks queued_by_key;
+  Totals totals;
+  uint64_t held_bytes = 0;
 
-  void Add(Memory& memory) {
-    memory.place = by_key.emplace(memory.reusable ? memory.traits.reuse_key : "", &memory);
-    bytes += memory.traits.bytes;
-    count++;
+  void Add(const Memory& memory) {
+    held_bytes += memory.traits.bytes;
+    if (totals.queued == 0 || held_bytes > totals.peak_bytes) totals.peak_bytes = held_bytes;
   }
 
-  void Remove(Memory& memory) {
-    by_key.erase(*memory.place);
-    bytes -= memory.traits.bytes;
-    count--;
+  void Queue(Memory& memory) {
+    memory.place = queued_by_key.emplace(memory.reusable ? memory.traits.reuse_key : "", &memory);
+    held_bytes -= memory.traits.bytes;
+    totals.queued_bytes += memory.traits.bytes;
+    totals.queued++;
+  }
+
+  void Remove(const Memory& memory) {
+    if (!memory.place) return static_cast<void>(held_bytes -= memory.traits.bytes);
+    queued_by_key.erase(*memory.place);
+    totals.queued_bytes -= memory.traits.bytes;
+    totals.queued--;
   }
 };
 
 // Never destroyed: other threads may come here while the process exits.
-BlockQueue* const block_queues = new BlockQueue[kKinds];
+BlockList* const block_lists = new BlockList[kKinds];
 // It also stands for the environment's thread in the calls to ProcessReleases().
 std::mutex& block_mutex = *new std::mutex;
 
@@ -54,9 +61,12 @@ int RunHold(uint64_t, uint64_t held) {
   if (--memory->holds > 0) return kSuccess;
   const std::unique_ptr<Memory> last(memory);
   const int status = ProcessReleases().Run(memory->release);
-  if (memory->pool) memory->pool->RemoveShared(memory->traits.bytes);
-  std::lock_guard lock(block_mutex);
-  if (memory->place) block_queues[memory->traits.kind].Remove(*memory);
+  if (memory->pool) {
+    memory->pool->RemoveShared(memory->traits.bytes);
+  } else {
+    std::lock_guard lock(block_mutex);
+    block_lists[memory->traits.kind].Remove(*memory);
+  }
   return status;
 }
 
@@ -77,8 +87,11 @@ Memory& HeldBy(const Release& hold) {
 bool IsHold(const Release& release) { return release.function == reinterpret_cast<uint64_t>(RunHold); }
 
 void Share(Release& memory, Traits traits, std::shared_ptr<SharedContext> context, std::shared_ptr<SharedPool> pool) {
-  if (pool) pool->AddShared(traits.bytes);
-  memory = HoldOn(*new Memory{memory, std::move(traits), std::move(context), std::move(pool)});
+  Memory& shared = *new Memory{memory, std::move(traits), std::move(context), std::move(pool)};
+  memory = HoldOn(shared);
+  if (shared.pool) return shared.pool->AddShared(shared.traits.bytes);
+  std::lock_guard lock(block_mutex);
+  block_lists[shared.traits.kind].Add(shared);
 }
 
 Release CopyHold(const Release& hold) {
@@ -96,7 +109,7 @@ void Drop(const Release& hold) {
   // The job is the one hold from here on.
   memory.holds = 1;
   std::lock_guard lock(block_mutex);
-  block_queues[memory.traits.kind].Add(memory);
+  block_lists[memory.traits.kind].Queue(memory);
   try {
     memory.job = ProcessReleases().Queue(ProcessReleases().Add(HoldOn(memory)));
   } catch (const std::system_error&) {
@@ -108,23 +121,21 @@ std::optional<std::pair<Release, uint64_t>> Reclaim(size_t kind, const std::stri
   // It goes after the lock, since it may let go of a context.
   std::unique_ptr<Memory> found;
   std::lock_guard lock(block_mutex);
-  for (auto [entry, end] = block_queues[kind].by_key.equal_range(key); entry != end && !key.empty(); ++entry) {
+  for (auto [entry, end] = block_lists[kind].queued_by_key.equal_range(key); entry != end && !key.empty(); ++entry) {
     const uint64_t id = entry->second->traits.bytes < bytes ? 0 : ProcessReleases().Reclaim(entry->second->job);
     if (id == 0) continue;
     ProcessReleases().Forget(id);
     found.reset(entry->second);
-    block_queues[kind].Remove(*found);
+    block_lists[kind].Remove(*found);
     return std::pair(found->release, found->traits.bytes);
   }
   return std::nullopt;
 }
 
-uint64_t QueuedBytes(size_t kind) { return block_queues[kind].bytes; }
-
-uint64_t QueuedBlocks(size_t kind) { return block_queues[kind].count; }
+const Totals& TotalsOf(size_t kind) { return block_lists[kind].totals; }
 
 bool HasQueuedBlocks() {
-  return std::any_of(block_queues, block_queues + kKinds, [](const BlockQueue& queue) { return queue.count > 0; });
+  return std::any_of(block_lists, block_lists + kKinds, [](const BlockList& list) { return list.totals.queued > 0; });
 }
 
 }  // namespace cuda_sys::shared_memory

@@ -2,6 +2,7 @@
 // holds as it releases anything else. The last one frees the memory, and only then lets go of its pool and context.
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <string>
 #include <utility>
@@ -36,8 +37,15 @@ void Drop(const Release& hold);
 // Takes a queued block of this kind and key, with at least `bytes`, out of the queue. Gives its own release, and its
 // size.
 std::optional<std::pair<Release, uint64_t>> Reclaim(size_t kind, const std::string& key, uint64_t bytes);
-uint64_t QueuedBytes(size_t kind);
-uint64_t QueuedBlocks(size_t kind);
+
+// Of the blocks of one kind.
+struct Totals {
+  std::atomic<uint64_t> queued{0}, queued_bytes{0};
+  // The most that were held at once since the queue was last empty.
+  std::atomic<uint64_t> peak_bytes{0};
+};
+
+const Totals& TotalsOf(size_t kind);
 bool HasQueuedBlocks();
 
 }  // namespace cuda_sys::shared_memory

@@ -46,6 +46,13 @@ uint64_t ReclaimSharedBlock(Info info) {
   return block ? block->second : 0;
 }
 
+// (kind, total), in the order of `TOTALS` in shared-memory.ts
+uint64_t SharedBlocks(Info info) {
+  const shared_memory::Totals& totals = shared_memory::TotalsOf(KindArgument(info[0]));
+  const uint64_t total = CountArgument(info[1]);
+  return total == 0 ? totals.queued : total == 1 ? totals.queued_bytes : totals.peak_bytes;
+}
+
 // (id, text) -> the ticket's id
 std::string IssueTicket(Info info) {
   const Release& hold = Entry(info);
@@ -74,8 +81,7 @@ void InitSharing(Napi::Object exports) {
   Define(exports, "dropHold", DropHold);
   Define(exports, "forbidReuse", [](Info info) { shared_memory::ForbidReuse(Entry(info)); });
   Define(exports, "reclaimSharedBlock", ReclaimSharedBlock);
-  Define(exports, "queuedSharedBytes", [](Info info) { return shared_memory::QueuedBytes(KindArgument(info[0])); });
-  Define(exports, "queuedSharedBlocks", [](Info info) { return shared_memory::QueuedBlocks(KindArgument(info[0])); });
+  Define(exports, "sharedBlocks", SharedBlocks);
   Define(exports, "sharedPoolThreshold", [](Info info) -> Napi::Value {
     const auto pool = SharedPool::OwnedBy(Entry(info));
     return pool ? Napi::BigInt::New(info.Env(), pool->threshold()) : info.Env().Undefined();

@@ -6,6 +6,7 @@ import { nativeHost } from "./completion-queue.js";
 import { bindReleaseCalls, expectQueuedRelease, PendingRelease } from "./releases.js";
 
 const KINDS = ["device", "pinned", "managed"] as const;
+const TOTALS = ["queued", "queuedBytes", "peakBytes"] as const;
 
 export type SharedKind = (typeof KINDS)[number];
 
@@ -88,11 +89,13 @@ export function reclaimSharedBlock(
   return release && { release, bytes: size };
 }
 
-/** How many blocks have lost their last hold, and wait for an idle moment. */
-export const queuedSharedBlocks = (kind: SharedKind): number => nativeHost().queuedSharedBlocks(KINDS.indexOf(kind));
-
-/** The size of those blocks. */
-export const queuedSharedBytes = (kind: SharedKind): number => nativeHost().queuedSharedBytes(KINDS.indexOf(kind));
+/**
+ * How many blocks have lost their last hold and wait for an idle moment, or their size, or the most bytes that were held
+ * at once since none was waiting.
+ */
+export function sharedBlocks(kind: SharedKind, total: (typeof TOTALS)[number]): number {
+  return nativeHost().sharedBlocks(KINDS.indexOf(kind), TOTALS.indexOf(total));
+}
 
 /** The release threshold without the pool's shared memory. Undefined if none of its memory was ever shared. */
 export function sharedPoolThreshold(pool: PendingRelease): bigint | undefined {
