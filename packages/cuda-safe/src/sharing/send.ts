@@ -5,6 +5,7 @@ import { finishDeferredReads } from "../memory/defer-read.js";
 import type { Memory } from "../memory/memory.js";
 import { checkMemory, type MemoryOperand } from "../memory/memory-like.js";
 import { refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
+import { throwIfFailed } from "../ordering/dependencies.js";
 import { checkRestriction } from "../ordering/restriction.js";
 import { refuseInEnqueue } from "../ordering/submit.js";
 import { now } from "../values/clock.js";
@@ -49,6 +50,7 @@ function send(doing: Doing, operand: MemoryOperand, contents: TicketContents<Tic
   if (!shared) finishDeferredReads(memory);
   const allocation = memory.live(doing);
   const { history, driver, kind, rawPool } = allocation;
+  const { dependencies } = history;
   history.reattachToGpu?.();
   const work = awaitAccesses(history, !shared, signal);
   // If the next call throws, nobody awaits this.
@@ -61,6 +63,7 @@ function send(doing: Doing, operand: MemoryOperand, contents: TicketContents<Tic
   if (!shared) memory.dispose();
   const finish = async (): Promise<Ticket> => {
     const [mark] = await waits;
+    throwIfFailed(dependencies);
     if (!mayFinishInline(now())) await nextTurn();
     return createTicket(copyHold(allocation.bytes > 0 ? allocation.native?.release : undefined), {
       label: contents.label,
