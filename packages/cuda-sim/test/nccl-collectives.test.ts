@@ -49,7 +49,7 @@ test("reductions follow each type's arithmetic", () =>
       ["Uint64", BigUint64Array, [2n ** 63n, 2n, 5n], [2n ** 63n + 7n, 0n, 2n ** 63n, 2n, (2n ** 63n + 7n) / 3n]],
       ["Float32", Float32Array, [3, NaN, -6], [NaN, NaN, 3, -6, NaN]],
       ["Float64", Float64Array, [3, 12, -6], [9, -216, 12, -6, 3]],
-      // The bits of 1, 2 and -4, then of -1, -8, 2 and -4. A third is rounded to the type.
+      // The bits of 1, 2 and -4, then of -1, -8, 2 and -4. The average's last bit depends on the order of the ranks.
       ["Float16", Uint16Array, [0x3c00, 0x4000, 0xc400], [0xbc00, 0xc800, 0x4000, 0xc400, 0xb554]],
       ["Bfloat16", Uint16Array, [0x3f80, 0x4000, 0xc080], [0xbf80, 0xc100, 0x4000, 0xc080, 0xbeac]],
       ["Float8e4m3", Uint8Array, [0x38, 0x40, 0xc8], [0xb8, 0xd0, 0x40, 0xc8, 0xac]],
@@ -86,7 +86,7 @@ test("sends meet receives in order, and a nested group launches at its outermost
     devices,
   ));
 
-test("a collective holds its stream, later collectives, loads and frees until the last rank has reached it", () =>
+test("a collective holds its stream, later collectives and frees until the last rank has reached it", () =>
   expectToPass(
     `${three}
     const data = ranks.map((rank) => rank.upload([1]));
@@ -156,8 +156,11 @@ test("calls that could corrupt data or hang on a GPU are refused, and explained"
 });
 
 test.for([
-  ["runs past its buffer", "a.upload([0]) + 4096n"],
-  ["is on another device", "b.upload([0])"],
+  ["runs past its buffer", "a.upload([0]), 2"],
+  ["is on another device", "b.upload([0]), 1"],
 ])("an operand that %s faults", ([, operand]) =>
-  expectIllegalAddress(`${three} must(a.sum(${operand}) || cu.cuCtxSetCurrent(context))`, devices),
+  expectIllegalAddress(
+    `${three} must(nccl.ncclBcast(${operand}, ncclInt32, 0, ...a.on) || cu.cuCtxSetCurrent(context))`,
+    devices,
+  ),
 );

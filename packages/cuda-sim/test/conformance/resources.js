@@ -1,4 +1,5 @@
 import * as cu from "cuda-sys/driver";
+import { arrayBufferAt } from "cuda-sys/host";
 import { device0, MiB, make, must } from "./ask.js";
 
 export const arrayOf = (fields) => new cu.CUDA_ARRAY3D_DESCRIPTOR({ Format: 0x20, NumChannels: 1, ...fields });
@@ -31,4 +32,16 @@ export function captured(stream, queue, mode = 0) {
   queue();
   const graph = make((out) => cu.cuStreamEndCapture(stream, out));
   return make(cu.cuGraphInstantiate, graph, 0);
+}
+
+/** A graph of one conditional node. Without a kernel that sets it, a condition keeps `value`. So a loop must be given 0. */
+export function conditionalGraph(context, type, value, body) {
+  const [CONDITIONAL, ASSIGN_DEFAULT] = [13, 1];
+  const graph = make(cu.cuGraphCreate, 0);
+  const handle = make(cu.cuGraphConditionalHandleCreate, graph, context, value, ASSIGN_DEFAULT);
+  const node = new cu.CUgraphNodeParams({ type: CONDITIONAL, conditional: { handle, type, size: 1, ctx: context } });
+  make(cu.cuGraphAddNode, graph, null, null, 0, node);
+  const [bodyGraph] = new BigUint64Array(arrayBufferAt(node.conditional.phGraph_out, 8));
+  if (body) make(cu.cuGraphAddChildGraphNode, bodyGraph, null, 0, body);
+  return graph;
 }

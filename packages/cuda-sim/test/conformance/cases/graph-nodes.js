@@ -1,16 +1,16 @@
 // Reading graphs, and building them of child graphs and conditional nodes.
 import * as cu from "cuda-sys/driver";
-import { arrayBufferAt, readString } from "cuda-sys/host";
+import { readString } from "cuda-sys/host";
 import { ask, attempt, download, make, must, newStream, openContext, readInt, readSize } from "../ask.js";
 import { launch, loadKernels } from "../kernels.js";
-import { newArray } from "../resources.js";
+import { conditionalGraph, newArray } from "../resources.js";
 
 const context = openContext();
 const kernels = loadKernels();
 const [stream, other] = [newStream(), newStream()];
 const [first, second] = [make(cu.cuMemAlloc, 64), make(cu.cuMemAlloc, 64)];
 const event = make(cu.cuEventCreate, 2);
-const [IF, WHILE, CONDITIONAL, ASSIGN_DEFAULT] = [0, 1, 13, 1];
+const [IF, WHILE] = [0, 1];
 
 function capture(...steps) {
   must(cu.cuStreamBeginCapture(stream, 1));
@@ -122,15 +122,7 @@ ask("destroying another graph in a capture", () => {
   return typesOf(capture(() => cu.cuGraphDestroy(graph), store(2)));
 });
 
-/** Without a kernel that sets it, a condition keeps `value`. So a loop must be given 0. */
-function conditional(type, value, body) {
-  const graph = newGraph();
-  const handle = make(cu.cuGraphConditionalHandleCreate, graph, context, value, ASSIGN_DEFAULT);
-  const node = new cu.CUgraphNodeParams({ type: CONDITIONAL, conditional: { handle, type, size: 1, ctx: context } });
-  make(cu.cuGraphAddNode, graph, null, null, 0, node);
-  if (body) addChild(new BigUint64Array(arrayBufferAt(node.conditional.phGraph_out, 8))[0], body);
-  return graph;
-}
+const conditional = (type, value, body) => conditionalGraph(context, type, value, body);
 ask("a true condition", () => replay(instantiate(conditional(IF, 1, capture(store(6))))));
 ask("a false condition", () => replay(instantiate(conditional(IF, 0, capture(store(6))))));
 ask("a loop of no turns", () => replay(instantiate(conditional(WHILE, 0, capture(store(6))))));
@@ -158,12 +150,17 @@ ask("a copy to an array in a body", () => {
   );
   return attempt(cu.cuGraphInstantiateWithFlags, conditional(IF, 1, body), 0);
 });
+const write = (value) => capture(() => cu.cuStreamWriteValue32(stream, first, value, 0));
+ask("a written value: its type", () => typesOf(write(4)));
+ask("a written value in a child", () => replay(instantiate(parentOf(write(4)))));
+ask("a written value in a body", () => attempt(cu.cuGraphInstantiateWithFlags, conditional(IF, 1, write(4)), 0));
 ask("a conditional graph as a child", () =>
   attempt(cu.cuGraphAddChildGraphNode, newGraph(), null, 0, conditional(IF, 1)),
 );
 
 for (const [change, before, after] of [
   ["a child's values", () => parentOf(capture(store(1))), () => parentOf(capture(store(2)))],
+  ["a written value", () => write(1), () => write(2)],
   ["a longer child", () => parentOf(capture(store(1))), () => parentOf(capture(store(2), store(3)))],
   ["a kernel for a child", () => parentOf(capture(store(1))), () => capture(store(2))],
   ["a body's values", () => conditional(IF, 1, capture(store(1))), () => conditional(IF, 1, capture(store(2)))],
