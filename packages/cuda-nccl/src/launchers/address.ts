@@ -91,7 +91,7 @@ export async function checkCanListen({ ip, port, text, hostVariable, portVariabl
 }
 
 /** NCCL would keep the port until every rank has come. It also stops at a connection of a kind that it does not know. */
-export function stopListener({ ip, port }: Address, id: Uint8Array): Promise<unknown> {
+export function releasePort({ ip, port }: Address, id: Uint8Array): Promise<unknown> {
   const socket = connect({ host: ip, port, timeout: 1000 }).end(Buffer.alloc(12, 0xff).fill(id, 0, 8));
   socket.on("timeout", socket.destroy).on("error", () => {});
   return new Promise((resolve) => socket.resume().on("close", resolve));

@@ -2,12 +2,13 @@
 
 import { createHash } from "node:crypto";
 import { isMainThread } from "node:worker_threads";
-import { Context, Device, type Own, scope } from "cuda-safe";
-import { checkOptions, checkSignal, LibraryError } from "cuda-safe/extension";
+import { type Context, Device, type Own, scope } from "cuda-safe";
+import { checkOptions, checkSignal, LibraryError, listenForAbort, stopListening } from "cuda-safe/extension";
+import { lastingContext } from "../lifetime/contexts.js";
 import { CommunicatorError } from "../lifetime/errors.js";
 import { checkTimeout, createId, join, type LimitOptions } from "../lifetime/join.js";
 import type { Membership } from "../lifetime/membership.js";
-import { checkCanListen, findAddress, idOf, isLoopback, stopListener } from "./address.js";
+import { checkCanListen, findAddress, idOf, isLoopback, releasePort } from "./address.js";
 import { idThroughFiles } from "./id-file.js";
 import { type Job, readJob } from "./job.js";
 import { type Joining, pause, unlessAborted } from "./joining.js";
@@ -18,17 +19,8 @@ export interface EnvironmentOptions extends LimitOptions {
   context?: Context | undefined;
 }
 
-type JoinWith = (id: Uint8Array) => Promise<Membership>;
-
-/** Like `Context.default()`, each lasts as long as the thread, since the job's buffers outlive any one group. */
-const contexts = new Map<number, Context>();
-
-function contextOf({ localRank }: Job): Context {
-  const ordinal = localRank % Math.max(Device.count(), 1);
-  if (ordinal === 0) return Context.default();
-  if (contexts.get(ordinal)?.disposed !== false) contexts.set(ordinal, Context.open(ordinal));
-  return contexts.get(ordinal) as Context;
-}
+/** `started` runs once NCCL has read NCCL_COMM_ID. */
+type JoinWith = (id: Uint8Array, started?: () => void) => Promise<Membership>;
 
 /** NCCL chooses its interface once, when it is first used. */
 function preferLoopback({ own }: Joining): void {
@@ -41,7 +33,7 @@ async function joinWhenListening(id: Uint8Array, joining: Joining, joinWith: Joi
     try {
       return await joinWith(id);
     } catch (error) {
-      const cause = (error as Error).cause ?? error;
+      const cause = error instanceof CommunicatorError ? error.cause : undefined;
       if (!(cause instanceof LibraryError && cause.code === "ncclRemoteError")) throw error;
     }
     await pause(1000, joining);
@@ -65,9 +57,10 @@ async function joinAtAddress(joining: Joining, given: string | undefined, joinWi
     );
   }
   await checkCanListen(address);
-  if (!given) own(overrideVariable("NCCL_COMM_ID", text));
-  return joinWith(id).catch(async (error) => {
-    await stopListener(address, id);
+  // While it is set, every new id of the process is this address, and child processes inherit it.
+  const override = own(overrideVariable("NCCL_COMM_ID", given ?? text));
+  return joinWith(id, () => override[Symbol.dispose]()).catch(async (error) => {
+    await releasePort(address, id);
     throw error;
   });
 }
@@ -96,8 +89,8 @@ function startJoining(job: Job, timeout: number, callers: AbortSignal | undefine
   };
   if (timeout !== Infinity) own(setTimeout(giveUp, timeout), clearTimeout);
   const forward = () => controller.abort(callers?.reason);
-  callers?.addEventListener("abort", forward);
-  own(callers, () => callers?.removeEventListener("abort", forward));
+  listenForAbort(callers, forward);
+  own(forward, () => stopListening(callers, forward));
   return joining;
 }
 
@@ -111,13 +104,15 @@ export async function joinEnvironment(options?: EnvironmentOptions): Promise<Mem
   callers?.throwIfAborted();
   const job = readJob();
   const { rank, size } = job;
-  const context = checked.context ?? contextOf(job);
+  const context = checked.context ?? lastingContext(job.localRank % Math.max(Device.count(), 1));
   const turn = earlierCalls;
   const joined = scope(async (own) => {
     const joining = startJoining(job, timeout, callers, own);
     const { signal } = joining;
     await unlessAborted(turn, signal);
-    return joinJob(joining, (id) => join({ id, rank, size, context, signal, timeout }));
+    return joinJob(joining, (id, started = () => {}) =>
+      join({ id, rank, size, context, signal, timeout }, { doing: "fromEnvironment", started }),
+    );
   });
   earlierCalls = Promise.allSettled([turn, joined]).then(() => {});
   return joined;
