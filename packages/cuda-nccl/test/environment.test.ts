@@ -62,7 +62,7 @@ test.for<[Variables, RegExp]>([
   [{ ...byHand, MASTER_ADDR: undefined, MASTER_PORT: "1" }, /MASTER_ADDR is not set/],
   [{ ...byHand, NCCL_COMM_ID: "127.0.0.1" }, /NCCL_COMM_ID is "127.0.0.1"\. Set it to <host>:<port>/],
   [{ ...openMpi(0, 0, 4), OMPI_COMM_WORLD_LOCAL_SIZE: "2" }, /MASTER_ADDR is not set.*mpirun -x MASTER_ADDR/],
-  [{ ...mpich(0, 0, 4), MPI_LOCALNRANKS: "2", MASTER_ADDR: "127.0.0.1" }, /MASTER_PORT is not set \(PMI_RANK=0/],
+  [{ ...mpich(0, 4), MPI_LOCALNRANKS: "2", MASTER_ADDR: "127.0.0.1" }, /MASTER_PORT is not set \(PMI_RANK=0/],
   [{ ...openMpi(0, 1, 4), RANK: "0", WORLD_SIZE: "1" }, /WORLD_SIZE is 1, but .* OMPI_COMM_WORLD_SIZE=4/],
   [{ ...srun(0, 1, 2), WORLD_SIZE: "8" }, /WORLD_SIZE is 8, but .* SLURM_STEP_NUM_TASKS=2/],
   [{ ...srun(0, 1, 2), SLURM_STEP_NODELIST: "gpu[1-" }, /SLURM_STEP_NODELIST is "gpu\[1-".*Set MASTER_ADDR/],
@@ -109,6 +109,24 @@ test("a job on one host has NCCL choose loopback, and then restores the variable
   controller.abort(new Error("stopped"));
   await expect(joined).rejects.toThrow("stopped");
   expect(process.env.NCCL_SOCKET_IFNAME).toBeUndefined();
+});
+
+test.for<[string, (job: number, rank: number) => Variables]>([
+  ["torchrun inside srun", (job, rank) => ({ ...srun(0, 0, 1), ...torchrun(job, rank, 2) })],
+  ["srun --mpi=pmi2", (job, rank) => ({ ...srun(job, rank, 2), PMI_RANK: `${rank}`, PMI_SIZE: "2" })],
+  ["Open MPI inside sbatch", (job, rank) => ({ ...sbatch, ...openMpi(job, rank, 2) })],
+])("%s gives a job a name of its own", ([, variablesOf]) => {
+  const [first, second, other] = [variablesOf(0, 0), variablesOf(0, 1), variablesOf(1, 1)].map((variables) => {
+    setVariables(variables);
+    return readJob();
+  });
+  expect(second).toMatchObject({ rank: 1, size: 2, localRank: 1, oneHost: true, name: first.name });
+  expect(other.name).not.toBe(first.name);
+});
+
+test("MPICH's job is named after the launcher's process, whatever the step that started that", () => {
+  setVariables({ ...srun(0, 0, 1), ...mpich(1, 2) });
+  expect(readJob()).toMatchObject({ rank: 1, size: 2, name: expect.stringMatching(`^${process.ppid} \\d+$`) });
 });
 
 // These concern other hosts, which no test can reach.
@@ -168,17 +186,9 @@ describe("ranks on threads", () => {
   const pair = (first: number) =>
     [0, 1].map((rank) => [first, first + 10].map((tag) => ({ rank, device: rank, tags: [tag, tag + 1] })));
 
-  test.for<[string, (job: number, rank: number) => Variables]>([
-    ["torchrun inside srun", (job, rank) => ({ ...srun(0, 0, 1), ...torchrun(job, rank, 2) })],
-    ["srun --mpi=pmi2", (job, rank) => ({ ...srun(job, rank, 2), PMI_RANK: `${rank}`, PMI_SIZE: "2" })],
-    ["Open MPI inside sbatch", (job, rank) => ({ ...sbatch, ...openMpi(job, rank, 2) })],
-  ])("two jobs of %s each join twice", async ([, variablesOf]) => {
-    const reports = await runThreads([0, 1].flatMap((job) => [variablesOf(job, 0), variablesOf(job, 1)]));
+  test("two jobs of one launcher each join twice", async () => {
+    const reports = await runThreads([0, 1].flatMap((job) => [torchrun(job, 0, 2), torchrun(job, 1, 2)]));
     expect(reports).toEqual([...pair(0), ...pair(2)]);
-  });
-
-  test("MPICH's ranks join, whatever the step that started its daemon", async () => {
-    expect(await runThreads([0, 1].map((rank) => ({ ...srun(0, 0, 1), ...mpich(0, rank, 2) })))).toEqual(pair(0));
   });
 
   test("ranks that were started by hand meet at an address, unless rank 0 is a Worker", async () => {

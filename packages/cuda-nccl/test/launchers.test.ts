@@ -57,6 +57,13 @@ test("torchrun's static rendezvous, which holds MASTER_PORT, restarts a job", as
   expect(lines).toEqual(["1 0,1", "1 0,1"]);
 });
 
+test("two torchruns, as on two hosts, make one job by c10d's rendezvous", async (test) => {
+  const source = `${IMPORT} console.log((await gatherTags(Number(process.env.RANK))).tags.join());`;
+  const options = ["--rdzv-backend=c10d", `--rdzv-endpoint=127.0.0.1:${await freePort()}`, "--nnodes=2"];
+  const hosts = [0, 1].map(() => runTorchrun(test, options, ["--input-type=module", "-e", source]));
+  expect(await Promise.all(hosts)).toEqual([["0,1"], ["0,1"]]);
+});
+
 test.for([0, 1])("a Python rank %i and a Node rank complete an all-reduce", async (rank, test) => {
   needsProcesses(test);
   const hasCupy = "import importlib.util; assert importlib.util.find_spec('cupy')";
