@@ -1,7 +1,7 @@
 // What is refused before NCCL is called.
 import { inspect } from "node:util";
 import { Context, DeviceBuffer, DisposedError, repeatWhile, runIf } from "cuda-memory";
-import { Communicator } from "cuda-nccl";
+import { Communicator, grouped } from "cuda-nccl";
 import { Tensor } from "cuda-tensor";
 import { expect, test } from "vitest";
 import { floats, group, joinAlone, own, valuesOf } from "./fixtures/alone.js";
@@ -68,6 +68,16 @@ test("an op that has no result of the operand's type is refused", () => {
   const complex = own(Tensor.zeros([1], { type: "c64" }));
   for (const op of ["prod", "min", "max"])
     expect(() => group.allReduce(complex, { op })).toThrow(/one of "sum", "avg" for c64 values/);
+});
+
+test("shared memory can be read, but is refused as a result", async () => {
+  const [owner, into] = [own(DeviceBuffer.fromSync("i16", [1, 2])), own(DeviceBuffer.alloc("i16", 2))];
+  const shared = own(DeviceBuffer.open(await owner.share()));
+  group.broadcast(shared);
+  grouped(() => group.allReduce(shared, { into }));
+  expect(valuesOf(into)).toEqual([1, 2]);
+  expect(() => group.allReduce(shared)).toThrow(/^allReduce: .*shared/);
+  expect(() => grouped(() => group.allGather(into, { into: shared }))).toThrow(/^allGather: .*shared/);
 });
 
 test("a send to oneself needs its receive in the same group", () => {
