@@ -1,6 +1,7 @@
 // Calls are ordered as launches are, alone, in groups and in graphs.
 import { Context, DeviceBuffer, ManagedBuffer } from "cuda-memory";
 import { grouped } from "cuda-nccl";
+import { deferRead } from "cuda-safe/extension";
 import { Tensor } from "cuda-tensor";
 import { needsConcurrentKernels, needsManagedMemory } from "cuda-testing";
 import { createLatch } from "cuda-testing/latch";
@@ -137,6 +138,7 @@ describe("grouped", () => {
     ["returns a promise", () => Promise.resolve(), /must be synchronous/],
     ["writes the data", (data) => void data.fill(2), /used later in the callback/],
     ["reads the result", (_, into) => void into.toArraySync(), /used later in the callback/],
+    ["begins to read the result", (_, into) => deferRead([into], () => {})(), /used later in the callback/],
     ["has a call that uses the result", (_, into) => group.broadcast(into.subarray(1)), /use the same memory/],
     ["has a call that writes the data", (data) => group.allReduce(data), /use the same memory/],
     ["has a lone send", (data) => group.send(data, { to: 0 }), /would wait for ever/],

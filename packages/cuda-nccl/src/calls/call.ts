@@ -39,14 +39,18 @@ interface Options {
   stream?: unknown;
 }
 
-function readStream(name: string, stream: unknown, { context, rank, disposed }: Membership): Stream | undefined {
-  if (disposed) throw new DisposedError(`${name}: cannot use this Communicator, because it was disposed.`);
+/** Throws unless `member` can take a call now. */
+function checkUsable(name: string, member: Membership): void {
+  if (member.disposed) throw new DisposedError(`${name}: cannot use this Communicator, because it was disposed.`);
   if (isCapturingBody()) {
     throw new TypeError(
       `${name} cannot be inside the body of repeatWhile or runIf, which cannot hold the host functions and events that ` +
         "NCCL adds to a graph. Capture one turn as a graph, and replay it in a loop.",
     );
   }
+}
+
+function readStream(name: string, stream: unknown, { context, rank }: Membership): Stream | undefined {
   // A capture that began on another device is joined through this device's stream.
   if (stream === undefined)
     return isCapturing() && defaultContext().device !== context.device ? context.stream : undefined;
@@ -97,6 +101,7 @@ export function readCollective(
   options: Options | undefined,
 ): Call {
   const { name, parts, rootOnly } = collective;
+  checkUsable(name, member);
   const { op, into: named, root, stream } = checkOptions(name, options, collective.options);
   const peer = root === undefined ? 0 : checkRank(name, "root", root, member);
   const lacks = member.rank === peer ? undefined : rootOnly;
@@ -131,6 +136,7 @@ export function readSendOrReceive(
 ): Call {
   const { name } = collective;
   const sends = collective === SEND;
+  checkUsable(name, member);
   const { to, from, stream } = checkOptions(name, options, collective.options);
   const { memory, type } = readOperand(name, "the data", value, member);
   return {

@@ -1,7 +1,7 @@
 // The calls that NCCL cannot make on their own operands, and which go through temporary memory.
 
 import { allocate, type Memory, type Own } from "cuda-memory";
-import { checkDriver, enqueue } from "cuda-safe/extension";
+import { checkDriver, enqueue, noteOverwritten } from "cuda-safe/extension";
 import { CUDA_MEMCPY2D, CUmemorytype, cuMemcpy2DAsync, cuMemcpyAsync } from "cuda-sys/driver";
 import type { Call } from "../calls/call.js";
 
@@ -42,36 +42,46 @@ function copyHalves(to: bigint, dstPitch: number, from: bigint, srcPitch: number
   checkDriver(cuMemcpy2DAsync(copy, stream), cuMemcpy2DAsync, "convert between 16-bit and 32-bit integers");
 }
 
-/** Queues the copy of the source, if `call` needs one. Copies need no compiler, and no module that would wait for the GPU. */
-export function stage(call: Call, own: Own): Staged {
-  if (!needsStaging(call)) return { call };
-  const { collective, member, target, bytes, stream } = call;
-  const source = call.source as Memory;
-  const at = call.reduction?.widenedAt;
-  const place = { context: member.context, stream };
-  const copy = own(allocate("device", source.byteLength * (at === undefined ? 1 : 2), stream ? { stream } : place));
-  const options = { name: collective.name, stream };
+/** Queues `fill`, which copies the source to new memory of `bytes`, and gives that memory. */
+function copySource(call: Call, bytes: number, own: Own, fill: (to: bigint, stream: bigint) => void): Memory {
+  const { collective, member, source, target, stream } = call;
+  const copy = own(allocate("device", bytes, stream ? { stream } : { context: member.context }));
   // The target is named so that one which cannot be written is refused before the peers are involved.
-  enqueue({ ...options, reads: [source], writes: target ? [copy, target] : [copy] }, (raw) => {
-    if (at !== undefined)
-      copyHalves(copy.address + BigInt(at), 4, source.address, 2, source.byteLength / 2, raw.stream);
-    else
-      checkDriver(
-        cuMemcpyAsync(copy.address, source.address, source.byteLength, raw.stream),
-        cuMemcpyAsync,
-        "copy an operand",
-      );
-  });
-  if (at === undefined) return { call: { ...call, source: copy } };
-  const widened = { ...call, source: copy, bytes: 2 * bytes };
+  const writes = target ? [copy, target] : [copy];
+  enqueue({ name: collective.name, stream, reads: [source as Memory], writes }, (raw) =>
+    fill(copy.address, raw.stream),
+  );
+  return copy;
+}
+
+/** Copies do the conversion, since they need no compiler, and no module whose loading would wait for the GPU. */
+function widen(call: Call, source: Memory, at: bigint, own: Own): Staged {
+  const { collective, member, target, bytes, stream } = call;
+  const wide = copySource(call, 2 * source.byteLength, own, (to, on) =>
+    copyHalves(to + at, 4, source.address, 2, source.byteLength / 2, on),
+  );
+  const widened = { ...call, source: wide, bytes: 2 * bytes };
   if (!target) return { call: widened };
   const start = collective.parts ? member.rank * widened.bytes : 0;
-  const result = copy.slice(start, start + widened.bytes);
+  const result = wide.slice(start, start + widened.bytes);
   return {
     call: { ...widened, target: result },
-    finish: () =>
-      enqueue({ ...options, reads: [result], writes: [member, target] }, (raw) =>
-        copyHalves(target.address, 2, result.address + BigInt(at), 4, bytes / 2, raw.stream),
-      ),
+    finish() {
+      enqueue({ name: collective.name, stream, reads: [result], writes: [member, target] }, (raw) =>
+        copyHalves(target.address, 2, result.address + at, 4, bytes / 2, raw.stream),
+      );
+      noteOverwritten(target, [result]);
+    },
   };
+}
+
+/** Queues the copy of the source, if `call` needs one. */
+export function stage(call: Call, own: Own): Staged {
+  const { source, reduction } = call;
+  if (source && reduction?.widenedAt !== undefined) return widen(call, source, BigInt(reduction.widenedAt), own);
+  if (!source || !overlapsBadly(call)) return { call };
+  const copy = copySource(call, source.byteLength, own, (to, on) =>
+    checkDriver(cuMemcpyAsync(to, source.address, source.byteLength, on), cuMemcpyAsync, "copy an operand"),
+  );
+  return { call: { ...call, source: copy } };
 }

@@ -16,6 +16,7 @@ export function deferRead(memories: readonly MemoryOperand[], finish: () => void
   const found = Array.from(memories, (memory) => checkMemory("deferRead: each operand", memory));
   const allocations = found.map((memory) => memory.live("deferRead"));
   const lists = allocations.map(({ history, readsCountAsWrites }) => {
+    history.count(false);
     history.deferredReads ??= new DeferredReads(history);
     history.deferredReads.readsCountAsWrites ||= readsCountAsWrites;
     return history.deferredReads;
