@@ -14,7 +14,7 @@ import {
   revokeTicket,
   struct,
 } from "cuda-memory";
-import { enqueue, retainMemory } from "cuda-safe/extension";
+import { enqueue, PeerResource, retainMemory } from "cuda-safe/extension";
 import { traceCalls } from "cuda-sim";
 import { needsSimulator } from "cuda-testing";
 import { isAllocated } from "cuda-testing/is-allocated";
@@ -58,6 +58,18 @@ describe.each(["share", "transfer"])("%s", (send) => {
     controller.abort("enough");
     await expect(sending).rejects.toBe("enough");
     latch.release();
+  });
+
+  test("rejects for the result of a collective that failed", async () => {
+    const fail = () => {
+      throw new Error("a peer died");
+    };
+    const link = { queued: 1, finished: 0, reported: true, throwIfFailed() {}, endRun() {}, close() {} };
+    using peers = new PeerResource("peers", Context.default(), link);
+    using buffer = DeviceBuffer.fromSync(VALUES);
+    enqueue({ writes: [peers, buffer] }, () => {});
+    link.throwIfFailed = fail;
+    await expect(buffer[send]()).rejects.toThrow("a peer died");
   });
 
   test("ends a view that is still being awaited", async ({ latch, side }) => {
