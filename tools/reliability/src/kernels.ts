@@ -1,4 +1,5 @@
 import { type Context, type Module, struct } from "cuda-memory";
+import { isActive } from "cuda-sim";
 
 const SOURCE = `
   __device__ void spin(long long cycles) {
@@ -27,6 +28,9 @@ const SOURCE = `
     spin(cycles);
     table[threadIdx.x] = table[threadIdx.x] * 31u + salt;
   }`;
+
+/** A GPU is quick enough to hide a missing dependency unless kernels linger. The simulator delays work by itself. */
+export const LINGER_CYCLES = isActive() ? 0 : 200_000;
 
 export const Blend = struct({ target: "u32*", source: "const u32*", n: "i32", salt: "u32" });
 

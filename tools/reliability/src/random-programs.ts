@@ -6,20 +6,21 @@ import { collectGarbage, ignoreLeakWarnings } from "./collect-garbage.js";
 import { countOptions } from "./count-options.js";
 import { loadKernels } from "./kernels.js";
 import { keepGpuBusy } from "./programs/busy-gpu.js";
+import { startEchoMail } from "./programs/echo-mail.js";
 import { Machine } from "./programs/machine.js";
 import { programs } from "./programs/operations.js";
 
 const { operations, seed, shrink, busy } = countOptions({ operations: 100_000, seed: 1, shrink: 1, busy: 0 });
 ignoreLeakWarnings();
 const context = Context.open(0);
-const kernels = await loadKernels(context);
+const [kernels, mail] = await Promise.all([loadKernels(context), startEchoMail()]);
 const stopBusyWork = busy ? await keepGpuBusy(context) : undefined;
 const start = performance.now();
 const counts = { programs: 0, operations: 0 };
 
 const agreesWithModel = fc.asyncProperty(programs, async (program) => {
   counts.programs++;
-  await new Machine(context, kernels).run(program, () => counts.operations++);
+  await new Machine(context, kernels, mail).run(program, () => counts.operations++);
 });
 for (let round = 0; counts.operations < operations; round++) {
   await fc.assert(agreesWithModel, {
@@ -31,6 +32,7 @@ for (let round = 0; counts.operations < operations; round++) {
 }
 
 await stopBusyWork?.();
+await mail.close();
 kernels.dispose();
 for (let round = 0; round < 3; round++) await collectGarbage();
 trim();

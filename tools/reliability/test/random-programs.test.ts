@@ -30,7 +30,9 @@ test.for(["seed=7", "seed=8,lag=0", "memoryPools=0", "concurrentManagedAccess=0"
   },
 );
 
-test.for(["without-ordering", "without-deferred-free"])("the same programs fail %s", async (patch, context) => {
+const BUGS = ["without-ordering", "without-deferred-free", "without-waiting-holders", "without-ticket-holds"];
+
+test.for(BUGS)("the same programs fail %s", async (patch, context) => {
   needsSimulator(context, "a use after free that harms no one");
   const { code, stderr } = await runProgram(command(20_000, 1), { patches: [patch] });
   expect(stderr).toContain("Property failed");

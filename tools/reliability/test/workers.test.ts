@@ -22,6 +22,10 @@ test.concurrent("a moved view that a Worker posted stays readable after the Work
   expect(await runProgram("threads/moved-view.js")).toEqual(passing("The moved views are intact.\n"));
 });
 
+test.concurrent("Workers that race for a ticket get it once, and leave nothing behind", async ({ expect }) => {
+  expect(await runProgram("threads/ticket-races.js")).toEqual(passing(expect.stringMatching(/^40 contested tickets/)));
+});
+
 test.concurrent.for([
   ["loads cuda-sys's addon", 'process.dlopen({ exports: {} }, loaded("cuda_sys.node"))'],
   ["loads cuda-sim's addon", 'process.dlopen({ exports: {} }, loaded("cuda-sim.node"))'],

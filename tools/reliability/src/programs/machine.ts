@@ -1,12 +1,11 @@
 // Runs a program twice at once: through cuda-memory, and in program order on plain typed arrays.
+import assert from "node:assert/strict";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { isMainThread } from "node:worker_threads";
 import { deflate, inflateSync } from "node:zlib";
 import {
   type Context,
-  copy,
-  copySync,
   DeviceBuffer,
   type Graph,
   HostBuffer,
@@ -17,37 +16,25 @@ import {
   trim,
 } from "cuda-memory";
 import { retainMemory } from "cuda-safe/extension";
-import { isActive } from "cuda-sim";
 import { collectGarbage } from "../collect-garbage.js";
-import { Blend, blendOnHost, compare, type Kernels, pattern } from "../kernels.js";
-import { copyByTemporary } from "./copy-by-temporary.js";
+import { blendOnHost, compare, type Kernels, LINGER_CYCLES, pattern } from "../kernels.js";
 import { repeatOnDevice } from "./device-loop.js";
+import { type Access, among, type Buffer32, type Operand, refusalOf, takeFrom } from "./operand.js";
 import type { Operation, OperationNamed, Waiting, Work } from "./operations.js";
+import type { Mail } from "./parcel.js";
+import { sendingRefusal, Tickets } from "./tickets.js";
+import { type Effect, planWork } from "./work.js";
 
-type Buffer32 = DeviceBuffer<"u32"> | PinnedBuffer<"u32"> | ManagedBuffer<"u32">;
-
-/** A buffer or a slice. Those of one allocation share their model's `ArrayBuffer`. */
-interface Operand {
-  buffer: Buffer32;
-  model: Uint32Array;
-  owns: boolean;
+interface Captured {
+  graph: Graph;
+  effects: Effect[];
+  /** Those of a loop that never turns are here too. */
+  accesses: Access[];
 }
 
-/** Work on the model that has been put off, as a capture puts it off on the GPU. */
-type Effect = () => void;
-
-// A GPU is quick enough to hide a missing dependency unless kernels linger. The simulator delays work by itself.
-const LINGER_CYCLES = isActive() ? 0 : 200_000;
 const MOST_OPERANDS = 10;
 const MOST_STREAMS = 4;
 const MOST_INNER_EFFECTS = 20;
-
-const among = <T>(list: T[], pick: number): T | undefined => list[pick % list.length];
-
-/** How many elements lie between the starts of two operands. */
-function distance({ model: a }: Operand, { model: b }: Operand): number {
-  return a.buffer === b.buffer ? Math.abs(a.byteOffset - b.byteOffset) / 4 : Infinity;
-}
 
 /**
  * What a view holds by the time that zlib's thread reads it. Node aborts the process if a Worker is terminated while it
@@ -62,7 +49,8 @@ async function readLater(view: Uint32Array): Promise<Uint32Array> {
 export class Machine {
   #operands: Operand[] = [];
   readonly #streams: Stream[] = [];
-  readonly #graphs: { graph: Graph; effects: Effect[] }[] = [];
+  readonly #graphs: Captured[] = [];
+  readonly #tickets: Tickets;
   readonly #unawaited: Promise<unknown>[] = [];
   readonly #variable: DeviceBuffer<"u32">;
   /** Launches are not ordered with each other by a variable that they do not name, so those share a stream. */
@@ -72,7 +60,9 @@ export class Machine {
   constructor(
     private readonly context: Context,
     private readonly kernels: Kernels,
+    mail: Mail,
   ) {
+    this.#tickets = new Tickets(mail);
     this.#variable = DeviceBuffer.over(kernels.global("table"), "u32");
     this.#variableStream = context.createStream();
   }
@@ -91,6 +81,7 @@ export class Machine {
         onOperation();
       }
       for (const { buffer, model } of this.#operands) compare("at the end", await buffer.toArray(), model);
+      await this.#checkUnopened();
       await Promise.all(this.#unawaited);
       await this.context.finished();
     } finally {
@@ -116,10 +107,21 @@ export class Machine {
       case "launch":
       case "copyByTemporary":
       case "copy": {
-        const [effect, waited] = this.#queue(operation, false);
-        effect?.();
-        return waited;
+        const [effect, copied] = this.#queue(operation);
+        effect?.apply();
+        return copied && this.#wait("waiting" in operation ? operation.waiting : "unawaited", copied);
       }
+      case "share":
+      case "transfer":
+        return void this.#makeTicket(operation);
+      case "open":
+        return this.#addOpened(this.#tickets.open(operation.ticket, this.#placed(operation.stream)));
+      case "post":
+        return this.#tickets.post(operation.ticket);
+      case "receive":
+        return this.#addOpened(this.#tickets.receive(this.#placed(operation.stream)));
+      case "revoke":
+        return this.#tickets.revoke(operation.ticket, operation.drops);
       case "launchOnVariable": {
         const { salt, lingers } = operation;
         const shape = { threads: 64, stream: this.#variableStream };
@@ -129,7 +131,12 @@ export class Machine {
       case "readVariable":
         return this.#check(this.#variable, this.#variableModel, operation.waiting, undefined);
       case "useVariable":
-        return void this.#add({ buffer: this.#variable.subarray(), model: this.#variableModel, owns: false });
+        return void this.#add({
+          buffer: this.#variable.subarray(),
+          model: this.#variableModel,
+          owns: false,
+          isVariable: true,
+        });
       case "giveViewToNode":
         return this.#giveViewToNode(operation);
       case "view":
@@ -138,8 +145,10 @@ export class Machine {
         return void this.#capture(operation);
       case "replay": {
         const chosen = among(this.#graphs, operation.graph);
-        chosen?.graph.launch(this.#on(operation.stream));
-        for (const effect of chosen?.effects ?? []) effect();
+        const launch = () => chosen?.graph.launch(this.#on(operation.stream));
+        if (!chosen || this.#isRefused(refusalOf(chosen.accesses), launch)) return undefined;
+        launch();
+        for (const effect of chosen.effects) effect.apply();
         return undefined;
       }
       case "createStream":
@@ -170,6 +179,10 @@ export class Machine {
     return { stream: this.#streams[pick % (this.#streams.length + 1)] };
   }
 
+  #placed(pick: number): { context: Context; stream?: Stream } {
+    return { context: this.context, ...this.#on(pick) };
+  }
+
   #stream(pick: number): Stream {
     return this.#on(pick).stream ?? this.context.stream;
   }
@@ -180,6 +193,16 @@ export class Machine {
     return void this.#unawaited.push(promise);
   }
 
+  /** With a `refusal`, makes the attempt, which must throw or reject with that message. */
+  #isRefused(refusal: RegExp | undefined, attempt: () => unknown): boolean {
+    if (refusal)
+      this.#wait(
+        "unawaited",
+        assert.rejects(async () => attempt(), refusal),
+      );
+    return refusal !== undefined;
+  }
+
   #add(operand: Operand): void {
     this.#operands.push(operand);
     if (this.#operands.length > MOST_OPERANDS) this.#letGo({ name: "dispose", owner: "buffer", which: 0 });
@@ -188,7 +211,7 @@ export class Machine {
   #allocate({ kind, length, stream, salt, contents }: OperationNamed<"allocate">): Promise<void> | undefined {
     const Class = ({ pinned: PinnedBuffer, managed: ManagedBuffer }[kind as string] ??
       DeviceBuffer) as typeof DeviceBuffer;
-    const options = { context: this.context, ...this.#on(stream), ...(kind === "plain" && { pooled: false }) };
+    const options = { ...this.#placed(stream), ...(kind === "plain" && { pooled: false }) };
     const model = contents === "from" ? pattern(length, salt) : new Uint32Array(length);
     const add = (buffer: Buffer32) => this.#add({ buffer, model, owns: true });
     if (contents === "from") return Class.from(model, options).then(add);
@@ -204,7 +227,7 @@ export class Machine {
     // Small starts give the close overlaps that need scratch memory.
     const from = Math.min(model.length, start < 16 ? start : Math.floor((model.length * start) / 128));
     const to = model.length - Math.floor(((model.length - from) * end) / 128);
-    this.#add({ buffer: buffer.subarray(from, to), model: model.subarray(from, to), owns: false });
+    this.#add({ ...whole, buffer: buffer.subarray(from, to), model: model.subarray(from, to), owns: false });
   }
 
   /** The program goes on with a second owner of a buffer, and disposes the first. */
@@ -217,6 +240,27 @@ export class Machine {
     this.#add({ ...operand, buffer });
   }
 
+  #makeTicket({ name, source }: OperationNamed<"share" | "transfer">): void {
+    const operand = among(this.#operands, source);
+    if (!operand || this.#isRefused(sendingRefusal(operand, name === "share"), () => operand.buffer[name]())) return;
+    this.#tickets.make(operand, name === "share");
+    if (name === "transfer") this.#forgetDisposed(operand);
+  }
+
+  async #addOpened(opening: Promise<Operand | undefined>): Promise<void> {
+    const operand = await opening;
+    if (operand) this.#add(operand);
+  }
+
+  async #checkUnopened(): Promise<void> {
+    for (const options = { context: this.context }; ; ) {
+      const operand = (await this.#tickets.open(0, options)) ?? (await this.#tickets.receive(options));
+      if (!operand) return;
+      using buffer = operand.buffer;
+      compare("a ticket at the end", await buffer.toArray(), operand.model);
+    }
+  }
+
   /** With no options at all, a small copy may take the fast path. */
   #write({ target, stream, salt, waiting, plain }: OperationNamed<"write">): Promise<unknown> | undefined {
     const operand = among(this.#operands, target);
@@ -224,9 +268,12 @@ export class Machine {
     const offset = plain || salt % 2 === 0 ? 0 : salt % (operand.model.length + 1);
     const values = pattern(operand.model.length - offset, salt);
     const options = plain ? undefined : { offset, ...this.#on(stream) };
+    const write = () =>
+      waiting === "blocking" ? void operand.buffer.writeSync(values, options) : operand.buffer.write(values, options);
+    if (this.#isRefused(refusalOf([{ target: operand.model }]), write)) return undefined;
     operand.model.set(values, offset);
-    if (waiting === "blocking") return void operand.buffer.writeSync(values, options);
-    const written = operand.buffer.write(values, options);
+    const written = write();
+    if (!written) return undefined;
     // The array is the caller's again at once, unless it is large.
     if (values.byteLength <= 1 << 20) values.fill(0xdead);
     return this.#wait(waiting, written);
@@ -246,39 +293,13 @@ export class Machine {
     return void check(on ? buffer.toArraySync(on) : actual);
   }
 
-  #queue(work: Work, capturing: boolean): [Effect?, Promise<unknown>?] {
+  /** Gives no effect for work that was refused. An awaited copy also gives its promise. */
+  #queue(work: Work): [Effect?, Promise<unknown>?] {
     const target = among(this.#operands, work.target);
     if (!target) return [];
-    const on = this.#on(work.stream);
-    if (work.name === "fill") {
-      target.buffer.fill(work.salt, on);
-      return [fillLater(target.model, work.salt)];
-    }
-    const source = among(this.#operands, work.source) as Operand;
-    const apart = distance(target, source);
-    const length = Math.min(target.model.length, source.model.length);
-    if (work.name === "launch") {
-      // A kernel whose threads read what others write has no one result.
-      const alone = apart < length;
-      const shape = { grid: length > 4096 ? 16 : 1, block: 64, ...on };
-      const cycles = work.lingers === 7 ? LINGER_CYCLES : 0;
-      if (alone) this.kernels.kernel("scramble").launch(shape, target.buffer, length, work.salt, cycles);
-      else if (work.passing === "arguments")
-        this.kernels.kernel("blend").launch(shape, target.buffer, source.buffer, length, work.salt, cycles);
-      else {
-        const [to, from] = [target, source].map(({ buffer }) =>
-          work.passing === "struct" || !length ? buffer : buffer.address,
-        );
-        const packed = Blend.pack({ target: to, source: from, n: length, salt: work.salt });
-        this.kernels.kernel("blendStruct").launch({ ...shape, grid: 1 }, packed, cycles);
-      }
-      return [blendLater(target.model.subarray(0, length), alone ? undefined : source.model, work.salt)];
-    }
-    const [to, from] = [target.buffer.subarray(0, length), source.buffer.subarray(0, length)];
-    const effect = copyLater(target.model, source.model.subarray(0, length));
-    if (work.name === "copyByTemporary") return [effect, void copyByTemporary(to, from, on.stream, work.raw)];
-    if (work.waiting === "blocking") return [effect, void copySync(to, from, on)];
-    return [effect, this.#wait(capturing ? "unawaited" : work.waiting, copy(to, from, on))];
+    const source = "source" in work ? (among(this.#operands, work.source) as Operand) : target;
+    const { effect, start } = planWork(this.kernels, work, target, source, this.#on(work.stream));
+    return this.#isRefused(refusalOf([effect]), start) ? [] : [effect, start()];
   }
 
   async #view({ source, salt, blocking, writes }: OperationNamed<"view">): Promise<void> {
@@ -286,6 +307,8 @@ export class Machine {
     const operand = among(reachable, source);
     if (!operand) return;
     const buffer = operand.buffer as PinnedBuffer<"u32">;
+    if (this.#isRefused(refusalOf([{ target: operand.model }]), () => (blocking ? buffer.viewSync() : buffer.view())))
+      return;
     const view = blocking ? buffer.viewSync() : await buffer.view();
     compare("view", view, operand.model);
     if (writes) for (const values of [view, operand.model]) blendOnHost(values, undefined, salt);
@@ -302,42 +325,48 @@ export class Machine {
   }
 
   #capture({ stream, work, loop }: OperationNamed<"capture">): void {
-    const effects: Effect[] = [];
-    const record = (list: Work[]) => list.map((each) => this.#queue(each, true)[0] ?? nothing);
+    const [effects, accesses]: [Effect[], Access[]] = [[], []];
+    const record = (list: Work[]) =>
+      list.flatMap((each) => {
+        const [effect, copied] = this.#queue(each);
+        if (copied) this.#wait("unawaited", copied);
+        if (effect) accesses.push(effect);
+        return effect ?? [];
+      });
     const graph = this.#stream(stream).capture(() => {
       effects.push(...record(work));
       if (!loop) return;
       const short = this.#graphs.filter((earlier) => earlier.effects.length <= MOST_INNER_EFFECTS);
       const inner = loop.graph === null ? undefined : among(short, loop.graph);
       repeatOnDevice(this.kernels, loop.turns, () => {
-        const turn = [...record(loop.body), ...(inner?.effects ?? [])];
-        inner?.graph.launch();
+        const turn = record(loop.body);
+        if (inner && !this.#isRefused(refusalOf(inner.accesses), () => inner.graph.launch())) {
+          inner.graph.launch();
+          turn.push(...inner.effects);
+          accesses.push(...inner.accesses);
+        }
         for (let i = 0; i < loop.turns; i++) effects.push(...turn);
       });
     });
-    this.#graphs.push({ graph, effects });
+    this.#graphs.push({ graph, effects, accesses });
   }
 
   #letGo({ name, owner, which }: OperationNamed<"dispose" | "drop">): void {
-    const take = <T>(list: T[]): T | undefined => list.splice(which % list.length, 1)[0];
     if (owner !== "buffer") {
-      const taken = owner === "graph" ? take(this.#graphs)?.graph : take(this.#streams);
+      const taken = owner === "graph" ? takeFrom(this.#graphs, which)?.graph : takeFrom(this.#streams, which);
       if (name === "dispose") taken?.dispose();
       return;
     }
-    const operand = take(this.#operands);
+    const operand = takeFrom(this.#operands, which);
     if (!operand || name === "drop") return;
     operand.buffer.dispose();
-    if (!operand.owns) return;
-    const slices = this.#operands.filter(({ model }) => model.buffer === operand.model.buffer);
+    if (operand.owns) this.#forgetDisposed(operand);
+  }
+
+  /** Forgets a disposed owner and its slices. */
+  #forgetDisposed(owner: Operand): void {
+    const slices = this.#operands.filter(({ model }) => model.buffer === owner.model.buffer);
     if (slices.some(({ buffer }) => !buffer.disposed)) throw new Error("A slice outlived its disposed buffer.");
     this.#operands = this.#operands.filter((other) => !slices.includes(other));
   }
 }
-
-// Made out here, so that an effect holds on to the model alone and a dropped buffer can be collected.
-const nothing: Effect = () => {};
-const fillLater = (target: Uint32Array, value: number) => () => void target.fill(value);
-const copyLater = (target: Uint32Array, source: Uint32Array) => () => target.set(source);
-const blendLater = (target: Uint32Array, source: Uint32Array | undefined, salt: number) => () =>
-  blendOnHost(target, source, salt);

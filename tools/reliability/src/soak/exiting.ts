@@ -4,6 +4,7 @@ import { Context, DeviceBuffer, PinnedBuffer } from "cuda-memory";
 import { loadKernels } from "../kernels.js";
 import { largeFile } from "../large-file.js";
 import { seededRandom } from "../seeded-random.js";
+import { Exchange } from "./exchange.js";
 import { runLoad } from "./load.js";
 import { PLANNED_ERROR, type Route } from "./routes.js";
 import { startLoadWorker } from "./workers.js";
@@ -11,16 +12,17 @@ import { startLoadWorker } from "./workers.js";
 const [route, seed] = [process.argv[2] as Route, Number(process.argv[3])];
 const random = seededRandom(seed);
 const counter = new Int32Array(new SharedArrayBuffer(4));
+const exchange = new Exchange(random);
 const ending = new AbortController();
 const { signal } = ending;
 const unlessEnding = (error: unknown) => signal.aborted || Promise.reject(error);
 
 for (let count = random(3); count > 0; count--)
-  startLoadWorker({ seed: seed + count, counter, until: Infinity }).unref();
+  startLoadWorker({ seed: seed + count, counter, until: Infinity }, exchange).unref();
 const context = Context.open(0);
 const kernels = await loadKernels(context);
 const load = { seed, counter: new Int32Array(1), until: 2 ** 30 };
-void runLoad(load);
+void runLoad(load, exchange);
 await setTimeout(random(300));
 
 const large = DeviceBuffer.allocUnsafe("u8", 32 << 20, { context });
@@ -33,6 +35,10 @@ const lastWork = [
   () => context.compile("__global__ void fresh() {}", { cache: false }),
   () => PinnedBuffer.alloc("u8", 1 << 20, { context }).dispose(),
   () => kernels.kernel("linger").launch({ threads: 1, stream }, 100_000_000),
+  () =>
+    DeviceBuffer.alloc("u8", 1 << 20, { stream })
+      .transfer({ signal })
+      .catch(unlessEnding),
   () => stream.finished({ signal }).catch(unlessEnding),
 ];
 for (const start of lastWork) if (random(3) > 0) void start();

@@ -1,5 +1,9 @@
-import { parentPort, workerData } from "node:worker_threads";
+import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
 import { runLoad } from "./load.js";
 
-parentPort?.postMessage("imported");
-await runLoad(workerData);
+const port = parentPort as MessagePort;
+port.postMessage("imported");
+await runLoad(workerData, {
+  send: (parcel) => port.postMessage(parcel),
+  receive: () => receiveMessageOnPort(port)?.message,
+});

@@ -5,6 +5,7 @@ import { ignoreLeakWarnings } from "../collect-garbage.js";
 import { loadKernels } from "../kernels.js";
 import { Machine } from "../programs/machine.js";
 import { programs } from "../programs/operations.js";
+import type { Mail } from "../programs/parcel.js";
 
 export interface Load {
   seed: number;
@@ -14,12 +15,12 @@ export interface Load {
   until: number;
 }
 
-export async function runLoad({ seed, counter, until }: Load): Promise<void> {
+export async function runLoad({ seed, counter, until }: Load, mail: Mail): Promise<void> {
   ignoreLeakWarnings();
   using context = Context.open(0);
   using kernels = await loadKernels(context);
   for (let round = 0; Atomics.load(counter, 0) < until; round++) {
     const [program] = fc.sample(programs, { seed: seed * 10_000 + round, numRuns: 1, unbiased: true });
-    await new Machine(context, kernels).run(program, () => Atomics.add(counter, 0, 1));
+    await new Machine(context, kernels, mail).run(program, () => Atomics.add(counter, 0, 1));
   }
 }

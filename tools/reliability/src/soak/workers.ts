@@ -1,4 +1,5 @@
 // The main thread and several Workers run random programs, while Workers are terminated and replaced at random.
+// The programs send each other tickets.
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { Context } from "cuda-memory";
@@ -7,6 +8,7 @@ import { fillDriverCaches } from "../driver-caches.js";
 import { type Footprint, settledFootprint } from "../footprint.js";
 import { loadKernels } from "../kernels.js";
 import { seededRandom } from "../seeded-random.js";
+import { Exchange } from "./exchange.js";
 import { type Load, runLoad } from "./load.js";
 
 export interface SoakOptions {
@@ -33,8 +35,10 @@ const allowedGrowth = (residentMiB: number): Footprint => ({
   nativeObjects: 0,
 });
 
-export function startLoadWorker(load: Load): Worker {
-  return new Worker(new URL("load-worker.js", import.meta.url), { workerData: load });
+export function startLoadWorker(load: Load, exchange: Exchange): Worker {
+  const worker = new Worker(new URL("load-worker.js", import.meta.url), { workerData: load });
+  exchange.connect(worker);
+  return worker;
 }
 
 /** The thread that serves long waits starts with the first, which a random program may take minutes to make. */
@@ -52,12 +56,13 @@ export async function soakWorkers(options: SoakOptions): Promise<string[]> {
   await startWaitingThread(context);
   const random = seededRandom(seed);
   const counter = new Int32Array(new SharedArrayBuffer(4));
+  const exchange = new Exchange(random);
   const start = performance.now();
   let terminated = 0;
 
   async function keepOneWorker(until: number): Promise<void> {
     while (Atomics.load(counter, 0) < until) {
-      const worker = startLoadWorker({ seed: random(2 ** 17), counter, until });
+      const worker = startLoadWorker({ seed: random(2 ** 17), counter, until }, exchange);
       let timer: NodeJS.Timeout | undefined;
       // Node itself leaks the descriptors of the modules that a terminated Worker was importing.
       worker.once("message", () => {
@@ -74,7 +79,8 @@ export async function soakWorkers(options: SoakOptions): Promise<string[]> {
   for (let phase = 1; phase <= phases; phase++) {
     const until = Math.ceil((operations * phase) / phases);
     const others = Array.from({ length: workers }, () => keepOneWorker(until));
-    await Promise.all([runLoad({ seed: random(2 ** 17), counter, until }), ...others]);
+    await Promise.all([runLoad({ seed: random(2 ** 17), counter, until }, exchange), ...others]);
+    exchange.revokeUnreceived();
     if (!isActive()) fillDriverCaches(context, workers + 1);
     const row = await settledFootprint(context);
     rows.push(row);
@@ -84,6 +90,9 @@ export async function soakWorkers(options: SoakOptions): Promise<string[]> {
         (isActive() ? `, ${row.nativeObjects} native objects` : ""),
     );
   }
+  console.log(
+    `${exchange.passed} tickets were passed between threads, of which ${exchange.revoked} were revoked unopened.`,
+  );
   const [first, last] = [rows[0], rows[phases - 1]];
   const allowed = allowedGrowth(slack);
   return (Object.keys(allowed) as (keyof Footprint)[])

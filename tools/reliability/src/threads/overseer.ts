@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import { isMainThread, workerData } from "node:worker_threads";
 import { Context, DeviceBuffer, trim } from "cuda-memory";
-import { isActive, liveObjects, staleHandleUses } from "cuda-sim";
 import { blendOnHost, compare, type Kernels, loadKernels, pattern } from "../kernels.js";
 import { bufferIdentity } from "./buffer-identity.js";
+import { eventually, expectOnlyOwnObjects } from "./released.js";
 import { type Allocated, terminateGroup } from "./terminate-group.js";
 import type { State } from "./victim.js";
 
@@ -17,17 +17,6 @@ async function checkedWork(kernels: Kernels, salt: number): Promise<void> {
   kernels.kernel("scramble").launch({ threads: 64 }, buffer, values.length, salt, 0);
   blendOnHost(values, undefined, salt);
   compare("the overseer's work", await buffer.toArray(), values);
-}
-
-/** Releases run on threads of their own, so `check` gets time to pass. */
-async function eventually(check: () => void): Promise<void> {
-  for (const deadline = Date.now() + 30_000; ; await setTimeout(20)) {
-    try {
-      return check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
 }
 
 export async function oversee(states: State[]): Promise<void> {
@@ -50,11 +39,8 @@ export async function oversee(states: State[]): Promise<void> {
   await eventually(() => {
     const left = allocated.filter(([address, identity]) => bufferIdentity(address) === identity);
     assert.deepEqual(left, []);
-    if (!isActive()) return;
-    const live = Object.entries(liveObjects()).filter(([, count]) => count > 0);
-    assert.deepEqual(Object.fromEntries(live), { contexts: 1, streams: 1, pools: 1 });
   });
-  if (isActive()) assert.equal(staleHandleUses(), 0, "destroyed handles were used");
+  await expectOnlyOwnObjects();
   console.log(`${states.length} Workers were terminated, and their memory was released.`);
 }
 
