@@ -1,4 +1,7 @@
 // A ticket names its memory, and does not hold it.
-import { nativeHost } from "../../../../packages/cuda-sys/dist/host/completion-queue.js";
+import { sharedInThread } from "cuda-sys/host";
+import "./internals.js";
 
-nativeHost().copyHold = () => {};
+const { host } = sharedInThread("cuda-sys completion queue", () => ({}));
+if (!host?.copyHold) throw new Error("cuda-sys's native host has no copyHold() any more. Mend the patch.");
+host.copyHold = () => {};
