@@ -1,9 +1,5 @@
 // Runs a program twice at once: through cuda-memory, and in program order on plain typed arrays.
-import assert from "node:assert/strict";
-import { setImmediate, setTimeout } from "node:timers/promises";
-import { promisify } from "node:util";
-import { isMainThread } from "node:worker_threads";
-import { deflate, inflateSync } from "node:zlib";
+import { setImmediate } from "node:timers/promises";
 import {
   type Context,
   DeviceBuffer,
@@ -19,9 +15,11 @@ import { retainMemory } from "cuda-safe/extension";
 import { collectGarbage } from "../collect-garbage.js";
 import { blendOnHost, compare, type Kernels, LINGER_CYCLES, pattern } from "../kernels.js";
 import { repeatOnDevice } from "./device-loop.js";
-import { type Access, among, type Buffer32, type Operand, refusalOf, takeFrom } from "./operand.js";
-import type { Operation, OperationNamed, Waiting, Work } from "./operations.js";
+import { giveViewToNode, read, useView, write } from "./host-access.js";
+import { type Access, among, type Buffer32, type On, type Operand, refusalOf, takeFrom } from "./operand.js";
+import type { Operation, OperationNamed, Work } from "./operations.js";
 import type { Mail } from "./parcel.js";
+import { Pending } from "./pending.js";
 import { sendingRefusal, Tickets } from "./tickets.js";
 import { type Effect, planWork } from "./work.js";
 
@@ -36,26 +34,15 @@ const MOST_OPERANDS = 10;
 const MOST_STREAMS = 4;
 const MOST_INNER_EFFECTS = 20;
 
-/**
- * What a view holds by the time that zlib's thread reads it. Node aborts the process if a Worker is terminated while it
- * makes a zlib stream, so in a Worker a timer stands in.
- */
-async function readLater(view: Uint32Array): Promise<Uint32Array> {
-  if (!isMainThread) return setTimeout(1, view);
-  const zipped = await promisify(deflate)(view, { level: 1 });
-  return new Uint32Array(new Uint8Array(inflateSync(zipped)).buffer);
-}
-
 export class Machine {
   #operands: Operand[] = [];
   readonly #streams: Stream[] = [];
   readonly #graphs: Captured[] = [];
   readonly #tickets: Tickets;
-  readonly #unawaited: Promise<unknown>[] = [];
-  readonly #variable: DeviceBuffer<"u32">;
+  readonly #pending = new Pending();
+  readonly #variable: Operand;
   /** Launches are not ordered with each other by a variable that they do not name, so those share a stream. */
   readonly #variableStream: Stream;
-  readonly #variableModel = new Uint32Array(64);
 
   constructor(
     private readonly context: Context,
@@ -63,14 +50,15 @@ export class Machine {
     mail: Mail,
   ) {
     this.#tickets = new Tickets(mail);
-    this.#variable = DeviceBuffer.over(kernels.global("table"), "u32");
+    const buffer = DeviceBuffer.over(kernels.global("table"), "u32");
+    this.#variable = { buffer, model: new Uint32Array(64), owns: false, isVariable: true };
     this.#variableStream = context.createStream();
   }
 
   /** Rejects if any byte that the program read, or that is left at its end, differs from the model. */
   async run(program: readonly Operation[], onOperation: () => void): Promise<void> {
     try {
-      this.#variable.fill(0);
+      this.#variable.buffer.fill(0);
       this.#streams.push(this.context.createStream(), this.context.createStream());
       for (const salt of [1, 2]) {
         await this.#allocate({ name: "allocate", kind: "pooled", length: 256, stream: salt, salt, contents: "fill" });
@@ -82,7 +70,7 @@ export class Machine {
       }
       for (const { buffer, model } of this.#operands) compare("at the end", await buffer.toArray(), model);
       await this.#checkUnopened();
-      await Promise.all(this.#unawaited);
+      await this.#pending.finished();
       await this.context.finished();
     } finally {
       for (const { buffer } of this.#operands) buffer.dispose();
@@ -99,17 +87,21 @@ export class Machine {
         return void this.#slice(operation);
       case "changeOwner":
         return void this.#changeOwner(operation);
-      case "write":
-        return this.#write(operation);
-      case "read":
-        return this.#read(operation);
+      case "write": {
+        const target = among(this.#operands, operation.target);
+        return target && write(target, operation, this.#unlessPlain(operation), this.#pending);
+      }
+      case "read": {
+        const source = among(this.#operands, operation.source);
+        return source && read(source, operation.waiting, this.#unlessPlain(operation), this.#pending);
+      }
       case "fill":
       case "launch":
       case "copyByTemporary":
       case "copy": {
         const [effect, copied] = this.#queue(operation);
         effect?.apply();
-        return copied && this.#wait("waiting" in operation ? operation.waiting : "unawaited", copied);
+        return copied && this.#pending.wait("waiting" in operation ? operation.waiting : "unawaited", copied);
       }
       case "share":
       case "transfer":
@@ -126,27 +118,27 @@ export class Machine {
         const { salt, lingers } = operation;
         const shape = { threads: 64, stream: this.#variableStream };
         this.kernels.kernel("scrambleTable").launch(shape, salt, lingers * LINGER_CYCLES);
-        return void blendOnHost(this.#variableModel, undefined, salt);
+        return void blendOnHost(this.#variable.model, undefined, salt);
       }
       case "readVariable":
-        return this.#check(this.#variable, this.#variableModel, operation.waiting, undefined);
+        return read(this.#variable, operation.waiting, undefined, this.#pending);
       case "useVariable":
-        return void this.#add({
-          buffer: this.#variable.subarray(),
-          model: this.#variableModel,
-          owns: false,
-          isVariable: true,
-        });
-      case "giveViewToNode":
-        return this.#giveViewToNode(operation);
-      case "view":
-        return this.#view(operation);
+        return void this.#add({ ...this.#variable, buffer: this.#variable.buffer.subarray() });
+      case "giveViewToNode": {
+        const source = among(this.#operands, operation.source);
+        return source && giveViewToNode(source, this.#pending);
+      }
+      case "view": {
+        const reachable = this.#operands.filter(({ buffer }) => buffer instanceof HostBuffer);
+        const source = among(reachable, operation.source);
+        return source && useView(source, operation, this.#pending);
+      }
       case "capture":
         return void this.#capture(operation);
       case "replay": {
         const chosen = among(this.#graphs, operation.graph);
         const launch = () => chosen?.graph.launch(this.#on(operation.stream));
-        if (!chosen || this.#isRefused(refusalOf(chosen.accesses), launch)) return undefined;
+        if (!chosen || this.#pending.isRefused(refusalOf(chosen.accesses), launch)) return undefined;
         launch();
         for (const effect of chosen.effects) effect.apply();
         return undefined;
@@ -162,7 +154,7 @@ export class Machine {
         const stream = this.#stream(operation.stream);
         return operation.waiting === "blocking"
           ? void stream.synchronize()
-          : this.#wait(operation.waiting, stream.finished());
+          : this.#pending.wait(operation.waiting, stream.finished());
       }
       case "dispose":
       case "drop":
@@ -175,32 +167,20 @@ export class Machine {
   }
 
   /** Sometimes names no stream, which leaves the choice to the library. */
-  #on(pick: number): { stream?: Stream } {
+  #on(pick: number): On {
     return { stream: this.#streams[pick % (this.#streams.length + 1)] };
   }
 
-  #placed(pick: number): { context: Context; stream?: Stream } {
+  #unlessPlain({ stream, plain }: OperationNamed<"read" | "write">): On | undefined {
+    return plain ? undefined : this.#on(stream);
+  }
+
+  #placed(pick: number): On & { context: Context } {
     return { context: this.context, ...this.#on(pick) };
   }
 
   #stream(pick: number): Stream {
     return this.#on(pick).stream ?? this.context.stream;
-  }
-
-  #wait(waiting: Waiting, promise: Promise<unknown>): Promise<unknown> | undefined {
-    if (waiting === "awaited") return promise;
-    promise.catch(() => {});
-    return void this.#unawaited.push(promise);
-  }
-
-  /** With a `refusal`, makes the attempt, which must throw or reject with that message. */
-  #isRefused(refusal: RegExp | undefined, attempt: () => unknown): boolean {
-    if (refusal)
-      this.#wait(
-        "unawaited",
-        assert.rejects(async () => attempt(), refusal),
-      );
-    return refusal !== undefined;
   }
 
   #add(operand: Operand): void {
@@ -242,7 +222,8 @@ export class Machine {
 
   #makeTicket({ name, source }: OperationNamed<"share" | "transfer">): void {
     const operand = among(this.#operands, source);
-    if (!operand || this.#isRefused(sendingRefusal(operand, name === "share"), () => operand.buffer[name]())) return;
+    if (!operand || this.#pending.isRefused(sendingRefusal(operand, name === "share"), () => operand.buffer[name]()))
+      return;
     this.#tickets.make(operand, name === "share");
     if (name === "transfer") this.#forgetDisposed(operand);
   }
@@ -261,67 +242,13 @@ export class Machine {
     }
   }
 
-  /** With no options at all, a small copy may take the fast path. */
-  #write({ target, stream, salt, waiting, plain }: OperationNamed<"write">): Promise<unknown> | undefined {
-    const operand = among(this.#operands, target);
-    if (!operand) return undefined;
-    const offset = plain || salt % 2 === 0 ? 0 : salt % (operand.model.length + 1);
-    const values = pattern(operand.model.length - offset, salt);
-    const options = plain ? undefined : { offset, ...this.#on(stream) };
-    const write = () =>
-      waiting === "blocking" ? void operand.buffer.writeSync(values, options) : operand.buffer.write(values, options);
-    if (this.#isRefused(refusalOf([{ target: operand.model }]), write)) return undefined;
-    operand.model.set(values, offset);
-    const written = write();
-    if (!written) return undefined;
-    // The array is the caller's again at once, unless it is large.
-    if (values.byteLength <= 1 << 20) values.fill(0xdead);
-    return this.#wait(waiting, written);
-  }
-
-  #read({ source, stream, waiting, plain }: OperationNamed<"read">): Promise<unknown> | undefined {
-    const operand = among(this.#operands, source);
-    return operand && this.#check(operand.buffer, operand.model, waiting, plain ? undefined : this.#on(stream));
-  }
-
-  #check(buffer: Buffer32, model: Uint32Array, waiting: Waiting, on: { stream?: Stream } | undefined) {
-    const [expected, actual] = [model.slice(), new Uint32Array(on ? 0 : model.length)];
-    const check = (values: Uint32Array) => compare(`${waiting} read`, values, expected);
-    if (waiting !== "blocking")
-      return this.#wait(waiting, (on ? buffer.toArray(on) : buffer.read(actual).then(() => actual)).then(check));
-    if (!on) buffer.readSync(actual);
-    return void check(on ? buffer.toArraySync(on) : actual);
-  }
-
   /** Gives no effect for work that was refused. An awaited copy also gives its promise. */
   #queue(work: Work): [Effect?, Promise<unknown>?] {
     const target = among(this.#operands, work.target);
     if (!target) return [];
     const source = "source" in work ? (among(this.#operands, work.source) as Operand) : target;
     const { effect, start } = planWork(this.kernels, work, target, source, this.#on(work.stream));
-    return this.#isRefused(refusalOf([effect]), start) ? [] : [effect, start()];
-  }
-
-  async #view({ source, salt, blocking, writes }: OperationNamed<"view">): Promise<void> {
-    const reachable = this.#operands.filter(({ buffer }) => buffer instanceof HostBuffer);
-    const operand = among(reachable, source);
-    if (!operand) return;
-    const buffer = operand.buffer as PinnedBuffer<"u32">;
-    if (this.#isRefused(refusalOf([{ target: operand.model }]), () => (blocking ? buffer.viewSync() : buffer.view())))
-      return;
-    const view = blocking ? buffer.viewSync() : await buffer.view();
-    compare("view", view, operand.model);
-    if (writes) for (const values of [view, operand.model]) blendOnHost(values, undefined, salt);
-  }
-
-  /** As a server does: one of Node's threads reads a view of a buffer that is disposed, while others are allocated. */
-  async #giveViewToNode({ source }: OperationNamed<"giveViewToNode">): Promise<void> {
-    const operand = among(this.#operands, source);
-    if (!operand) return;
-    const expected = operand.model.slice();
-    using pinned = await PinnedBuffer.from(operand.buffer, { context: this.context });
-    const checked = readLater(await pinned.view()).then((values) => compare("disposed view", values, expected));
-    this.#wait("unawaited", checked);
+    return this.#pending.isRefused(refusalOf([effect]), start) ? [] : [effect, start()];
   }
 
   #capture({ stream, work, loop }: OperationNamed<"capture">): void {
@@ -329,7 +256,7 @@ export class Machine {
     const record = (list: Work[]) =>
       list.flatMap((each) => {
         const [effect, copied] = this.#queue(each);
-        if (copied) this.#wait("unawaited", copied);
+        if (copied) this.#pending.add(copied);
         if (effect) accesses.push(effect);
         return effect ?? [];
       });
@@ -340,7 +267,7 @@ export class Machine {
       const inner = loop.graph === null ? undefined : among(short, loop.graph);
       repeatOnDevice(this.kernels, loop.turns, () => {
         const turn = record(loop.body);
-        if (inner && !this.#isRefused(refusalOf(inner.accesses), () => inner.graph.launch())) {
+        if (inner && !this.#pending.isRefused(refusalOf(inner.accesses), () => inner.graph.launch())) {
           inner.graph.launch();
           turn.push(...inner.effects);
           accesses.push(...inner.accesses);

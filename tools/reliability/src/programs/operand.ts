@@ -1,7 +1,9 @@
 // The buffers of a random program, and what its model knows of them.
-import type { DeviceBuffer, ManagedBuffer, PinnedBuffer } from "cuda-memory";
+import type { DeviceBuffer, ManagedBuffer, PinnedBuffer, Stream } from "cuda-memory";
 
 export type Buffer32 = DeviceBuffer<"u32"> | PinnedBuffer<"u32"> | ManagedBuffer<"u32">;
+
+export type On = { stream?: Stream };
 
 /** A buffer or a slice. Those of one allocation share their model's `ArrayBuffer`. An opened ticket has its own. */
 export interface Operand {

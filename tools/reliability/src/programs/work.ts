@@ -1,8 +1,8 @@
 // The operations that a capture can record: fills, launches and copies.
-import { copy, copySync, type Stream } from "cuda-memory";
+import { copy, copySync } from "cuda-memory";
 import { Blend, blendOnHost, type Kernels, LINGER_CYCLES } from "../kernels.js";
 import { copyByTemporary } from "./copy-by-temporary.js";
-import type { Access, Operand } from "./operand.js";
+import type { Access, On, Operand } from "./operand.js";
 import type { OperationNamed, Work } from "./operations.js";
 
 /** Work on the model that has been put off, as a capture puts it off on the GPU. */
@@ -15,8 +15,6 @@ export interface PlannedWork {
   /** Queues it through the library. */
   start(): Promise<unknown> | undefined;
 }
-
-type On = { stream?: Stream };
 
 // Made out here, so that an effect holds on to the model alone and a dropped buffer can be collected.
 const filling = (target: Uint32Array, value: number): Effect => ({ target, apply: () => target.fill(value) });
