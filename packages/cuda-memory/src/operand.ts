@@ -50,7 +50,8 @@ export interface CheckedOperand {
 }
 
 export function disposedError(doing: string, buffer: BufferOf): DisposedError {
-  return new DisposedError(`${doing}: cannot use this ${describe(buffer)}, because it or its owner was disposed.`);
+  const { disposal } = buffer[memoryOf];
+  return new DisposedError(`${doing}: cannot use this ${describe(buffer)}, because it or its owner was ${disposal}.`);
 }
 
 /** A detached array has length 0, which would give a misleading error or none. */

@@ -454,7 +454,8 @@ export abstract class TypedBuffer<K extends MemoryKind = MemoryKind, T extends E
   /** @internal What `console.log` shows. Never the contents, since reading those would wait for the GPU. */
   protected summary(): object {
     const { byteLength, context, address } = this.#memory;
-    return { byteLength, device: context.device.ordinal, address: `0x${address.toString(16)}` };
+    const place = { byteLength, device: context.device.ordinal, address: `0x${address.toString(16)}` };
+    return this.shared ? { ...place, shared: true } : place;
   }
 
   /** @internal */

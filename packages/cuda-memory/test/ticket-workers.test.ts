@@ -56,11 +56,13 @@ test("Workers that are terminated anywhere in a loop of tickets leave nothing be
   for (let round = 0; round < 3; round++) {
     await using worker = new Thread();
     await worker.run(
-      async ({ DeviceBuffer, PinnedBuffer, post }, ticket) => {
+      async ({ DeviceBuffer, PinnedBuffer, revokeTicket, post }, ticket) => {
         const opened = DeviceBuffer.open(ticket);
         for (let i = 0; ; i++) {
           const frames = [DeviceBuffer, PinnedBuffer].map((Class) => Class.alloc("i32", 4));
-          await Promise.all([opened.share(), ...frames.map((frame) => frame.transfer())]);
+          const [shared, moved] = await Promise.all([opened.share(), ...frames.map((frame) => frame.transfer())]);
+          DeviceBuffer.open(shared).dispose();
+          revokeTicket(moved);
           if (i === 3) post();
         }
       },

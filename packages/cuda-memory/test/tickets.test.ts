@@ -45,6 +45,7 @@ test.for(SOURCES)("$name memory is transferred with no copy, any number of times
   for (let i = 0; i < 3; i++) {
     const ticket = buffer.transfer();
     expect([buffer.disposed, memoryStats()[source.kind].live]).toEqual([true, 0]);
+    expect(() => buffer.fill(0)).toThrow("was disposed by transfer().");
     buffer = Class.open(await ticket);
     buffer.subarray(i, i + 1).fill(9);
   }
@@ -107,7 +108,7 @@ test("a ticket is used once, by opening or by revoking", async () => {
   buffer.dispose();
   DeviceBuffer.open(opened).dispose();
   expect([isAllocated(address), revokeTicket(revoked), isAllocated(address)]).toEqual([true, true, false]);
-  for (const ticket of [opened, revoked]) {
+  for (const ticket of [opened, revoked, structuredClone(opened)]) {
     expect(() => DeviceBuffer.open(ticket)).toThrow("DeviceBuffer.open: this ticket was already opened or revoked.");
     expect(revokeTicket(ticket)).toBe(false);
   }

@@ -36,7 +36,7 @@ export {
 } from "./host/shared-memory.js";
 export { removeAtExit } from "./host/temporary-files.js";
 export { callOnThread } from "./host/thread-call.js";
-export { issueTicket, isTicketOfThisProcess, readTicket, takeTicket } from "./host/tickets.js";
+export { issueTicket, readTicket, takeTicket, ticketPrefix } from "./host/tickets.js";
 export {
   FileReadError,
   type FileTarget,

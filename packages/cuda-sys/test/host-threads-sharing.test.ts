@@ -4,13 +4,13 @@ import {
   drainReleasesSync,
   dropHold,
   issueTicket,
-  isTicketOfThisProcess,
   PendingRelease,
   readTicket,
   reclaimSharedBlock,
   sharedBlocks,
   shareRelease,
   takeTicket,
+  ticketPrefix,
 } from "cuda-sys/host";
 import { isAllocated } from "cuda-testing/is-allocated";
 import { expect } from "vitest";
@@ -30,7 +30,7 @@ test("only the last hold frees the memory, and a ticket is taken once", ({ conte
   const address = first.handle;
   const id = issueTicket(copyHold(first), "text");
   first.run();
-  expect([isAllocated(address), readTicket(id), isTicketOfThisProcess(id)]).toEqual([true, "text", true]);
+  expect([isAllocated(address), readTicket(id), id.startsWith(ticketPrefix())]).toEqual([true, "text", true]);
   const last = takeTicket(id);
   expect([last.handle, takeTicket(id), readTicket(id)]).toEqual([address, undefined, undefined]);
   dropHold(last);

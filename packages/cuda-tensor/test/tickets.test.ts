@@ -64,6 +64,7 @@ test("a transfer disposes the tensor and its views, after the reads that came be
   await expect(Tensor.over(tensor.buffer).transfer()).rejects.toThrow("only borrows its memory");
   const [compiling, sending] = [formula.toArray(), tensor.transfer()];
   for (const gone of [tensor, view, formula]) expect(() => read(gone)).toThrow(DisposedError);
+  expect(() => tensor.sum()).toThrow("was disposed by transfer().");
   using opened = Tensor.open(await sending);
   opened.buffer.fill(0);
   expect([...(await compiling)]).toEqual([10, 12, 14]);
@@ -105,8 +106,9 @@ test("open takes a stream, and only a tensor's ticket", async () => {
   expect(revokeTicket(buffers)).toBe(true);
 });
 
-test("posting a tensor or a formula throws, and names share()", () => {
+test("posting a tensor or a formula throws, and names share()", async () => {
   using tensor = floats([1]);
+  await expect(tensor.add(1).share()).rejects.toThrow("has no memory. eval() it first.");
   for (const value of [tensor, { inside: tensor.T }, arange(3)])
     expect(() => structuredClone(value)).toThrow("share()");
 });

@@ -57,6 +57,11 @@ export abstract class Memory extends ContextResource<Allocation> {
     return this.held.history.restriction === "shared";
   }
 
+  /** Completes "it was ..." in the error for a use after disposal. */
+  override get disposal(): string {
+    return this.held.history.restriction === "transferred" ? "disposed by transfer()" : "disposed";
+  }
+
   /** For raw calls, which belong inside `stream.enqueue`. */
   get address(): CUdeviceptr {
     this.live("address").addressKnown = true;

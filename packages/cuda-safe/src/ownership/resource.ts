@@ -36,7 +36,9 @@ export class OwnerRef<H extends RefCounted = RefCounted> {
   live(doing: string): H {
     if (!this.dead) return this.handle;
     const whose = this.disposed ? "it" : `the ${describe(this.owner.resource)} that it is borrowed from`;
-    throw new DisposedError(`${doing}: cannot use this ${describe(this.resource)}, because ${whose} was disposed.`);
+    throw new DisposedError(
+      `${doing}: cannot use this ${describe(this.resource)}, because ${whose} was ${this.resource.disposal}.`,
+    );
   }
 
   dispose(): void {
@@ -64,6 +66,11 @@ export abstract class Resource<H extends RefCounted = RefCounted> implements Dis
   /** Whether this, or what it was borrowed from, has been disposed. */
   get disposed(): boolean {
     return this.ref.dead;
+  }
+
+  /** @internal How it came to be disposed, for an error. */
+  get disposal(): string {
+    return "disposed";
   }
 
   /** Never waits for the GPU and never throws. Work that is already queued is not affected. */

@@ -1,5 +1,4 @@
 // The receiver's side of a ticket.
-import { takeTicket } from "cuda-sys/host";
 import { Context } from "../context/context.js";
 import { checkPlacement, ownerOf, type Placement } from "../memory/allocate.js";
 import type { Memory } from "../memory/memory.js";
@@ -58,7 +57,7 @@ export function openMemory<Label extends TicketLabel, Details = undefined>(
   const { context, stream } = checkOptions(doing, options, ["context", "stream"]);
   const found = findTicket(doing, ticket);
   if (!found) throw usedUp(doing);
-  const { id, record } = found;
+  const { record } = found;
   const { label, details, mark: carried } = record;
   if (label.class !== name)
     throw new TypeError(`${doing}: this ticket is for a ${label.class}. Open it with ${label.class}.open().`);
@@ -68,7 +67,7 @@ export function openMemory<Label extends TicketLabel, Details = undefined>(
   // What was opened earlier goes when its work ends, which a synchronous loop would otherwise never notice.
   RefCounted.sweepIfDue();
   const mark = carried && createMark(placement.context, placement.on, carried);
-  const hold = takeTicket(id);
+  const hold = found.take();
   if (!hold) {
     mark?.dispose();
     throw usedUp(doing);

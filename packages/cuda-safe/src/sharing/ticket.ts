@@ -1,12 +1,5 @@
 // A ticket is plain data that names an entry of the process's record. Only the record is trusted.
-import {
-  dropHold,
-  issueTicket,
-  isTicketOfThisProcess,
-  type PendingRelease,
-  readTicket,
-  takeTicket,
-} from "cuda-sys/host";
+import { dropHold, issueTicket, type PendingRelease, readTicket, takeTicket, ticketPrefix } from "cuda-sys/host";
 import { withRelaxedCaptureMode } from "../ownership/capture-mode.js";
 import { RefCounted } from "../ownership/ref-counted.js";
 import type { MemoryKind } from "../ownership/statistics.js";
@@ -50,7 +43,18 @@ class UnusedHold extends RefCounted {
   }
 }
 
-const unread = new FinalizationRegistry<PendingRelease>((hold) => new UnusedHold(hold).release());
+/** @internal A ticket that can still be used. */
+export interface FoundTicket {
+  readonly record: TicketRecord;
+  /** Uses it up, unless another call has done so meanwhile. */
+  take(): PendingRelease | undefined;
+}
+
+/** Ends the id of a ticket that was used before its id was read. */
+const USED_UP = "0".repeat(16);
+/** Each ticket whose id was never read and which was not used, as `findTicket` gives it. */
+const unread = new WeakMap<object, FoundTicket>();
+const dropped = new FinalizationRegistry<PendingRelease>((hold) => new UnusedHold(hold).release());
 
 /**
  * @internal The hold stays this thread's until the id is first read, as by posting the ticket. Nobody could revoke a
@@ -58,17 +62,17 @@ const unread = new FinalizationRegistry<PendingRelease>((hold) => new UnusedHold
  */
 export function createTicket(hold: PendingRelease, record: TicketRecord): Ticket {
   const text = JSON.stringify(record);
+  const take = () => (unread.delete(ticket) && dropped.unregister(hold) ? hold : undefined);
   let id: string | undefined;
   const ticket = {
     ...record.label,
     get id(): string {
-      if (id !== undefined) return id;
-      unread.unregister(hold);
-      id = issueTicket(hold, text);
+      id ??= take() ? issueTicket(hold, text) : `${ticketPrefix()}${USED_UP}`;
       return id;
     },
   };
-  unread.register(ticket, hold, hold);
+  unread.set(ticket, { record: JSON.parse(text), take });
+  dropped.register(ticket, hold, hold);
   return ticket;
 }
 
@@ -79,30 +83,31 @@ function idOf(doing: string, value: unknown): string {
       value instanceof Promise ? "Await it first." : "Pass what `await x.share()` or `await x.transfer()` gave.";
     throw new TypeError(`${doing}: expected a ticket, but got ${describe(value)}. ${fix}`);
   }
-  if (isTicketOfThisProcess(id)) return id;
+  if (id.startsWith(ticketPrefix())) return id;
   throw new TypeError(`${doing}: this ticket was not made by share() or transfer() in this run of this process.`);
 }
 
-/** @internal Undefined if the ticket has been opened or revoked. It may run the caller's getters. */
-export function findTicket(doing: string, ticket: unknown): { id: string; record: TicketRecord } | undefined {
-  const id = idOf(doing, ticket);
+function findIssued(id: string): FoundTicket | undefined {
   const text = readTicket(id);
-  if (text === undefined) return undefined;
-  const record: TicketRecord = JSON.parse(text);
-  for (const [key, made] of Object.entries(record.label)) {
+  return text === undefined ? undefined : { record: JSON.parse(text), take: () => takeTicket(id) };
+}
+
+/** @internal Undefined if the ticket has been opened or revoked. It may run the caller's getters. */
+export function findTicket(doing: string, ticket: unknown): FoundTicket | undefined {
+  const found = unread.get(ticket as object) ?? findIssued(idOf(doing, ticket));
+  for (const [key, made] of Object.entries(found?.record.label ?? {})) {
     const shown = (ticket as Record<string, unknown>)[key];
     if (String(shown) === String(made)) continue;
     throw new TypeError(
       `${doing}: this ticket was edited. Its ${key} is ${describe(shown)}, but it was made with ${describe(made)}.`,
     );
   }
-  return { id, record };
+  return found;
 }
 
 /** Lets go of the memory of a ticket that will not be opened. Returns false if it was already opened or revoked. */
 export function revokeTicket(ticket: Ticket): boolean {
-  const found = findTicket("revokeTicket", ticket);
-  const hold = found && takeTicket(found.id);
+  const hold = findTicket("revokeTicket", ticket)?.take();
   if (hold) new UnusedHold(hold).release();
   return hold !== undefined;
 }

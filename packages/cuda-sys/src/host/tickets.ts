@@ -18,7 +18,7 @@ export function takeTicket(id: string): PendingRelease | undefined {
   return filledEntry((into) => nativeHost().takeTicket(into, id));
 }
 
-/** Whether the id starts as this process's ids do, which tells one that was taken from one that never existed here. */
-export function isTicketOfThisProcess(id: string): boolean {
-  return id.startsWith(nativeHost().ticketPrefix());
+/** What every id of this process starts with, which tells one that was taken from one that never existed here. */
+export function ticketPrefix(): string {
+  return nativeHost().ticketPrefix();
 }

@@ -52,6 +52,8 @@ export function placeInOptions(doing: string, options: PlaceOptions | undefined)
   return options === undefined ? undefined : namedPlace(doing, checkOptions(doing, options, ["stream", "context"]));
 }
 
+const noMemory = (expr: object) => new TypeError(`${expr} is a formula, which has no memory. eval() it first.`);
+
 let ownerOf: (array: StoredArray) => Tensor;
 
 /** `Tensor` extends `Expr`, so it says here how one is made. */
@@ -311,7 +313,17 @@ export class Expr<T extends DataType = DataType> {
 
   /** @internal What takes a buffer asks for this. */
   get [bufferOf](): unknown {
-    throw new TypeError(`${this} is a formula, which has no memory. eval() it first.`);
+    throw noMemory(this);
+  }
+
+  /** @internal */
+  share(): Promise<unknown> {
+    return Promise.reject(noMemory(this));
+  }
+
+  /** @internal */
+  transfer(): Promise<unknown> {
+    return Promise.reject(noMemory(this));
   }
 
   get [Symbol.toStringTag](): string {

@@ -149,7 +149,7 @@ export class Tensor<T extends DataType = DataType> extends Expr<T> implements Di
   override current(doing: string): StoredArray {
     const { memory, version } = this.node.detail;
     if (memory.disposed)
-      throw new DisposedError(`${doing}: cannot use this ${this}, because it or its owner was disposed.`);
+      throw new DisposedError(`${doing}: cannot use this ${this}, because it or its owner was ${memory.disposal}.`);
     if (writeCount(memory) !== version) this.node = refresh(this.node);
     return this.node;
   }
@@ -268,12 +268,12 @@ export class Tensor<T extends DataType = DataType> extends Expr<T> implements Di
    * A ticket for one receiver, with no copy. The whole allocation is read-only from this call on, and stays until
    * every holder has disposed it and every ticket is opened or revoked.
    */
-  share(options?: WaitOptions): Promise<TensorTicket<T>> {
+  override share(options?: WaitOptions): Promise<TensorTicket<T>> {
     return rejectInsteadOfThrow(() => shareArray<T>(this.current("share"), options));
   }
 
   /** A ticket that moves the memory to its receiver, with no copy. This tensor is disposed from this call on. */
-  transfer(options?: WaitOptions): Promise<TensorTicket<T>> {
+  override transfer(options?: WaitOptions): Promise<TensorTicket<T>> {
     return rejectInsteadOfThrow(() => {
       if (this.#role === "owner") return transferArray<T>(this.current("transfer"), options);
       throw new TypeError("transfer: a view only borrows its memory. Transfer its owner or its eval(), or share() it.");
@@ -305,7 +305,7 @@ export class Tensor<T extends DataType = DataType> extends Expr<T> implements Di
 
   /** @internal */
   override [inspect.custom](): string {
-    return `${this} ${this.disposed ? "<disposed>" : `on device ${this.node.place?.device}`}`;
+    return `${this} ${this.disposed ? "<disposed>" : `on device ${this.node.place?.device}${this.shared ? ", shared" : ""}`}`;
   }
 }
 
