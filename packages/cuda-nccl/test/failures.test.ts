@@ -31,6 +31,7 @@ test("after an abort, every wait and read of the unfinished work fails, and othe
       await assert.rejects(Tensor.over(computed, [1]).mul(2).toArray(), aborted);
       await assert.rejects(lost.toFile(process.env.TEST_FOLDER + "/lost"), aborted);
       await assert.rejects(pinned.view(), aborted);
+      await assert.rejects(lost.share(), aborted);
       assert.throws(() => pinned.viewSync(), aborted);
       for (const waited of [context, context.stream, event]) {
         await assert.rejects(waited.finished(), aborted);

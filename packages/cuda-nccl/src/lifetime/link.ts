@@ -28,7 +28,6 @@ export class Link implements PeerLink {
   size = 0;
   queued = 0;
   reported = false;
-  /** Each runs when it fails. */
   readonly onFailure = new Set<() => void>();
   #pendingSplits = 0;
   #lastSplit: Promise<unknown> | undefined;

@@ -1,4 +1,4 @@
-import type { Context, WaitOptions } from "cuda-safe";
+import type { Context } from "cuda-safe";
 import { PeerResource, statusCheck } from "cuda-safe/extension";
 import { ncclGetLastError, ncclResult_t } from "cuda-sys/nccl";
 import { ncclError } from "./errors.js";
@@ -51,15 +51,6 @@ export class Membership extends PeerResource {
       this.link.abort(status);
       this.link.throwIfFailed();
     }
-  }
-
-  /** It rejects at the failure, without waiting for the work that is queued before the failed call. */
-  override finished(options?: WaitOptions): Promise<void> {
-    const [work, { link }] = [super.finished(options), this];
-    return new Promise<void>((resolve, reject) => {
-      link.onFailure.add(resolve);
-      work.then(resolve, reject).finally(() => link.onFailure.delete(resolve));
-    }).then(() => link.throwIfFailed());
   }
 
   /** The link, for a call that needs it not to be disposed. */

@@ -26,7 +26,6 @@ import { PoolHandle } from "../memory/pool-handle.js";
 import { memoryInfo } from "../memory/reclaim.js";
 import { outsideCapture, refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
 import { ContextHandle, checkContext, setDefaultContext } from "../ordering/context-handle.js";
-import { rejectIfFailed, throwIfFailed } from "../ordering/dependencies.js";
 import { OwnedStream } from "../ordering/owned-stream.js";
 import { streamsOf } from "../ordering/stream-handle.js";
 import { DriverContext } from "../ownership/driver-context.js";
@@ -39,6 +38,7 @@ import type { ArrayOptions } from "../texture/array-shape.js";
 import { Surface, Texture, type TextureOptions } from "../texture/texture.js";
 import { checkFlag, checkInteger, checkOptions, checkRawHandle } from "../values/checks.js";
 import { awaitContext, dependenciesOfContext } from "../waiting/context-waits.js";
+import { awaitUnlessFailed, pollStream } from "../waiting/failing-waits.js";
 import { synchronizeStreams, type WaitOptions, waitSignal } from "../waiting/waiting.js";
 import { grantPeerAccess } from "./peer-access.js";
 
@@ -198,17 +198,18 @@ export class Context extends Resource<ContextHandle> {
     return rejectInsteadOfThrow(() => {
       const signal = waitSignal("finished", options);
       const { driver } = this.live("finished");
-      return rejectIfFailed(awaitContext(driver, signal), dependenciesOfContext(driver));
+      return awaitUnlessFailed(dependenciesOfContext(driver), signal, (signal) => awaitContext(driver, signal));
     });
   }
 
   /** The blocking twin of `finished`. It waits for the null stream too, but not for other threads' streams. */
   synchronize(): void {
     // Not cuCtxSynchronize, which would ruin a capture in another Worker.
-    synchronizeStreams([...streamsOf(this.live("synchronize").driver)]);
+    const streams = [...streamsOf(this.live("synchronize").driver)];
+    for (const stream of streams) pollStream(stream);
+    synchronizeStreams(streams);
     this.#enter("synchronize");
     check(cuStreamSynchronize(null), cuStreamSynchronize, "wait for the GPU");
-    throwIfFailed(dependenciesOfContext(this.held.driver));
   }
 
   /** Device memory with unspecified contents. It is pooled where the device can; IPC needs `{ pooled: false }`. */

@@ -4,11 +4,13 @@ import { cuMemsetD32Async } from "cuda-sys/driver";
 import { check } from "../device/errors.js";
 import type { DeviceMemory } from "../memory/device-memory.js";
 import { addErrorMark, type ErrorMarkKind, markForCopy } from "../memory/error-mark.js";
+import { noteWritten } from "../memory/failed-data.js";
 import { planMove } from "../memory/host-copies.js";
 import { planMarkRead } from "../memory/mark-read.js";
 import { Memory } from "../memory/memory.js";
 import { checkMemory } from "../memory/memory-like.js";
 import { isCapturing } from "../ordering/capture.js";
+import type { TrackedResource } from "../ordering/operands.js";
 import { chooseStream } from "../ordering/stream-choice.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
 import { submit } from "../ordering/submit.js";
@@ -16,8 +18,7 @@ import { writing } from "../ordering/tracked-handle.js";
 import { Stream } from "../stream/stream.js";
 import { HostBytes } from "../values/host-bytes.js";
 import { planBetweenBuffers, withScratch } from "./between-buffers.js";
-import { withDependencies } from "./dependencies.js";
-import type { CopyPlan, CopyStep } from "./plan.js";
+import type { CopyPlan, CopyStep, CopySteps } from "./plan.js";
 
 /** A copy's operands as its marks see them. A side that is not `Memory` has no mark. */
 interface MarkedCopy {
@@ -105,10 +106,15 @@ export function carryErrorMark(target: Memory, source: Memory | undefined, named
 
 /** Adds the work on marks and dependencies to a copy, if a side has any. `named` is the stream that the caller named. */
 export function withMarks(data: CopyStep, sides: Omit<MarkedCopy, "stream">, named: unknown): CopyPlan {
-  return withDependencies(planMarks(data, sides, named), sides.target, sides.source, sides.bytes);
+  const { target, bytes, signal } = sides;
+  const plan = planMarks(data, sides, named);
+  const source = (sides.source as Partial<TrackedResource> | undefined)?.held;
+  const dependencies = source?.history.dependencies;
+  if (target instanceof Memory && bytes > 0) noteWritten(target, bytes, dependencies);
+  return source && dependencies && !isCapturing() ? { plan, source, dependencies, signal } : plan;
 }
 
-function planMarks(data: CopyStep, sides: Omit<MarkedCopy, "stream">, named: unknown): CopyPlan {
+function planMarks(data: CopyStep, sides: Omit<MarkedCopy, "stream">, named: unknown): CopyStep | CopySteps {
   const marked = isMarked(sides.source) ? sides.source : sides.target;
   if (!isMarked(marked)) return data;
   const own = data && ("stream" in data ? data.stream : data.queuedOn);

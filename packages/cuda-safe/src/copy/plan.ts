@@ -1,8 +1,10 @@
 // A copy that has been checked, and the two ways to carry it out.
 
 import { capture, RECORDED, rejectInsteadOfThrow } from "../ordering/capture.js";
+import type { Dependencies } from "../ordering/dependencies.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
 import { type Access, reading, type TrackedHandle, writing } from "../ordering/tracked-handle.js";
+import { awaitUnlessFailed, pollWrites } from "../waiting/failing-waits.js";
 import { runTransfer, startTransfer, type TransferPlan } from "../waiting/transfer.js";
 import { awaitGpu } from "../waiting/waiting.js";
 
@@ -11,12 +13,20 @@ export type CopyStep =
   TransferPlan | { queuedOn: StreamHandle; bytes: number; signal?: AbortSignal | undefined } | undefined;
 
 /** Steps that are each planned when the one before has been started. `check` runs when all are over. */
-interface CopySteps {
+export interface CopySteps {
   steps: (() => CopyStep)[];
   check(): void;
 }
 
-export type CopyPlan = CopyStep | CopySteps;
+/** A copy whose source had these `dependencies` when it was planned. */
+interface DependentCopy {
+  plan: CopyStep | CopySteps;
+  source: TrackedHandle;
+  dependencies: Dependencies;
+  signal: AbortSignal | undefined;
+}
+
+export type CopyPlan = CopyStep | CopySteps | DependentCopy;
 
 export function copyAccesses(target: TrackedHandle | undefined, source: TrackedHandle | undefined): Access[] {
   const accesses = target ? [writing(target)] : [];
@@ -41,8 +51,11 @@ function carryOut<T>(plan: () => CopyPlan, start: (planned: CopyPlan) => T): T {
   }
 }
 
-function startSteps({ steps: [first, ...others], check }: CopySteps): Promise<void> {
-  const started = [startAsync(first()), ...others.map((step) => rejectInsteadOfThrow(() => startAsync(step())))];
+function startSteps({ steps: [first, ...others], check }: CopySteps, signal: AbortSignal | undefined): Promise<void> {
+  const started = [
+    startAsync(first(), signal),
+    ...others.map((step) => rejectInsteadOfThrow(() => startAsync(step(), signal))),
+  ];
   if (capture) return RECORDED;
   // An array is lent until the promise settles, so a failure waits for the other steps too.
   return Promise.allSettled(started).then((results) => {
@@ -51,8 +64,12 @@ function startSteps({ steps: [first, ...others], check }: CopySteps): Promise<vo
   });
 }
 
-function startAsync(planned: CopyPlan): Promise<void> {
-  if (planned && "steps" in planned) return startSteps(planned);
+/** `signal` replaces the plan's. */
+function startAsync(planned: CopyPlan, signal?: AbortSignal): Promise<void> {
+  if (planned && "dependencies" in planned)
+    return awaitUnlessFailed(planned.dependencies, planned.signal, (signal) => startAsync(planned.plan, signal));
+  if (planned && "steps" in planned) return startSteps(planned, signal);
+  if (planned && signal) planned.signal = signal;
   if (planned && "copy" in planned) return startTransfer(planned);
   if (capture) return RECORDED;
   if (!planned) return Promise.resolve();
@@ -60,7 +77,10 @@ function startAsync(planned: CopyPlan): Promise<void> {
 }
 
 function runBlocking(planned: CopyPlan): void {
-  if (planned && "steps" in planned) {
+  if (planned && "dependencies" in planned) {
+    pollWrites(planned.source.history, planned.dependencies);
+    runBlocking(planned.plan);
+  } else if (planned && "steps" in planned) {
     for (const step of planned.steps) runBlocking(step());
     planned.check();
   } else if (planned && "copy" in planned) runTransfer(planned);

@@ -1,7 +1,6 @@
 import type { CUdeviceptr } from "cuda-sys/driver";
 import { refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
 import type { BorrowOptions } from "../ordering/context-handle.js";
-import { throwIfFailed } from "../ordering/dependencies.js";
 import { checkRestriction } from "../ordering/restriction.js";
 import { now } from "../values/clock.js";
 import {
@@ -12,6 +11,7 @@ import {
   parseElementType,
 } from "../values/element-type.js";
 import { recordType } from "../values/half-arrays.js";
+import { awaitUnlessFailed, pollWrites } from "../waiting/failing-waits.js";
 import { runTransfer, startTransfer } from "../waiting/transfer.js";
 import {
   awaitAccesses,
@@ -40,7 +40,9 @@ export abstract class HostMemory extends Memory {
     return rejectInsteadOfThrow(() => {
       const signal = waitSignal("view", options);
       signal?.throwIfAborted();
-      return this.#afterWork(this.#checkView(type), signal).then(() => {
+      const allocation = this.#checkView(type);
+      const wait = (signal?: AbortSignal) => this.#afterWork(allocation, signal);
+      return awaitUnlessFailed(allocation.history.dependencies, signal, wait).then(() => {
         // A read that was deferred during the wait must not see what is stored through the view.
         return this.held.history.deferredReads ? this.view(type, { signal }) : this.#expose(type);
       });
@@ -52,12 +54,12 @@ export abstract class HostMemory extends Memory {
   viewSync<T extends ElementType>(type: T): ArrayOf<T>;
   viewSync(type: ElementType = "u8"): ArrayOf<ElementType> {
     const allocation = this.#checkView(type);
+    pollWrites(allocation.history, allocation.history.dependencies);
     const mark = planMarkRead(allocation, allocation.stream);
     if (mark) runTransfer(mark.transfer);
+    mark?.check();
     finishDeferredReads(this);
     synchronizeAccesses(allocation.history);
-    throwIfFailed(allocation.history.dependencies);
-    mark?.check();
     return this.#expose(type);
   }
 
@@ -90,14 +92,12 @@ export abstract class HostMemory extends Memory {
 
   async #afterWork(allocation: Allocation, signal: AbortSignal | undefined): Promise<void> {
     const { history } = allocation;
-    const { dependencies } = history;
     finishDeferredReads(this);
     const mark = planMarkRead(allocation, allocation.stream, signal);
     const markRead = mark && startTransfer(mark.transfer);
     // If the next call throws, nobody awaits this.
     markRead?.catch(() => {});
     await Promise.all([awaitAccesses(history, true, signal), markRead]);
-    throwIfFailed(dependencies);
     mark?.check();
     // If a launch would detach the view, it is made in a turn of its own, so that the caller gets to use it first.
     if (needsAttaching(allocation) || !mayFinishInline(now())) await nextTurn();

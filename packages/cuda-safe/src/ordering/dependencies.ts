@@ -10,6 +10,8 @@ export interface PeerLink {
   readonly finished: number;
   /** Whether its failure has been thrown, or was asked for. */
   readonly reported: boolean;
+  /** It calls each of these once it has failed, at the latest from the event loop. */
+  readonly onFailure: Set<() => void>;
   /** It must throw before any operation that has not succeeded can end. */
   throwIfFailed(): void;
   /** Runs `launch`, which queues on `stream` a graph that has some of its operations. That counts as one. */
@@ -63,12 +65,8 @@ export const unfinished = (list: Dependencies): Dependencies => filter(list, isO
 /** For a stream, which is usable again once the program has seen the failure and disposed what failed. */
 export const unfinishedOnStream = (list: Dependencies): Dependencies => filter(list, concernsWaits);
 
-/** Call this once the work that the list was taken after is over. */
+/** Once the work that the list was taken after is over, its not throwing means that all of it has succeeded. */
 export function throwIfFailed(list: Dependencies): void {
   for (let entry = list; entry !== undefined; entry = entry.next)
     if (isOpen(entry.peers, entry.number)) entry.peers.link.throwIfFailed();
-}
-
-export function rejectIfFailed(wait: Promise<void>, list: Dependencies): Promise<void> {
-  return list === undefined ? wait : wait.then(() => throwIfFailed(list));
 }

@@ -1,14 +1,15 @@
 // The sender's side of a ticket. The call takes its place in program order, and the ticket exists only once the work
 // before it has finished. So no work is ever ordered between threads.
+
 import { copyHold } from "cuda-sys/host";
 import { finishDeferredReads } from "../memory/defer-read.js";
 import type { Memory } from "../memory/memory.js";
 import { checkMemory, type MemoryOperand } from "../memory/memory-like.js";
 import { refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
-import { throwIfFailed } from "../ordering/dependencies.js";
 import { checkRestriction } from "../ordering/restriction.js";
 import { refuseInEnqueue } from "../ordering/submit.js";
 import { now } from "../values/clock.js";
+import { awaitUnlessFailed } from "../waiting/failing-waits.js";
 import { awaitAccesses, mayFinishInline, nextTurn, type WaitOptions, waitSignal } from "../waiting/waiting.js";
 import { readMark } from "./carried-mark.js";
 import { allowOtherHolders } from "./holds.js";
@@ -50,9 +51,8 @@ function send(doing: Doing, operand: MemoryOperand, contents: TicketContents<Tic
   if (!shared) finishDeferredReads(memory);
   const allocation = memory.live(doing);
   const { history, driver, kind, rawPool } = allocation;
-  const { dependencies } = history;
   history.reattachToGpu?.();
-  const work = awaitAccesses(history, !shared, signal);
+  const work = awaitUnlessFailed(history.dependencies, signal, (signal) => awaitAccesses(history, !shared, signal));
   // If the next call throws, nobody awaits this.
   work.catch(() => {});
   const waits = Promise.all([readMark(allocation, signal), work]);
@@ -63,7 +63,6 @@ function send(doing: Doing, operand: MemoryOperand, contents: TicketContents<Tic
   if (!shared) memory.dispose();
   const finish = async (): Promise<Ticket> => {
     const [mark] = await waits;
-    throwIfFailed(dependencies);
     if (!mayFinishInline(now())) await nextTurn();
     return createTicket(copyHold(allocation.bytes > 0 ? allocation.native?.release : undefined), {
       label: contents.label,

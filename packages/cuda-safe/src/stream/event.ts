@@ -4,12 +4,13 @@ import type { Context } from "../context/context.js";
 import { CudaError, check } from "../device/errors.js";
 import { type Capture, refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
 import { type BorrowOptions, ContextResource, contextToBorrowIn } from "../ordering/context-handle.js";
-import { type Dependencies, rejectIfFailed, throwIfFailed } from "../ordering/dependencies.js";
+import { type Dependencies, throwIfFailed } from "../ordering/dependencies.js";
 import { EventHandle } from "../ordering/event-handle.js";
 import { OwnerRecord } from "../ownership/owner-record.js";
 import { abortable } from "../values/abort.js";
 import { checkRawHandle } from "../values/checks.js";
 import { describe } from "../values/describe.js";
+import { awaitUnlessFailed, pollUnlessFailed } from "../waiting/failing-waits.js";
 import { awaitEvent, type WaitOptions, waitSignal } from "../waiting/waiting.js";
 
 /** A point in a stream's work, made by `stream.record()`. */
@@ -48,7 +49,7 @@ export class CudaEvent extends ContextResource<EventHandle> {
   get done(): boolean {
     const event = this.#observable("done");
     const done = (event.stream?.transfers.isOver(this.#lastTransfer) ?? true) && event.query();
-    if (done) throwIfFailed(this.dependencies);
+    throwIfFailed(this.dependencies);
     return done;
   }
 
@@ -58,17 +59,18 @@ export class CudaEvent extends ContextResource<EventHandle> {
       const signal = waitSignal("finished", options);
       const event = this.#observable("finished");
       signal?.throwIfAborted();
-      const over = Promise.all([awaitEvent(event, signal), event.stream?.transfers.over(this.#lastTransfer)]);
-      return rejectIfFailed(abortable(over, signal), this.dependencies);
+      return awaitUnlessFailed(this.dependencies, signal, (signal) =>
+        abortable(Promise.all([awaitEvent(event, signal), event.stream?.transfers.over(this.#lastTransfer)]), signal),
+      );
     });
   }
 
   /** The blocking twin of `finished`. */
   synchronize(): void {
     const event = this.#observable("synchronize");
+    pollUnlessFailed(this.dependencies, () => event.query());
     this.finishTransfers();
     event.synchronize();
-    throwIfFailed(this.dependencies);
   }
 
   /** @internal */

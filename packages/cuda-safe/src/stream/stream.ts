@@ -3,7 +3,7 @@ import { check } from "../device/errors.js";
 import { Graph } from "../graph/graph.js";
 import { capture, refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
 import { type BorrowOptions, ContextResource, contextToBorrowIn } from "../ordering/context-handle.js";
-import { merge, rejectIfFailed, throwIfFailed } from "../ordering/dependencies.js";
+import { merge, throwIfFailed } from "../ordering/dependencies.js";
 import { EventHandle } from "../ordering/event-handle.js";
 import { ForeignStream } from "../ordering/foreign-stream.js";
 import { OperandList, type Operands } from "../ordering/operands.js";
@@ -11,6 +11,7 @@ import type { StreamHandle } from "../ordering/stream-handle.js";
 import { submit, submitRaw } from "../ordering/submit.js";
 import { OwnerRecord } from "../ownership/owner-record.js";
 import { checkFlag, checkFunction, checkOptions, checkRawHandle } from "../values/checks.js";
+import { awaitUnlessFailed, pollStream } from "../waiting/failing-waits.js";
 import { awaitStream, synchronizeStreams, type WaitOptions, waitSignal } from "../waiting/waiting.js";
 import { CudaEvent, checkEvent } from "./event.js";
 
@@ -42,7 +43,7 @@ export class Stream extends ContextResource<StreamHandle> {
     const stream = this.live("done");
     refuseInCapture("Asking about a stream");
     const done = stream.transfers.isOver() && stream.query();
-    if (done) throwIfFailed(stream.dependenciesOfWait());
+    throwIfFailed(stream.dependenciesOfWait());
     return done;
   }
 
@@ -51,15 +52,15 @@ export class Stream extends ContextResource<StreamHandle> {
     return rejectInsteadOfThrow(() => {
       const signal = waitSignal("finished", options);
       const stream = this.live("finished");
-      return rejectIfFailed(awaitStream(stream, signal), stream.dependenciesOfWait());
+      return awaitUnlessFailed(stream.dependenciesOfWait(), signal, (signal) => awaitStream(stream, signal));
     });
   }
 
   /** The blocking twin of `finished`. */
   synchronize(): void {
     const stream = this.live("synchronize");
+    pollStream(stream);
     synchronizeStreams([stream]);
-    throwIfFailed(stream.dependenciesOfWait());
   }
 
   /** Marks the present end of this stream's work. For timing, its copies with typed arrays are finished first. */

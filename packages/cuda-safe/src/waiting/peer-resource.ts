@@ -1,8 +1,9 @@
 import type { Context } from "../context/context.js";
 import { refuseInCapture, rejectInsteadOfThrow } from "../ordering/capture.js";
 import { ContextResource, checkContext } from "../ordering/context-handle.js";
-import type { PeerLink, Peers } from "../ordering/dependencies.js";
+import { type PeerLink, type Peers, withLatest } from "../ordering/dependencies.js";
 import { TrackedHandle } from "../ordering/tracked-handle.js";
+import { awaitUnlessFailed } from "./failing-waits.js";
 import { awaitEvent, nextTurn, type WaitOptions, waitSignal } from "./waiting.js";
 
 class PeerHandle extends TrackedHandle {
@@ -45,7 +46,8 @@ export class PeerResource extends ContextResource<TrackedHandle> {
       peers.link.throwIfFailed();
       const [last] = history.conflicts(false);
       const event = last?.[0].pending(last[1]);
-      return (event ? awaitEvent(event, signal) : nextTurn()).then(() => peers.link.throwIfFailed());
+      const wait = (signal?: AbortSignal) => (event ? awaitEvent(event, signal) : nextTurn());
+      return awaitUnlessFailed(withLatest(undefined, peers), signal, wait);
     });
   }
 
