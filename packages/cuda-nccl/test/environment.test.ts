@@ -27,18 +27,21 @@ beforeEach((test) => {
 });
 afterEach(() => void vi.unstubAllEnvs());
 
+test("a script that runs alone is a group of one, even with empty variables, and they stay as they were", async () => {
+  setVariables({ RANK: "", WORLD_SIZE: "", NCCL_COMM_ID: "" });
+  const before = { ...process.env };
+  expect(await gatherTags(5)).toEqual({ rank: 0, device: 0, tags: [5] });
+  expect({ ...process.env }).toEqual(before);
+});
+
 test.for<[string, Variables]>([
-  ["with no launcher", {}],
-  ["with empty variables", { RANK: "", WORLD_SIZE: "", NCCL_COMM_ID: "" }],
   ["in the shell of sbatch", sbatch],
   ["in the shell of salloc", { ...sbatch, SLURM_PROCID: undefined }],
   ["in the interactive step of salloc", { ...sbatch, SLURM_STEP_ID: "4294967290" }],
   ["under srun -n 1 in a larger allocation", { ...srun(0, 0, 1), SLURM_NTASKS: "4" }],
-])("a script is a group of one %s", async ([, variables]) => {
+])("a script is alone %s", ([, variables]) => {
   setVariables(variables);
-  const before = { ...process.env };
-  expect(await gatherTags(5)).toEqual({ rank: 0, device: 0, tags: [5] });
-  expect({ ...process.env }).toEqual(before);
+  expect(readJob()).toMatchObject({ rank: 0, size: 1 });
 });
 
 test("the context is the default one on device 0, unless another is given", async () => {

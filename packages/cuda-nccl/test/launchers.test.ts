@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { libraryInfo } from "cuda-sys";
+import { ncclGetVersion } from "cuda-sys/nccl";
 import { type Outcome, runScript } from "cuda-testing";
 import { expect, test } from "vitest";
 import { LAUNCHERS } from "./fixtures/launchers.js";
@@ -82,9 +83,14 @@ test.for([0, 1])("a Python rank %i and a Node rank complete an all-reduce", asyn
   const env = { ...process.env, ...variablesOf(rank), NCCL_COMM_ID, LD_PRELOAD: libraryInfo("nccl").path };
   const [node, python] = await Promise.all([
     runScript(source, { env: { ...variablesOf(1 - rank), NCCL_COMM_ID } }),
-    promisify(execFile)("python3", [PEER], { env, timeout: 100_000, killSignal: "SIGKILL" }),
+    promisify(execFile)("python3", [PEER], { env, timeout: 100_000, killSignal: "SIGKILL" }).then(
+      ({ stdout }) => stdout,
+      ({ message }) => message,
+    ),
   ]);
-  expect([...printed([node]), python.stdout]).toEqual(["0 11,22,33", "[11.0, 22.0, 33.0]\n"]);
+  const version = new Int32Array(1);
+  ncclGetVersion(version);
+  expect([...printed([node]), python]).toEqual(["0 11,22,33", `[11.0, 22.0, 33.0] ${version[0]}\n`]);
 });
 
 test("the docs show the Python rank that is tested", () => {
