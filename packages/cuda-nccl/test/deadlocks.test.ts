@@ -1,7 +1,7 @@
 import { test } from "vitest";
 import { expectScenario } from "./fixtures/scenario.js";
 
-test("allocating, running out of memory and releasing go on while a peer waits for this rank", (context) =>
+test("allocating, running out of memory, releasing and compiling do not block while a peer waits for this rank", (context) =>
   expectScenario(
     context,
     2,
@@ -18,41 +18,22 @@ test("allocating, running out of memory and releasing go on while a peer waits f
         globalThis.kept = PinnedBuffer.alloc("u8", 1024);
         parentPort.on("message", () => {}).postMessage("allocated");\`, { eval: true });
       await once(worker, "message");
+      const source = "__global__ void nothing() {}";
+      context.compileSync(source).dispose();
       group.receive(data, { from: 1 });
+      const compiled = context.compile(source);
       await worker.terminate();
       other.dispose();
       // No block is large enough for the next, so the releases pile up.
       for (let i = 0; i < 12; i++) PinnedBuffer.alloc("u8", Math.round(2 ** (20 + i / 2)), { context }).dispose();
       const all = context.device.totalMemory;
-      assert.throws(() => DeviceBuffer.alloc("u8", all, { stream: side }), /OUT_OF_MEMORY.*a collective/);
-      await holds(own(DeviceBuffer.fromSync("f32", [5], { stream: side })), [5]);
-      publish("go");
-    } else {
-      other.dispose();
-      await published("go");
-      group.send(data, { to: 0 });
-    }
-    await holds(data, [1]);`,
-  ));
-
-test("a compile that has to wait for a collective leaves the event loop and the GPU usable", (context) =>
-  expectScenario(
-    context,
-    2,
-    `
-    const data = floats(rank);
-    const group = await newGroup();
-    const side = own(context.createStream());
-    if (rank === 0) {
-      const source = "__global__ void nothing() {}";
-      context.compileSync(source).dispose();
-      group.receive(data, { from: 1 });
-      const compiled = context.compile(source);
-      await sleep(200);
+      // A pool would take all free memory from other processes before it gave up.
+      assert.throws(() => context.alloc(all, { pooled: false }), /OUT_OF_MEMORY.*a collective/);
       await holds(own(DeviceBuffer.fromSync("f32", [5], { stream: side })), [5]);
       publish("go");
       own(await compiled);
     } else {
+      other.dispose();
       await published("go");
       group.send(data, { to: 0 });
     }

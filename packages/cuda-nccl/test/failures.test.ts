@@ -1,3 +1,4 @@
+import { needsGpu } from "cuda-testing";
 import { test } from "vitest";
 import { expectScenario } from "./fixtures/scenario.js";
 
@@ -63,8 +64,9 @@ test("after an abort, every wait and read of the unfinished work fails, and othe
     await holds(lost, [4]);`,
   ));
 
-test.for([2, 4])("killing one of %i ranks makes the others throw, even from a blocking read", (size, context) =>
-  expectScenario(
+test.for([2, 4])("killing one of %i ranks makes the others throw, even from a blocking read", (size, context) => {
+  if (size > 2) needsGpu(context, "a failure that has to travel from rank to rank");
+  return expectScenario(
     context,
     size,
     `
@@ -79,11 +81,12 @@ test.for([2, 4])("killing one of %i ranks makes the others throw, even from a bl
     }, failure("error"));
     await assert.rejects(group.finished(), /ncclRemoteError|ncclSystemError/);`,
     1,
-  ),
-);
+  );
+});
 
-test("a peer that dies under a long queue of replays ends them all", (context) =>
-  expectScenario(
+test("a peer that dies under a long queue of replays ends them all", (context) => {
+  needsGpu(context, "NCCL's proxy thread");
+  return expectScenario(
     context,
     2,
     `
@@ -96,7 +99,8 @@ test("a peer that dies under a long queue of replays ends them all", (context) =
       data.toArraySync();
     }, failure("error"));`,
     1,
-  ));
+  );
+});
 
 test("the time limit ends a collective, a replay, a first call and a split that a peer never makes", (context) =>
   expectScenario(
@@ -134,9 +138,9 @@ test("the time limit counts neither the work around a collective nor an idle com
     context,
     2,
     `
-    const source = "__global__ void hold(volatile int* go) { for (int i = 0; i < 200000 && !*go; i++) __nanosleep(100000); }";
+    const source = "__global__ void hold(volatile int* go) { go[1]++; for (int i = 0; i < 200000 && !*go; i++) __nanosleep(100000); }";
     const hold = own(await context.compile(source)).kernel("hold");
-    const [go, data] = [own(PinnedBuffer.fromSync("i32", [0], { context })), floats(1)];
+    const [go, data] = [own(PinnedBuffer.fromSync("i32", [0, 0], { context })), floats(1)];
     const flag = await go.view();
     const parent = await newGroup();
     const groups = [];
@@ -152,5 +156,16 @@ test("the time limit counts neither the work around a collective nor an idle com
     await meet();
     Atomics.store(flag, 0, 1);
     idle.allReduce(data);
-    await holds(data, [32]);`,
+    await holds(data, [32]);
+
+    // With a long limit, all-reduces in a row are timed together. That has to end before the kernel.
+    Atomics.store(flag, 0, 0);
+    parent.allReduce(data);
+    parent.allReduce(data);
+    hold.launch({ grid: 1, block: 1 }, go);
+    while (Atomics.load(flag, 1) < 2) await sleep(1);
+    await meet();
+    parent.abort();
+    Atomics.store(flag, 0, 1);
+    await holds(data, [128]);`,
   ));

@@ -21,7 +21,8 @@ export class CommunicatorError extends Error {
 }
 
 function adviceFor(status: number, text: string): string {
-  if (/duplicate gpu/i.test(text)) return "Two ranks are on one GPU. Give each rank a device of its own.";
+  if (status === ncclResult_t.ncclInvalidUsage && /duplicate gpu/i.test(text))
+    return "Two ranks are on one GPU. Give each rank a device of its own.";
   if (status === ncclResult_t.ncclInProgress) return "NCCL_COMM_BLOCKING=0 is not supported. Unset it.";
   if (status === ncclResult_t.ncclRemoteError) return "Another rank has ended, or the network has failed.";
   return "NCCL_DEBUG=WARN prints more.";

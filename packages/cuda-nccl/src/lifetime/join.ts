@@ -160,6 +160,10 @@ export async function split(
   const link = parent.liveLink("split");
   const limits = checkLimits("split", options, link.timeout);
   link.throwIfFailed();
+  if (process.env.NCCL_COMM_SPLIT_SHARE_RESOURCES === "1")
+    throw new Error(
+      "split: with NCCL_COMM_SPLIT_SHARE_RESOURCES=1, aborting one group would spoil the others' results unnoticed. Unset it.",
+    );
   const stage = {
     subject: `split: rank ${parent.rank} of ${parent.size}`,
     call: "ncclCommSplit",

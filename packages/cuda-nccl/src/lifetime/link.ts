@@ -5,7 +5,7 @@ import { type CommunicatorFailure, type CommunicatorOptions, WatchedCommunicator
 import * as nccl from "cuda-sys/nccl";
 import { failureError, type Stage } from "./errors.js";
 
-/** Timing a call costs about as much as a launch. So several all-reduces in a row share a limit that is long enough. */
+/** Timing a call adds a quarter to its cost. So several all-reduces in a row share a limit that is long enough. */
 const MOST_IN_RUN = 16;
 const LEAST_MS_EACH = 2000;
 const REPLAY = 0;

@@ -2,9 +2,11 @@
 // makes no driver call until it has aborted it, so it works while all others are blocked behind a collective.
 #pragma once
 
+#include <condition_variable>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "../completion_queue.h"
@@ -67,6 +69,15 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
 
  private:
   using Lock = std::unique_lock<std::mutex>;
+  struct Shared {
+    std::mutex mutex;
+    std::condition_variable changed;
+    std::set<std::shared_ptr<Communicator>> all;
+    // How many are freeing memory, and when the latest began to.
+    std::atomic<int> releasing{0};
+    Clock::time_point release_began;
+  };
+  static constexpr std::chrono::milliseconds kWatchInterval{20};
 
   void Start(std::function<int()> create);
   void Check(int driver_status);
@@ -80,12 +91,13 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   bool InFlight() const;
   static bool AnyInFlightLocked();
 
+  static Shared& shared_;
   const Settings settings_;
   Handle context_ = 0;
   CollectiveProgress progress_;
   std::atomic<bool> failed_{false};
 
-  // One lock guards the rest, for all communicators.
+  // The shared lock guards the rest.
   std::shared_ptr<Communicator> parent_;
   std::optional<Failure> failure_;
   // Set when it fails or has no more work. From then on `progress_` is not read.

@@ -70,6 +70,7 @@ struct NcclId {
 
 struct CommunicatorCalls {
   ProgressCalls progress;
+  int (*cuCtxGetLimit)(size_t* value, int limit);
   int (*cuDevicePrimaryCtxRetain)(Handle* context, int device);
   int (*cuDevicePrimaryCtxRelease)(int device);
   int (*ncclGroupStart)();

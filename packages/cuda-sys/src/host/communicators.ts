@@ -1,6 +1,7 @@
 // The JavaScript end of native/host/communicator.h.
 import { sharedInThread } from "../addon.js";
 import {
+  cuCtxGetLimit,
   cuCtxSetCurrent,
   cuDevicePrimaryCtxRelease,
   cuDevicePrimaryCtxRetain,
@@ -69,6 +70,7 @@ export class WatchedCommunicator {
       cuMemFreeHost,
       cuStreamIsCapturing,
       cuStreamWriteValue32,
+      cuCtxGetLimit,
       cuDevicePrimaryCtxRetain,
       cuDevicePrimaryCtxRelease,
       ...NCCL_CALLS.map((name) => nccl[name]),
