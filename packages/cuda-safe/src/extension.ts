@@ -31,7 +31,7 @@ export { accessCount, bufferOf, resolveBuffer, writeCount } from "./ordering/ope
 export { type OpenedMemory, openMemory } from "./sharing/open.js";
 export { shareMemory, type TicketContents, transferMemory } from "./sharing/send.js";
 export type { TicketLabel } from "./sharing/ticket.js";
-export { listenForAbort, stopListening } from "./values/abort.js";
+export { abortable, listenForAbort, stopListening } from "./values/abort.js";
 export { type BoxLayout, checkBox } from "./values/box.js";
 export { checkFlag, checkFunction, checkInteger, checkOptions, checkPath, checkSignal } from "./values/checks.js";
 export { describe } from "./values/describe.js";

@@ -3,8 +3,9 @@
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import { connect, isIPv4 } from "node:net";
+import { abortable } from "cuda-safe/extension";
 import { NCCL_UNIQUE_ID_BYTES } from "cuda-sys/nccl";
-import { type Joining, unlessAborted } from "./joining.js";
+import type { Joining } from "./joining.js";
 import { environmentError, variable, wholeVariable } from "./variables.js";
 
 export interface Address {
@@ -31,7 +32,8 @@ async function resolve(host: string, hostVariable: string, joining: Joining): Pr
       `rank 0's host, ${JSON.stringify(host)}, has no address (${error.code}). Set ${hostVariable} to one that every rank can reach.`,
     );
   });
-  const ips = (await unlessAborted(found, joining.signal)).map(({ address }) => address).sort();
+  await abortable(found, joining.signal);
+  const ips = (await found).map(({ address }) => address).sort();
   return ips.find(isIPv4) ?? ips[0];
 }
 

@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { isMainThread } from "node:worker_threads";
 import { type Context, Device, type Own, scope } from "cuda-safe";
-import { checkOptions, checkSignal, LibraryError, listenForAbort, stopListening } from "cuda-safe/extension";
+import { abortable, checkOptions, checkSignal, LibraryError, listenForAbort, stopListening } from "cuda-safe/extension";
 import { lastingContext } from "../lifetime/contexts.js";
 import { CommunicatorError } from "../lifetime/errors.js";
 import { checkTimeout, createId, join, type LimitOptions } from "../lifetime/join.js";
@@ -11,7 +11,7 @@ import type { Membership } from "../lifetime/membership.js";
 import { checkCanListen, findAddress, idOf, isLoopback, releasePort } from "./address.js";
 import { idThroughFiles } from "./id-file.js";
 import { type Job, readJob } from "./job.js";
-import { type Joining, pause, unlessAborted } from "./joining.js";
+import { type Joining, pause } from "./joining.js";
 import { environmentError, overrideVariable, variable } from "./variables.js";
 
 export interface EnvironmentOptions extends LimitOptions {
@@ -109,7 +109,7 @@ export async function joinEnvironment(options?: EnvironmentOptions): Promise<Mem
   const joined = scope(async (own) => {
     const joining = startJoining(job, timeout, callers, own);
     const { signal } = joining;
-    await unlessAborted(turn, signal);
+    await abortable(turn, signal);
     return joinJob(joining, (id, started = () => {}) =>
       join({ id, rank, size, context, signal, timeout }, { doing: "fromEnvironment", started }),
     );

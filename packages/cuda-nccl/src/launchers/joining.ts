@@ -18,12 +18,3 @@ export interface Joining {
 export async function pause(milliseconds: number, { signal }: Joining): Promise<void> {
   await setTimeout(milliseconds, undefined, { signal }).catch(() => signal.throwIfAborted());
 }
-
-/** Stops waiting for `promise`, which cannot be cancelled, when `signal` aborts. */
-export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    promise.then(resolve, reject);
-    signal.throwIfAborted();
-    signal.addEventListener("abort", () => reject(signal.reason));
-  });
-}
