@@ -1,5 +1,7 @@
 // Clients that search without a pause, and keep what they were told.
 import { EventEmitter, once } from "node:events";
+import { get } from "node:http";
+import { json } from "node:stream/consumers";
 import { DIMENSIONS, SMALL } from "../matrix.js";
 import type { Answer } from "../messages.js";
 
@@ -16,8 +18,11 @@ export interface Search {
   body: Answer;
 }
 
-export function ask(endpoint: string, vector: unknown[]): Promise<Response> {
-  return fetch(`${endpoint}?vector=${vector}`, { signal: AbortSignal.timeout(60_000) });
+export async function ask(endpoint: string, vector: unknown[]): Promise<Pick<Search, "status" | "body">> {
+  const request = get(`${endpoint}?vector=${vector}`, { timeout: 60_000 });
+  request.on("timeout", () => request.destroy(new Error("a request was left hanging")));
+  const [response] = await once(request, "response");
+  return { status: response.statusCode, body: (await json(response)) as Answer };
 }
 
 export class Clients {
@@ -43,9 +48,8 @@ export class Clients {
   async #loop(endpoint: string, first: number): Promise<void> {
     for (let turn = first; !this.#stopped; turn++) {
       const [query, sent] = [turn % QUERIES.length, performance.now()];
-      const response = await ask(endpoint, QUERIES[query]);
-      const body = (await response.json()) as Answer;
-      this.searches.push({ query, sent, answered: performance.now(), status: response.status, body });
+      const outcome = await ask(endpoint, QUERIES[query]);
+      this.searches.push({ query, sent, answered: performance.now(), ...outcome });
       this.#events.emit("answer");
     }
   }
