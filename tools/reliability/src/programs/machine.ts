@@ -257,7 +257,8 @@ export class Machine {
       list.flatMap((each) => {
         const [effect, copied] = this.#queue(each);
         if (copied) this.#pending.add(copied);
-        if (effect) accesses.push(effect);
+        // An empty fill or copy records nothing.
+        if (effect && (effect.target.length > 0 || each.name === "launch")) accesses.push(effect);
         return effect ?? [];
       });
     const graph = this.#stream(stream).capture(() => {

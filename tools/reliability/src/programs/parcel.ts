@@ -23,5 +23,6 @@ export function openParcel({ ticket }: Parcel, options: OpenOptions): Buffer32 {
 /** Shares or transfers a buffer. Its model is copied at the call, which is when the library fixes the contents. */
 export async function makeParcel(buffer: Buffer32, contents: Uint32Array, shared: boolean): Promise<Parcel> {
   const model = contents.slice();
-  return { ticket: await (shared ? buffer.share() : buffer.transfer()), model, shared };
+  // The ticket comes last. A Worker that is terminated while it serializes what follows a ticket would lose it.
+  return { model, shared, ticket: await (shared ? buffer.share() : buffer.transfer()) };
 }

@@ -17,8 +17,16 @@ export class Pending {
 
   /** With a `refusal`, makes the attempt, which must throw or reject with that message. */
   isRefused(refusal: RegExp | undefined, attempt: () => unknown): boolean {
-    if (refusal) this.add(assert.rejects(async () => attempt(), refusal));
-    return refusal !== undefined;
+    if (!refusal) return false;
+    let outcome: unknown;
+    try {
+      outcome = attempt();
+    } catch (error) {
+      outcome = Promise.reject(error);
+    }
+    assert(outcome instanceof Promise, `This should have been refused with ${refusal}.`);
+    this.add(assert.rejects(outcome, refusal));
+    return true;
   }
 
   async finished(): Promise<void> {

@@ -54,6 +54,7 @@ export async function soakWorkers(options: SoakOptions): Promise<string[]> {
   if (phases < 2) throw new RangeError("--phases must be at least 2, since the first is compared with the last.");
   using context = Context.open(0);
   await startWaitingThread(context);
+  const { nativeObjects } = await settledFootprint(context);
   const random = seededRandom(seed);
   const counter = new Int32Array(new SharedArrayBuffer(4));
   const exchange = new Exchange(random);
@@ -93,7 +94,8 @@ export async function soakWorkers(options: SoakOptions): Promise<string[]> {
   console.log(
     `${exchange.passed} tickets were passed between threads, of which ${exchange.revoked} were revoked unopened.`,
   );
-  const [first, last] = [rows[0], rows[phases - 1]];
+  // No cache keeps native objects, so a leak of one counts in the first phase too.
+  const [first, last] = [{ ...rows[0], nativeObjects }, rows[phases - 1]];
   const allowed = allowedGrowth(slack);
   return (Object.keys(allowed) as (keyof Footprint)[])
     .filter((figure) => last[figure] > first[figure] + allowed[figure])
