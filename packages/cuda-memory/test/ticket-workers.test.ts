@@ -121,7 +121,11 @@ test("frames that go from Worker to Worker on a busy GPU use the same memory aga
     }
   }
   expect(blocks.size, "one unpooled block and one pinned").toBe(2);
-  expect(await producer.run(({ Context }) => Context.default().pool.reservedBytes)).toBeLessThanOrEqual(32 * MIB);
+  const [used, reserved] = await producer.run(({ Context }) => {
+    const { pool } = Context.default();
+    return [pool.usedBytes, pool.reservedBytes];
+  });
+  expect([used, reserved <= 32 * MIB]).toEqual([0, true]);
   latch.release();
 });
 
@@ -151,6 +155,21 @@ test("a small ticket keeps none of its pool's cache, and the next context takes 
   expect(free - Context.default().memoryInfo().free).toBeLessThan(MIB);
   expect(liveObjects().pools).toBe(pools + 1);
   for (const ticket of tickets) revokeTicket(ticket);
+});
+
+test("the pool of a terminated Worker counts only what is still held", async () => {
+  await using sender = new Thread();
+  const ticket = await sender.run(({ DeviceBuffer, kept }) => {
+    const small = DeviceBuffer.alloc("u8", 1000);
+    kept.large = DeviceBuffer.alloc("u8", 2 ** 20);
+    return small.transfer();
+  });
+  await sender.terminate();
+  await eventually(() => {
+    using context = Context.open(0);
+    expect(context.pool.usedBytes).toBe(1000);
+  });
+  revokeTicket(ticket);
 });
 
 test("shared memory takes no room from its pool's cache, and goes back to the device at the end", async ({ skip }) => {

@@ -11,6 +11,8 @@ import { isOutOfMemory } from "./reclaim.js";
 /** Copies of this package share it, so a change to its layout needs a new key below. */
 interface PoolState {
   readonly native: NativeHandle;
+  /** For an adopted pool: what the driver counts as used, although it was freed. */
+  readonly miscountedBytes?: number;
   usedBytes: number;
   /** As last given to the driver. */
   threshold: number;
@@ -33,6 +35,10 @@ class DefaultPool extends PoolHandle {
     this.#state = state;
     this.#cap = cap;
     this.#step = Math.ceil(cap / 2);
+  }
+
+  override get usedBytes(): number {
+    return super.usedBytes - (this.#state.miscountedBytes ?? 0);
   }
 
   override get releaseThreshold(): number {
@@ -79,9 +85,11 @@ class DefaultPool extends PoolHandle {
 }
 
 /** Memory that an ended Worker has shared keeps its pool. Using that pool again keeps them from piling up. */
-function adoptOrCreatePool(driver: DriverContext): NativeHandle {
-  const release = adoptPool(driver.raw);
-  return release ? { raw: release.handle, release } : createPool(driver);
+function adoptOrCreatePool(driver: DriverContext): Pick<PoolState, "native" | "miscountedBytes"> {
+  const adopted = adoptPool(driver.raw);
+  if (!adopted) return { native: createPool(driver) };
+  const { release, miscountedBytes } = adopted;
+  return { native: { raw: release.handle, release }, miscountedBytes };
 }
 
 /** Null for a context that has to do without. */
@@ -93,7 +101,7 @@ export function defaultPool(contextHandle: ContextHandle): PoolHandle {
   if (known) return known;
   const { driver, permanent } = contextHandle;
   const cap = Math.min(Math.floor(driver.device.totalMemory / 16), 2 ** 30);
-  const create = (): PoolState => ({ native: adoptOrCreatePool(driver), usedBytes: 0, threshold: cap, fixed: false });
+  const create = (): PoolState => ({ ...adoptOrCreatePool(driver), usedBytes: 0, threshold: cap, fixed: false });
   const state = permanent ? sharedInThread(`cuda-safe pool of ${driver.raw}`, create) : create();
   const pool = new DefaultPool(driver, state, cap);
   if (permanent) pool.retain();

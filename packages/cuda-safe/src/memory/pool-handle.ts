@@ -197,6 +197,10 @@ export class PoolHandle extends RefCounted {
     return asNumber(value[0]);
   }
 
+  get usedBytes(): number {
+    return this.attribute(CUmemPool_attribute.CU_MEMPOOL_ATTR_USED_MEM_CURRENT);
+  }
+
   get reservedBytes(): number {
     return this.attribute(CUmemPool_attribute.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT);
   }

@@ -1,4 +1,4 @@
-import { type CUmemoryPool, CUmemPool_attribute } from "cuda-sys/driver";
+import type { CUmemoryPool } from "cuda-sys/driver";
 import { refuseInCapture } from "../ordering/capture.js";
 import { ContextResource } from "../ordering/context-handle.js";
 import { chooseLocalStream } from "../ordering/stream-choice.js";
@@ -41,7 +41,7 @@ export class MemoryPool extends ContextResource<PoolHandle> {
 
   /** The bytes that the pool has handed out. */
   get usedBytes(): number {
-    return this.#swept().attribute(CUmemPool_attribute.CU_MEMPOOL_ATTR_USED_MEM_CURRENT);
+    return this.#swept().usedBytes;
   }
 
   /** The bytes that the pool has taken from the device. */

@@ -36,6 +36,10 @@ struct PoolCalls {
   int (*cuMemPoolGetAttribute)(Handle pool, int attribute, void* value);
   int (*cuMemPoolSetAttribute)(Handle pool, int attribute, void* value);
   int (*cuMemPoolTrimTo)(Handle pool, size_t keep);
+  int (*cuMemFreeAsync)(Handle memory, Handle stream);
+  int (*cuStreamCreate)(Handle* stream, unsigned flags);
+  int (*cuStreamSynchronize)(Handle stream);
+  int (*cuStreamDestroy)(Handle stream);
 };
 
 struct TransferCalls {

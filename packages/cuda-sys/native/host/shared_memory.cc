@@ -60,13 +60,10 @@ int RunHold(uint64_t, uint64_t held) {
   auto* memory = reinterpret_cast<Memory*>(held);
   if (--memory->holds > 0) return kSuccess;
   const std::unique_ptr<Memory> last(memory);
+  if (memory->pool) return memory->pool->FreeShared(memory->release, memory->traits.bytes);
   const int status = ProcessReleases().Run(memory->release);
-  if (memory->pool) {
-    memory->pool->RemoveShared(memory->traits.bytes);
-  } else {
-    std::lock_guard lock(block_mutex);
-    block_lists[memory->traits.kind].Remove(*memory);
-  }
+  std::lock_guard lock(block_mutex);
+  block_lists[memory->traits.kind].Remove(*memory);
   return status;
 }
 

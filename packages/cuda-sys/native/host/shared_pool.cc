@@ -10,6 +10,8 @@ namespace {
 using PoolPointer = std::shared_ptr<SharedPool>;
 
 constexpr int kReleaseThreshold = 4;
+constexpr int kUsedBytes = 7;
+constexpr unsigned kNonBlockingStream = 1;
 
 struct OwnerlessPools {
   std::mutex mutex;
@@ -85,10 +87,31 @@ void SharedPool::AddShared(uint64_t bytes) {
   WriteThreshold();
 }
 
-void SharedPool::RemoveShared(uint64_t bytes) {
+int SharedPool::FreeShared(const Release& memory, uint64_t bytes) {
   std::lock_guard lock(mutex_);
+  const int status = FreeOnNewStream(memory.handle) ? kSuccess : ProcessReleases().Run(memory);
   shared_bytes_ -= bytes;
+  // The owner may never make the call that would trim it.
   Trim();
+  return status;
+}
+
+// After cuMemFree the driver would count the memory as used for good. The synchronizing call returns at once, and
+// makes it safe to destroy the pool.
+bool SharedPool::FreeOnNewStream(Handle memory) const {
+  Handle stream = 0;
+  if (calls_.cuStreamCreate(&stream, kNonBlockingStream) != kSuccess) return false;
+  const bool freed = calls_.cuMemFreeAsync(memory, stream) == kSuccess;
+  calls_.cuStreamSynchronize(stream);
+  calls_.cuStreamDestroy(stream);
+  return freed;
+}
+
+uint64_t SharedPool::MiscountedBytes() {
+  std::lock_guard lock(mutex_);
+  uint64_t used = 0;
+  calls_.cuMemPoolGetAttribute(release_.handle, kUsedBytes, &used);
+  return used - std::min(used, shared_bytes_);
 }
 
 uint64_t SharedPool::DriverThreshold() const { return threshold_ + std::min(shared_bytes_, UINT64_MAX - threshold_); }

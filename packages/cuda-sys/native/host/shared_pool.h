@@ -28,12 +28,15 @@ class SharedPool {
   uint64_t threshold();
   int SetThreshold(uint64_t bytes);
   void AddShared(uint64_t bytes);
-  // After shared memory was freed. It trims, since the owner may never make the call that would.
-  void RemoveShared(uint64_t bytes);
+  // Frees memory that no work uses any more, under the pool's context. It waits for no kernel.
+  int FreeShared(const Release& memory, uint64_t bytes);
+  // What the driver counts as used, although it was freed. Only right while the owner has allocated nothing.
+  uint64_t MiscountedBytes();
 
  private:
   static Release OwnerOf(std::shared_ptr<SharedPool> pool);
   static int Disown(uint64_t handle, uint64_t owner);
+  bool FreeOnNewStream(Handle memory) const;
   // These need the lock.
   uint64_t DriverThreshold() const;
   int WriteThreshold();

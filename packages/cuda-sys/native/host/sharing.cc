@@ -73,6 +73,12 @@ bool TakeInto(Info info, Take take) {
   return taken.has_value();
 }
 
+// (into, context) -> the bytes that the driver miscounts, or -1 if there is no pool to adopt
+int64_t AdoptPool(Info info) {
+  if (!TakeInto(info, [&] { return SharedPool::Adopt(AddressArgument(info[1])); })) return -1;
+  return static_cast<int64_t>(SharedPool::OwnedBy(Entry(info))->MiscountedBytes());
+}
+
 }  // namespace
 
 void InitSharing(Napi::Object exports) {
@@ -90,8 +96,7 @@ void InitSharing(Napi::Object exports) {
     const auto pool = SharedPool::OwnedBy(Entry(info));
     return pool ? Napi::Number::New(info.Env(), pool->SetThreshold(AddressArgument(info[1]))) : info.Env().Undefined();
   });
-  Define(exports, "adoptPool",
-         [](Info info) { return TakeInto(info, [&] { return SharedPool::Adopt(AddressArgument(info[1])); }); });
+  Define(exports, "adoptPool", AdoptPool);
   Define(exports, "issueTicket", IssueTicket);
   Define(exports, "readTicket", [](Info info) -> Napi::Value {
     const auto text = tickets::Read(TextArgument(info[0]));

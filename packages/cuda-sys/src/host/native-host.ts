@@ -100,7 +100,7 @@ export interface NativeHost extends CommunicatorFunctions {
   sharedBlocks(kind: number, total: number): number;
   sharedPoolThreshold(id: number): bigint | undefined;
   setSharedPoolThreshold(id: number, bytes: bigint): number | undefined;
-  adoptPool(into: number, context: bigint): boolean;
+  adoptPool(into: number, context: bigint): number;
   issueTicket(id: number, text: string): string;
   readTicket(ticket: string): string | undefined;
   takeTicket(into: number, ticket: string): boolean;

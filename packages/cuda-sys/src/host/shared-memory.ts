@@ -1,5 +1,14 @@
 // The JavaScript end of native/host/shared_memory.h: memory that several threads hold.
-import { cuMemFree, cuMemPoolGetAttribute, cuMemPoolSetAttribute, cuMemPoolTrimTo } from "../driver.js";
+import {
+  cuMemFree,
+  cuMemFreeAsync,
+  cuMemPoolGetAttribute,
+  cuMemPoolSetAttribute,
+  cuMemPoolTrimTo,
+  cuStreamCreate,
+  cuStreamDestroy,
+  cuStreamSynchronize,
+} from "../driver.js";
 import { checkAddress, checkCount } from "./argument-checks.js";
 import { callTable } from "./call-tables.js";
 import { nativeHost } from "./completion-queue.js";
@@ -43,7 +52,16 @@ export function filledEntry(fill: (id: number) => boolean): PendingRelease | und
 export function shareRelease(memory: PendingRelease, options: SharingOptions): number {
   const { kind, bytes, context, pool, reuseKey = "" } = options;
   checkCount("shareRelease: bytes", bytes);
-  if (pool) poolCalls ??= callTable(cuMemPoolGetAttribute, cuMemPoolSetAttribute, cuMemPoolTrimTo);
+  if (pool)
+    poolCalls ??= callTable(
+      cuMemPoolGetAttribute,
+      cuMemPoolSetAttribute,
+      cuMemPoolTrimTo,
+      cuMemFreeAsync,
+      cuStreamCreate,
+      cuStreamSynchronize,
+      cuStreamDestroy,
+    );
   return nativeHost().shareMemory(
     memory.id,
     context.id,
@@ -108,8 +126,16 @@ export function setSharedPoolThreshold(pool: PendingRelease, bytes: bigint): num
   return nativeHost().setSharedPoolThreshold(pool.id, bytes);
 }
 
-/** Takes over a pool of `context` whose entry has run, and which only shared memory keeps. */
-export function adoptPool(context: bigint): PendingRelease | undefined {
+/**
+ * Takes over a pool of `context` whose entry has run, and which only shared memory keeps. The driver still counts
+ * `miscountedBytes` of it as used, which its last owner freed with `cuMemFree`.
+ */
+export function adoptPool(context: bigint): { release: PendingRelease; miscountedBytes: number } | undefined {
   checkAddress("adoptPool: context", context);
-  return filledEntry((id) => nativeHost().adoptPool(id, context));
+  let miscountedBytes = 0;
+  const release = filledEntry((id) => {
+    miscountedBytes = nativeHost().adoptPool(id, context);
+    return miscountedBytes >= 0;
+  });
+  return release && { release, miscountedBytes };
 }
