@@ -30,12 +30,10 @@ bool IsHold(const Release& release);
 // These three throw unless they are given a hold on memory.
 Release CopyHold(const Release& hold);
 void ForbidReuse(const Release& hold);
-// Unlike running the entry, this never waits for kernels: a block that loses its last hold is queued for an idle
-// moment.
+// Unlike running the entry, this never waits for kernels: a block that loses its last hold is queued.
 void Drop(const Release& hold);
 
-// Takes a queued block of this kind and key, with at least `bytes`, out of the queue. Gives its own release, and its
-// size.
+// Takes a block of this kind and key, with at least `bytes`, out of the queue. Gives its own release and its size.
 std::optional<std::pair<Release, uint64_t>> Reclaim(size_t kind, const std::string& key, uint64_t bytes);
 
 // Of the blocks of one kind.
