@@ -46,7 +46,7 @@ test("two ranks on one GPU are told so", { timeout: 60_000 }, async () => {
   for (const result of results) expect(result.reason.message).toMatch(/Two ranks are on one GPU.*Duplicate GPU/);
 });
 
-test("an aborted group of one refuses calls", { timeout: 60_000 }, async () => {
+test("an aborted group of one refuses calls, and its splits outlive it", { timeout: 60_000 }, async () => {
   using group = (await Communicator.forDevices([0]))[0];
   using part = await group.split({ color: 0 });
   expect(await group.split({ color: null })).toBeUndefined();
@@ -54,6 +54,10 @@ test("an aborted group of one refuses calls", { timeout: 60_000 }, async () => {
   await expect(group.finished()).rejects.toMatchObject({ reason: "aborted" });
   await expect(group.barrier()).rejects.toMatchObject({ reason: "aborted" });
   await part.barrier();
+  const splitting = part.split({ color: 0 });
+  part.dispose();
+  using last = await splitting;
+  await last.barrier();
 });
 
 const JOIN = `

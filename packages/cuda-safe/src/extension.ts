@@ -2,6 +2,7 @@
 // This import provides the default context.
 import "./context/context.js";
 
+export { permanentContext } from "./context/permanent-context.js";
 export { type FileLoader, type FileRanges, type InputFile, type LoadOptions, loadFiles } from "./copy/load-files.js";
 export { carryErrorMark } from "./copy/marks.js";
 export { type FilePart, saveParts, savePartsSync } from "./copy/to-file.js";

@@ -3,8 +3,19 @@
 import { createHash } from "node:crypto";
 import { isMainThread } from "node:worker_threads";
 import { type Context, Device, type Own, scope } from "cuda-safe";
+<<<<<<< Updated upstream
 import { abortable, checkOptions, checkSignal, LibraryError, listenForAbort, stopListening } from "cuda-safe/extension";
 import { lastingContext } from "../lifetime/contexts.js";
+=======
+import {
+  checkOptions,
+  checkSignal,
+  LibraryError,
+  listenForAbort,
+  permanentContext,
+  stopListening,
+} from "cuda-safe/extension";
+>>>>>>> Stashed changes
 import { CommunicatorError } from "../lifetime/errors.js";
 import { checkTimeout, createId, join, type LimitOptions } from "../lifetime/join.js";
 import type { Membership } from "../lifetime/membership.js";
@@ -104,7 +115,7 @@ export async function joinEnvironment(options?: EnvironmentOptions): Promise<Mem
   callers?.throwIfAborted();
   const job = readJob();
   const { rank, size } = job;
-  const context = checked.context ?? lastingContext(job.localRank % Math.max(Device.count(), 1));
+  const context = checked.context ?? permanentContext(job.localRank % Math.max(Device.count(), 1));
   const turn = earlierCalls;
   const joined = scope(async (own) => {
     const joining = startJoining(job, timeout, callers, own);

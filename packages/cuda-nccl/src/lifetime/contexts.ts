@@ -1,14 +1,5 @@
 import { Context, Device } from "cuda-safe";
-import { describe } from "cuda-safe/extension";
-
-const contexts = new Map<number, Context>();
-
-/** Like `Context.default()`, each lasts as long as the thread, since a job's buffers outlive any one group. */
-export function lastingContext(ordinal: number): Context {
-  if (ordinal === 0) return Context.default();
-  if (contexts.get(ordinal)?.disposed !== false) contexts.set(ordinal, Context.open(ordinal));
-  return contexts.get(ordinal) as Context;
-}
+import { describe, permanentContext } from "cuda-safe/extension";
 
 export function checkRankContext(doing: string, context: unknown): Context {
   if (!(context instanceof Context))
@@ -26,7 +17,7 @@ export function contextsOfDevices(devices: unknown): Context[] {
     );
   const found = Array.from(devices, (device) => {
     if (device instanceof Context) return checkRankContext("forDevices", device);
-    return lastingContext((device instanceof Device ? device : Device.get(device)).ordinal);
+    return permanentContext((device instanceof Device ? device : Device.get(device)).ordinal);
   });
   const ordinals = found.map(({ device }) => device.ordinal);
   const repeated = ordinals.find((ordinal, i) => ordinals.indexOf(ordinal) < i);

@@ -49,11 +49,13 @@ export interface Stage {
   outcome: string;
 }
 
-export function failureError({ reason, status, text }: CommunicatorFailure, stage: Stage): CommunicatorError {
+/** A kernel's fault stays what it is everywhere else, since no new group can follow it. */
+export function failureError({ reason, status, text }: CommunicatorFailure, stage: Stage): Error {
   const { subject, call, doing, late, outcome } = stage;
   if (reason === "aborted") return new CommunicatorError(reason, `${subject} was aborted.${outcome}`);
   if (reason === "timeout") return new CommunicatorError(reason, `${subject} ${late}${outcome}`);
-  const cause = reason === "nccl" ? ncclError(status, call, doing, text) : new CudaError(status, "the driver", doing);
+  const cause = reason === "nccl" ? ncclError(status, call, doing, text) : new CudaError(status, "The driver", doing);
+  if (cause instanceof CudaError && cause.sticky) return cause;
   return new CommunicatorError("error", `${subject} failed. ${cause.message.replace(/\.?$/, ".")}${outcome}`, {
     cause,
   });

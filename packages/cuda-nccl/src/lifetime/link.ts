@@ -147,6 +147,7 @@ export class Link implements PeerLink {
   }
 
   close(): void {
-    this.native.close();
+    if (this.#pendingSplits === 0) this.native.close();
+    else this.#lastSplit?.then(() => this.native.close());
   }
 }

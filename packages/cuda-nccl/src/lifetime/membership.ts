@@ -1,10 +1,10 @@
-import type { Context } from "cuda-safe";
+import { type Context, CudaError } from "cuda-safe";
 import { PeerResource, statusCheck } from "cuda-safe/extension";
 import { ncclGetLastError, ncclResult_t } from "cuda-sys/nccl";
 import { ncclError } from "./errors.js";
 import type { Link } from "./link.js";
 
-/** It also gives queued work its name, for the error of a fault. */
+/** It finds a kernel's fault behind an error, and gives queued work its name for the error of a later one. */
 const checkStatus = statusCheck("NCCL", ncclResult_t);
 
 /** One rank's NCCL communicator. Name it first in the `writes` of each `enqueue` that uses it. */
@@ -43,13 +43,13 @@ export class Membership extends PeerResource {
 
   /** Throws unless `status` is success. An error that the peers may be waiting behind aborts the communicator. */
   check(status: number, call: { name: string }, doing: string): void {
-    if (status === 0) {
+    if (status !== 0 && status !== ncclResult_t.ncclInvalidArgument) this.link.abort(status);
+    try {
       checkStatus(status, call, doing);
-    } else if (status === ncclResult_t.ncclInvalidArgument) {
-      throw ncclError(status, call.name, doing, ncclGetLastError(null));
-    } else {
-      this.link.abort(status);
+    } catch (error) {
+      if (error instanceof CudaError) throw error;
       this.link.throwIfFailed();
+      throw ncclError(status, call.name, doing, ncclGetLastError(null));
     }
   }
 
