@@ -45,8 +45,8 @@ class Peer {
     Check(cuDevicePrimaryCtxRetain(&context, 0));
     Check(cuCtxSetCurrent(context));
     Check(cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING));
-    Check(cuMemAlloc(&data_, kBytes));
-    Check(cuMemAlloc(&result_, kBytes));
+    Check(cuMemAllocAsync(&data_, kBytes, stream_));
+    Check(cuMemAllocAsync(&result_, kBytes, stream_));
     CheckNccl(ncclCommInitRank(&alone_, 1, NewId(), 0));
     CheckNccl(ncclCommInitRank(&together_, size, SharedId(id_path, rank), rank));
   }

@@ -10,9 +10,9 @@ const LOOPBACK = { NCCL_SOCKET_IFNAME: "lo", NCCL_IB_DISABLE: "1", NCCL_RAS_ENAB
 /** In this order, since two ranks on one GPU take turns too slowly to warm V8 up. */
 export function collectiveRows(quick: boolean): Row[] {
   const rows = [
-    row("oneRank", ["ours", "c"], { count: 4000, warmUps: 5, rounds: 15 }),
-    row("oneRankInPlace", ["ours", "c"], { count: 20_000, warmUps: 3, rounds: 15 }),
-    row("twoRanks", ["ours", "c"], { count: 100, warmUps: 2, rounds: 11 }),
+    row("oneRank", ["ours", "c"], { count: 4000, warmUps: 4, rounds: 11 }),
+    row("oneRankInPlace", ["ours", "c"], { count: 20_000, warmUps: 2, rounds: 11 }),
+    row("twoRanks", ["ours", "c"], { count: 40, warmUps: 1, rounds: 13 }),
   ];
   return shortened(rows, quick);
 }
