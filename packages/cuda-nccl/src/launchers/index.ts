@@ -3,11 +3,8 @@
 import { createHash } from "node:crypto";
 import { isMainThread } from "node:worker_threads";
 import { type Context, Device, type Own, scope } from "cuda-safe";
-<<<<<<< Updated upstream
-import { abortable, checkOptions, checkSignal, LibraryError, listenForAbort, stopListening } from "cuda-safe/extension";
-import { lastingContext } from "../lifetime/contexts.js";
-=======
 import {
+  abortable,
   checkOptions,
   checkSignal,
   LibraryError,
@@ -15,7 +12,6 @@ import {
   permanentContext,
   stopListening,
 } from "cuda-safe/extension";
->>>>>>> Stashed changes
 import { CommunicatorError } from "../lifetime/errors.js";
 import { checkTimeout, createId, join, type LimitOptions } from "../lifetime/join.js";
 import type { Membership } from "../lifetime/membership.js";
