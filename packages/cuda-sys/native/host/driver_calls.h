@@ -11,6 +11,7 @@ using Handle = uint64_t;
 
 constexpr int kSuccess = 0;
 constexpr int kNotReady = 600;
+constexpr unsigned kNonBlockingStream = 1;
 
 // cuStreamQuery or cuEventQuery.
 using Query = int (*)(Handle handle);

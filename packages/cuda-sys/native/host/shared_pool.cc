@@ -11,7 +11,6 @@ using PoolPointer = std::shared_ptr<SharedPool>;
 
 constexpr int kReleaseThreshold = 4;
 constexpr int kUsedBytes = 7;
-constexpr unsigned kNonBlockingStream = 1;
 
 struct OwnerlessPools {
   std::mutex mutex;

@@ -10,7 +10,6 @@ namespace {
 using Clock = Progress::Clock;
 using Piece = Progress::Piece;
 
-constexpr unsigned kNonBlockingStream = 1;
 constexpr unsigned kEventWithoutTiming = 2;
 
 // Bypassing the cache nearly doubles the speed of one thread, but slows 15 threads by a fifth. It does not pay for a
