@@ -25,7 +25,7 @@ export class SearchPool implements AsyncDisposable {
    * afterwards: it stays on the device until the last Worker has let go of it.
    */
   async swap(rows: Tensor<"f16">, version: number): Promise<bigint[]> {
-    const opened = this.running.map(async (worker) => {
+    const opened = this.#workers.map(async (worker) => {
       const ticket = await rows.share();
       try {
         return [await worker.call("open", { ticket, version })];
