@@ -28,7 +28,8 @@ async function swapTo(pool: SearchPool, version: number, meanwhile?: () => Promi
 }
 
 async function checkSwaps(endpoint: string, pool: SearchPool): Promise<Search[]> {
-  const [clients, delay, start] = [new Clients(endpoint), monitorEventLoopDelay({ resolution: 1 }), performance.now()];
+  await using clients = new Clients(endpoint);
+  const [delay, start] = [monitorEventLoopDelay({ resolution: 1 }), performance.now()];
   const swaps = [];
   delay.enable();
   await clients.answers(SEARCHES_BETWEEN);
@@ -56,7 +57,7 @@ async function checkSwaps(endpoint: string, pool: SearchPool): Promise<Search[]>
 
 /** A Worker is terminated just as a swap begins. Its searches fail, and the other Workers carry on. */
 async function checkFailure(endpoint: string, pool: SearchPool): Promise<Search[]> {
-  const clients = new Clients(endpoint);
+  await using clients = new Clients(endpoint);
   await clients.answers(CLIENTS);
   const { version, ended } = await swapTo(pool, SWAPS + 2, () => pool.running[0].terminate());
   await clients.answers(SEARCHES_BETWEEN);

@@ -25,7 +25,7 @@ export async function ask(endpoint: string, vector: unknown[]): Promise<Pick<Sea
   return { status: response.statusCode, body: (await json(response)) as Answer };
 }
 
-export class Clients {
+export class Clients implements AsyncDisposable {
   readonly searches: Search[] = [];
   readonly #events = new EventEmitter();
   readonly #loops: Promise<void>[];
@@ -43,6 +43,10 @@ export class Clients {
   async stop(): Promise<void> {
     this.#stopped = true;
     await Promise.all(this.#loops);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.stop();
   }
 
   async #loop(endpoint: string, first: number): Promise<void> {
