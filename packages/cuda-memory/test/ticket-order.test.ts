@@ -183,6 +183,15 @@ test("what remains of transferred memory on the sender can no longer use it", as
   for (const use of uses) await expect((async () => use())(), String(use)).rejects.toThrow(DisposedError);
 });
 
+test("a bare address means the owner that gave it, where one thread has the memory twice", async ({ kernels }) => {
+  const first = DeviceBuffer.fromSync(VALUES);
+  using second = retainMemory(first);
+  using input = DeviceBuffer.alloc("i32", 4).fill(8);
+  using opened = DeviceBuffer.open(await first.transfer());
+  kernels.through.launch(THREADS, Pointers.pack({ out: opened.address, in: input }));
+  expect([second.disposed, ...opened.toArraySync()]).toEqual([false, 8, 8, 8, 8]);
+});
+
 test("a launch that reads shared memory makes the same driver calls as any other", async ({ kernels, skip }) => {
   needsSimulator({ skip }, "a trace of the driver's calls");
   using out = DeviceBuffer.alloc("i32", 4);

@@ -180,6 +180,31 @@ test("a refused share or transfer leaves the buffer as it was", async ({ side })
   await expect(buffer.share()).rejects.toThrow("share: cannot use this PinnedBuffer<i32>");
 });
 
+test("detachViews() always clears the way, even just after a collection", async () => {
+  for (const send of ["share", "transfer"]) {
+    using buffer = PinnedBuffer.fromSync(VALUES);
+    buffer.viewSync();
+    await new Promise(setImmediate);
+    gc();
+    buffer.detachViews();
+    expect(revokeTicket(await buffer[send]())).toBe(true);
+  }
+});
+
+test("a view that was moved to another object cannot be detached, so it is still refused", async () => {
+  using buffer = PinnedBuffer.fromSync(VALUES);
+  const moved = [new ReadableStream({ type: "bytes", start: (source) => source.enqueue(buffer.viewSync()) })];
+  await new Promise(setImmediate);
+  gc();
+  buffer.detachViews();
+  await expect(buffer.share()).rejects.toThrow("has live views");
+  moved.pop();
+  await eventually(async () => {
+    gc();
+    revokeTicket(await buffer.share());
+  });
+});
+
 test("memory whose life is not ours to decide is refused", async () => {
   const context = Context.default();
   using module = await compile("__device__ int table[4]; __global__ void first(int* out) { *out = table[0]; }");

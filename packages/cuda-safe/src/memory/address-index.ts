@@ -27,12 +27,20 @@ export function addRange(address: bigint, bytes: number, owner: WeakRef<OwnerRef
   };
 }
 
+/** The same memory has several owners if it is borrowed too, or was opened from tickets. */
+function preference({ record, resource }: OwnerRef): number {
+  const { history, addressKnown } = (resource as Memory).held;
+  if (history.restriction === "transferred") return 0;
+  return 1 + (record?.list ? 2 : 0) + (addressKnown ? 1 : 0);
+}
+
 function ownerAt(at: number): Memory | undefined {
   let found: OwnerRef | undefined;
   levels.forEach((buckets, level) => {
     const key = Math.floor(at / 2 ** level);
     for (const { start, end, owner } of [...(buckets.get(key) ?? []), ...(buckets.get(key - 1) ?? [])]) {
-      if (start <= at && at < end && !found?.record?.list) found = owner.deref() ?? found;
+      const candidate = start <= at && at < end ? owner.deref() : undefined;
+      if (candidate && (!found || preference(candidate) > preference(found))) found = candidate;
     }
   });
   return found?.resource as Memory | undefined;

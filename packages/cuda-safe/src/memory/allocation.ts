@@ -107,7 +107,7 @@ export class Allocation extends TrackedHandle {
     this.generation++;
     this.dropMarkIfUnowned();
     this.reusableVia?.push(this);
-    if (!collected) this.views?.ownerDisposed();
+    this.views?.disowned(collected);
   }
 
   protected override destroy(): void {

@@ -70,9 +70,14 @@ export function refuseIfViewsPileUp(): void {
   );
 }
 
+/** Only an allocation too large for one buffer, or one whose views are moved away, ever has several. */
+const MOST_KEPT_BUFFERS = 1024;
+
 export class HostViews {
   readonly #allocation: Allocation;
   readonly #current = new Map<string, ExternalView>();
+  /** Kept while the memory has an owner. `detach` could not tell a collected buffer from one that was moved away. */
+  #kept: ArrayBuffer[] = [];
   readonly #firstTurn = currentTurn();
   /** The views that may reach the memory, moved ones included. */
   #reaching = 0;
@@ -110,6 +115,7 @@ export class HostViews {
       this.#reaching++;
       this.#current.set(key, view);
       buffer = view.buffer as ArrayBuffer;
+      if (this.#kept.push(buffer) > MOST_KEPT_BUFFERS) this.#kept.shift();
       viewedMemory.set(buffer, memory.rangesFrom(start));
     }
     return [buffer, offset - start];
@@ -117,9 +123,15 @@ export class HostViews {
 
   detach(): void {
     for (const view of [...this.#current.values()]) view.revoke();
+    this.#kept = [];
   }
 
-  ownerDisposed(): void {
+  disowned(collected: boolean): void {
+    if (!collected) this.#ownerDisposed();
+    this.#kept = [];
+  }
+
+  #ownerDisposed(): void {
     const bytes = this.#allocation.releasedBytes;
     // Borrowed memory cannot be kept: its owner may free it now.
     if (bytes === 0) this.detach();
