@@ -105,7 +105,7 @@ export class Machine {
       }
       case "share":
       case "transfer":
-        return void this.#makeTicket(operation);
+        return this.#makeTicket(operation);
       case "open":
         return this.#addOpened(this.#tickets.open(operation.ticket, this.#placed(operation.stream)));
       case "post":
@@ -220,12 +220,13 @@ export class Machine {
     this.#add({ ...operand, buffer });
   }
 
-  #makeTicket({ name, source }: OperationNamed<"share" | "transfer">): void {
-    const operand = among(this.#operands, source);
-    if (!operand || this.#pending.isRefused(sendingRefusal(operand, name === "share"), () => operand.buffer[name]()))
-      return;
-    this.#tickets.make(operand, name === "share");
-    if (name === "transfer") this.#forgetDisposed(operand);
+  #makeTicket({ name, source }: OperationNamed<"share" | "transfer">): Promise<unknown> | undefined {
+    const [operand, shared] = [among(this.#operands, source), name === "share"];
+    if (!operand || this.#pending.isRefused(sendingRefusal(operand, shared), () => operand.buffer[name]()))
+      return undefined;
+    const failure = this.#tickets.make(operand, shared);
+    if (!failure && !shared) this.#forgetDisposed(operand);
+    return failure;
   }
 
   async #addOpened(opening: Promise<Operand | undefined>): Promise<void> {

@@ -16,12 +16,14 @@ export class Tickets {
 
   constructor(private readonly mail: Mail) {}
 
-  make({ buffer, model }: Operand, shared: boolean): void {
+  /** If the call was refused, this gives its rejection, so that the program stops at the cause. */
+  make({ buffer, model }: Operand, shared: boolean): Promise<unknown> | undefined {
     if (buffer instanceof HostBuffer) buffer.detachViews();
     (shared ? sharedModels : transferredModels).add(model.buffer);
     const parcel = makeParcel(buffer, model, shared);
     parcel.catch(() => {});
     this.#held.push(parcel);
+    return (shared ? buffer.shared : buffer.disposed) ? undefined : parcel;
   }
 
   /** Undefined if the program holds no ticket. */
