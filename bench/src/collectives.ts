@@ -7,12 +7,11 @@ import { benchPath, buildC, lineUp } from "./team.js";
 
 const LOOPBACK = { NCCL_SOCKET_IFNAME: "lo", NCCL_IB_DISABLE: "1", NCCL_RAS_ENABLE: "0", NCCL_NET_PLUGIN: "none" };
 
-/** In this order, since two ranks on one GPU take turns too slowly to warm V8 up. */
 export function collectiveRows(quick: boolean): Row[] {
   const rows = [
     row("oneRank", ["ours", "c"], { count: 4000, warmUps: 4, rounds: 11 }),
     row("oneRankInPlace", ["ours", "c"], { count: 20_000, warmUps: 2, rounds: 11 }),
-    row("twoRanks", ["ours", "c"], { count: 40, warmUps: 1, rounds: 13 }),
+    row("twoRanks", ["ours", "c"], { count: 64, warmUps: 1, rounds: 11 }),
   ];
   return shortened(rows, quick);
 }

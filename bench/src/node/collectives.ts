@@ -25,6 +25,14 @@ using together = await Communicator.join({ id: await sharedId(), rank, size, tim
 using data = DeviceBuffer.alloc("f32", LENGTH);
 using result = DeviceBuffer.alloc("f32", LENGTH);
 
+// Two ranks on one GPU take turns too slowly to warm V8 up. NCCL drops an empty call, which takes the same path to it.
+using empty = DeviceBuffer.alloc("f32", 0);
+for (let i = 0; i < 150; i++) {
+  queue(alone, BURST, empty, i % 2 ? empty : undefined);
+  queue(together, BURST, empty, undefined);
+  await together.finished();
+}
+
 await answerRequests(async ({ work, count }) => {
   const group = work === "twoRanks" ? together : alone;
   const into = work === "oneRank" ? result : undefined;
@@ -33,7 +41,7 @@ await answerRequests(async ({ work, count }) => {
   let total = 0;
   for (let done = 0; done < count; done += BURST) {
     const burst = Math.min(BURST, count - done);
-    total += burst * (await nanoseconds(burst, () => queue(group, burst, into)));
+    total += burst * (await nanoseconds(burst, () => queue(group, burst, data, into)));
     group.context.stream.synchronize();
   }
   const greatest = group === together ? size : rank + 1;
@@ -45,6 +53,6 @@ await answerRequests(async ({ work, count }) => {
   return { value: total / count };
 });
 
-function queue(group: Communicator, count: number, into: DeviceBuffer | undefined): void {
-  for (let i = 0; i < count; i++) group.allReduce(data, { op: "max", into });
+function queue(group: Communicator, count: number, values: DeviceBuffer, into: DeviceBuffer | undefined): void {
+  for (let i = 0; i < count; i++) group.allReduce(values, { op: "max", into });
 }

@@ -21,6 +21,7 @@ import { type EnvironmentOptions, joinEnvironment } from "./launchers/index.js";
 import { createId, type JoinOptions, join, joinDevices, type LimitOptions, split } from "./lifetime/join.js";
 import { Membership } from "./lifetime/membership.js";
 import { isGrouping, queueCall, refuseInGroup } from "./queuing/group.js";
+import { RepeatedCalls } from "./queuing/repeated-calls.js";
 
 export interface QueueOptions {
   /** The default is the stream being captured, or else that of the communicator's context. */
@@ -57,11 +58,13 @@ const MOST_INT = 2 ** 31 - 1;
  */
 export class Communicator implements Disposable {
   readonly #member: Membership;
+  readonly #allReduces: RepeatedCalls;
 
   private constructor(member: Membership) {
     if (!(member instanceof Membership))
       throw new TypeError("Make a Communicator with fromEnvironment(), join() or forDevices(), not with new.");
     this.#member = member;
+    this.#allReduces = new RepeatedCalls(ALL_REDUCE, member);
   }
 
   /** This process's rank in the job that torchrun, Slurm or mpirun started. Without one, a group of one. */
@@ -103,7 +106,7 @@ export class Communicator implements Disposable {
 
   /** Combines all ranks' `data`, element by element, and gives each the result: in place, or in `into`. */
   allReduce(data: Data, options?: ReduceOptions): void {
-    queueCall(readCollective(ALL_REDUCE, this.#member, data, options));
+    this.#allReduces.queue(data, options);
   }
 
   /** As `allReduce`, but only the root gets the result. */

@@ -10,7 +10,7 @@ export { check as checkDriver } from "./device/errors.js";
 export { LibraryError, type LibraryFailure } from "./device/library-error.js";
 export { type StatusCheck, statusCheck } from "./device/status-check.js";
 export { deferRead, finishDeferredReads } from "./memory/defer-read.js";
-export { type EnqueueOptions, enqueue, enqueueAll, type RawTarget } from "./memory/enqueue.js";
+export { type EnqueueOptions, enqueue, enqueueAll, prepareEnqueue, type RawTarget } from "./memory/enqueue.js";
 export {
   addErrorMark,
   type ErrorMarkKind,

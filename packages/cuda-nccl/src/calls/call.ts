@@ -30,7 +30,7 @@ export interface Call {
   readonly stream: Stream | undefined;
 }
 
-interface Options {
+export interface Options {
   op?: unknown;
   into?: unknown;
   root?: unknown;

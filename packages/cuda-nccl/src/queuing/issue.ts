@@ -1,35 +1,43 @@
 // NCCL's calls, ordered as launches are.
 
-import type { Device, Operand } from "cuda-memory";
-import { enqueue, enqueueAll, noteOverwritten, type RawTarget, refuseFailedData } from "cuda-safe/extension";
+import type { Device, Memory, Operand } from "cuda-memory";
+import {
+  enqueue,
+  enqueueAll,
+  noteOverwritten,
+  prepareEnqueue,
+  type RawTarget,
+  refuseFailedData,
+} from "cuda-safe/extension";
 import { ncclGroupEnd, ncclGroupStart } from "cuda-sys/nccl";
 import type { Call } from "../calls/call.js";
 import { ALL_REDUCE } from "../calls/collectives.js";
 import type { Membership } from "../lifetime/membership.js";
 
-function issue(call: Call, communicator: bigint, stream: bigint): void {
-  const { collective, source, target } = call;
-  collective.issue(call, { communicator, stream, source: source?.address ?? 0n, target: target?.address ?? 0n });
-}
+const addressOf = (memory: Memory | undefined): bigint => memory?.address ?? 0n;
 
 function noteResult({ source, target }: Call): void {
   if (target && target !== source) noteOverwritten(target, source ? [source] : []);
 }
 
-/** The communicator counts as written, so its calls run in program order on any streams. */
-export function issueOne(call: Call): void {
+/** Gives the function that queues `call`. The communicator counts as written, so its calls run in program order on any streams. */
+export function prepareOne(call: Call): () => void {
   const { collective, member, source, target, stream } = call;
   const reads = source && source !== target ? [source] : undefined;
-  enqueue({ name: collective.name, stream, reads, writes: target ? [member, target] : [member] }, (raw) => {
-    if (source) refuseFailedData(source);
-    const communicator = member.enter(raw.stream, collective === ALL_REDUCE);
-    try {
-      issue(call, communicator, raw.stream);
-      noteResult(call);
-    } finally {
-      member.leave();
-    }
-  });
+  const [from, to] = [addressOf(source), addressOf(target)];
+  return prepareEnqueue(
+    { name: collective.name, stream, reads, writes: target ? [member, target] : [member] },
+    (raw) => {
+      if (source) refuseFailedData(source);
+      const communicator = member.enter(raw.stream, collective === ALL_REDUCE);
+      try {
+        collective.issue(call, { communicator, stream: raw.stream, source: from, target: to });
+        noteResult(call);
+      } finally {
+        member.leave();
+      }
+    },
+  );
 }
 
 /** One device's share of a group. It runs on the stream of its first call. */
@@ -63,7 +71,15 @@ function issueInGroup(calls: readonly Call[], streamOf: (call: Call) => bigint):
     member.check(ncclGroupStart(), ncclGroupStart, "start a group");
     let status: number;
     try {
-      for (const call of calls) issue(call, entered.get(call.member) as bigint, streamOf(call));
+      for (const call of calls) {
+        const [communicator, stream] = [entered.get(call.member) as bigint, streamOf(call)];
+        call.collective.issue(call, {
+          communicator,
+          stream,
+          source: addressOf(call.source),
+          target: addressOf(call.target),
+        });
+      }
     } finally {
       status = ncclGroupEnd();
     }

@@ -3,7 +3,7 @@
 import { scope } from "cuda-memory";
 import type { Call } from "../calls/call.js";
 import { checkAgreement, needsAgreement } from "./agreement.js";
-import { issueAll, issueOne } from "./issue.js";
+import { issueAll, prepareOne } from "./issue.js";
 import { carryMarks, mayHaveMarks, replaceMarkedData } from "./marks.js";
 import { needsStaging, stage } from "./staging.js";
 
@@ -18,7 +18,12 @@ export function submitAll(calls: readonly Call[]): void {
   carryMarks(calls);
 }
 
+/** Whether `call` is one call of NCCL's, with nothing to do before or after. */
+export function isPlain(call: Call): boolean {
+  return !(needsAgreement(call) || needsStaging(call) || mayHaveMarks(call) || call.collective.needsGroup);
+}
+
 export function submitOne(call: Call): void {
-  if (needsAgreement(call) || needsStaging(call) || mayHaveMarks(call) || call.collective.needsGroup) submitAll([call]);
-  else issueOne(call);
+  if (isPlain(call)) prepareOne(call)();
+  else submitAll([call]);
 }

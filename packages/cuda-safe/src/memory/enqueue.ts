@@ -39,7 +39,17 @@ const OPTIONS = ["reads", "writes", "stream", "context", "scratchBytes", "name"]
 /** Runs raw calls that queue work on one stream, with its context current. They are ordered as a launch would be. */
 export function enqueue<T>(options: EnqueueOptions, queue: (target: RawTarget) => T): T {
   checkFunction("enqueue: the second argument", queue);
+  return enqueueRequest(readOptions(options), queue);
+}
+
+/** Gives a function that does as `enqueue` each time. It reads the options only once, and refers to the operands. */
+export function prepareEnqueue<T>(options: EnqueueOptions, queue: (target: RawTarget) => T): () => T {
+  checkFunction("prepareEnqueue: the second argument", queue);
   const request = readOptions(options);
+  return () => enqueueRequest(request, queue);
+}
+
+function enqueueRequest<T>(request: ReturnType<typeof readOptions>, queue: (target: RawTarget) => T): T {
   const { name, named, context, operands, scratchBytes } = request;
   const stream = chooseStream(name, named, context.held.stream);
   if (scratchBytes === 0 && allowsFastRaw(stream, operands)) return submitRawFast(stream, operands, queue);
