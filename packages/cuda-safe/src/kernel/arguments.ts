@@ -4,6 +4,7 @@ import { addressOf, hasQueuedReleases, type PreparedLaunch } from "cuda-sys/host
 import { layoutSize, type StructLayout } from "../compiler/layout.js";
 import type { ParameterType } from "../compiler/parameter-type.js";
 import { type MemoryLike, wrappedMemory } from "../memory/memory-like.js";
+import { type Dependencies, merge } from "../ordering/dependencies.js";
 import { accessTo, resolveBuffer, type TrackedResource } from "../ordering/operands.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
 import { allowsFastPath } from "../ordering/submit.js";
@@ -179,18 +180,21 @@ export class ArgumentBlock {
   tryFastLaunch(stream: StreamHandle, launch: PreparedLaunch): number | undefined {
     const operands = this.#operands;
     const { history, driver } = this.#module;
-    if (this.#structs.length > 0 || !allowsFastPath(stream) || history.requiresSlowPath(stream, false))
+    if (this.#structs.length > 0 || !allowsFastPath(stream, stream.openRun) || history.requiresSlowPath(stream, false))
       return undefined;
+    let dependencies: Dependencies;
     for (let i = 0; i < operands.length; i++) {
       const { ref, writes } = operands[i];
       if (ref === undefined) continue;
       const { handle } = ref;
       if (ref.dead || handle.driver !== driver || handle.accessCanChange === true) return undefined;
-      if (handle.history.requiresSlowPath(stream, writes === true || handle.readsCountAsWrites === true))
-        return undefined;
+      if (handle.history.needsOrdering(stream, writes === true || handle.readsCountAsWrites === true)) return undefined;
+      if (handle.history.dependencies !== undefined) dependencies = merge(dependencies, handle.history.dependencies);
     }
     if (hasQueuedReleases()) return undefined;
+    if (stream.openRun !== undefined) stream.endRun();
     const status = launch.launch(stream.raw);
+    if (dependencies !== undefined) this.#carry(stream, dependencies);
     stream.takePosition();
     history.record(stream, false);
     for (let i = 0; i < operands.length; i++) {
@@ -201,6 +205,15 @@ export class ArgumentBlock {
       operand.ref = undefined;
     }
     return status;
+  }
+
+  /** As `submit` does, but it leaves asking which of them have finished to the next wait or read. */
+  #carry(stream: StreamHandle, dependencies: Dependencies): void {
+    stream.dependencies = merge(stream.dependencies, dependencies);
+    for (const { ref, writes } of this.#operands) {
+      if (ref?.handle.holdsData && (writes || ref.handle.readsCountAsWrites))
+        ref.handle.history.dependencies = dependencies;
+    }
   }
 
   /** Checks the packed resources, and gives all that the launch uses. */
