@@ -13,6 +13,7 @@
 namespace {
 
 constexpr int kBurst = 200;
+constexpr int kBuffers = 8;
 constexpr size_t kLength = 1024;
 constexpr size_t kBytes = kLength * sizeof(float);
 
@@ -39,51 +40,72 @@ ncclUniqueId SharedId(const std::string& path, int rank) {
 
 class Peer {
  public:
-  Peer(const std::string& id_path, int rank, int size) : rank_(rank), size_(size) {
+  Peer(const char* image_path, const std::string& id_path, int rank, int size) : rank_(rank), size_(size) {
     CUcontext context;
     Check(cuInit(0));
     Check(cuDevicePrimaryCtxRetain(&context, 0));
     Check(cuCtxSetCurrent(context));
     Check(cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING));
-    Check(cuMemAllocAsync(&data_, kBytes, stream_));
+    CUmodule module;
+    Check(cuModuleLoad(&module, image_path));
+    Check(cuModuleGetFunction(&saxpy_, module, "saxpy"));
+    for (CUdeviceptr& buffer : buffers_) Check(cuMemAllocAsync(&buffer, kBytes, stream_));
     Check(cuMemAllocAsync(&result_, kBytes, stream_));
     CheckNccl(ncclCommInitRank(&alone_, 1, NewId(), 0));
     CheckNccl(ncclCommInitRank(&together_, size, SharedId(id_path, rank), rank));
   }
 
   double Run(const std::string& work, size_t, int count, bool) {
-    const bool together = work == "twoRanks";
-    const ncclComm_t group = together ? together_ : alone_;
-    const CUdeviceptr target = work == "oneRank" ? result_ : data_;
+    const bool together = work.rfind("oneRank", 0) != 0;
     std::vector<float> values(kLength, rank_ + 1);
-    Check(cuMemcpyHtoDAsync(data_, values.data(), kBytes, stream_));
+    for (CUdeviceptr buffer : buffers_) Check(cuMemcpyHtoDAsync(buffer, values.data(), kBytes, stream_));
     Check(cuMemsetD8Async(result_, 0, kBytes, stream_));
     double total = 0;
     for (int done = 0; done < count; done += kBurst) {
-      const int burst = std::min(kBurst, count - done);
-      total += burst * Nanoseconds(burst, [&] {
-                 CheckNccl(ncclAllReduce(reinterpret_cast<void*>(data_), reinterpret_cast<void*>(target), kLength,
-                                         ncclFloat32, ncclMax, group, stream_));
-               });
-      Check(cuStreamSynchronize(stream_));
+      const int calls = std::min(kBurst, count - done);
+      total += calls * Burst(work, calls, together ? together_ : alone_);
     }
-    Check(cuMemcpyDtoH(values.data(), target, kBytes));
+    Check(cuMemcpyDtoH(values.data(), work == "oneRank" ? result_ : buffers_[0], kBytes));
     Expect(values == std::vector<float>(kLength, together ? size_ : rank_ + 1),
            "not the greatest of the ranks' values");
     return total / count;
   }
 
  private:
+  void Launch() {
+    int n = 0;
+    float a = 0;
+    void* arguments[] = {&n, &a, &result_, &buffers_[0]};
+    Check(cuLaunchKernel(saxpy_, 1, 1, 1, 256, 1, 1, 0, stream_, arguments, nullptr));
+  }
+
+  double Burst(const std::string& work, int count, ncclComm_t group) {
+    const bool launches = work == "afterLaunch", copies = work == "oneRank";
+    const int buffers = work == "inTurn" ? kBuffers : 1;
+    const double launch_time = launches ? Nanoseconds(count, [&] { Launch(); }) : 0;
+    Check(cuStreamSynchronize(stream_));
+    int turn = 0;
+    const double time = Nanoseconds(count, [&] {
+      if (launches) Launch();
+      void* data = reinterpret_cast<void*>(buffers_[turn++ % buffers]);
+      void* target = copies ? reinterpret_cast<void*>(result_) : data;
+      CheckNccl(ncclAllReduce(data, target, kLength, ncclFloat32, ncclMax, group, stream_));
+    });
+    Check(cuStreamSynchronize(stream_));
+    return time - launch_time;
+  }
+
   const int rank_, size_;
   CUstream stream_ = nullptr;
-  CUdeviceptr data_ = 0, result_ = 0;
+  CUfunction saxpy_ = nullptr;
+  CUdeviceptr buffers_[kBuffers] = {}, result_ = 0;
   ncclComm_t alone_ = nullptr, together_ = nullptr;
 };
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 4) return 2;
-  Peer peer(argv[1], std::stoi(argv[2]), std::stoi(argv[3]));
+  if (argc != 5) return 2;
+  Peer peer(argv[1], argv[2], std::stoi(argv[3]), std::stoi(argv[4]));
   AnswerRequests(peer);
 }

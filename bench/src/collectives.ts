@@ -3,15 +3,17 @@ import { join } from "node:path";
 import type { Lineup } from "./measure.js";
 import { ChildPeer, type Peer } from "./peer.js";
 import { type Row, row, shortened } from "./rows.js";
-import { benchPath, buildC, lineUp } from "./team.js";
+import { benchPath, buildC, compileKernels, lineUp } from "./team.js";
 
 const LOOPBACK = { NCCL_SOCKET_IFNAME: "lo", NCCL_IB_DISABLE: "1", NCCL_RAS_ENABLE: "0", NCCL_NET_PLUGIN: "none" };
+
+const TWO_RANKS = ["twoRanks", "inTurn", "newBuffers", "afterLaunch"];
 
 export function collectiveRows(quick: boolean): Row[] {
   const rows = [
     row("oneRank", ["ours", "c"], { count: 4000, warmUps: 4, rounds: 11 }),
     row("oneRankInPlace", ["ours", "c"], { count: 20_000, warmUps: 2, rounds: 11 }),
-    row("twoRanks", ["ours", "c"], { count: 64, warmUps: 1, rounds: 11 }),
+    ...TWO_RANKS.map((id) => row(id, ["ours", "c"], { count: 48, warmUps: 1, rounds: 9 })),
   ];
   return shortened(rows, quick);
 }
@@ -26,7 +28,7 @@ function startJob(command: Promise<string[]>, idPath: string, size: number): Pee
   return {
     version: Promise.all(ranks.map(({ version }) => version)).then(([first]) => first),
     async ask(request) {
-      const asked = ranks.slice(0, request.work === "twoRanks" ? size : 1);
+      const asked = ranks.slice(0, TWO_RANKS.includes(request.work) ? size : 1);
       return (await Promise.all(asked.map((rank) => rank.ask(request))))[0];
     },
     stop() {
@@ -36,12 +38,19 @@ function startJob(command: Promise<string[]>, idPath: string, size: number): Pee
 }
 
 export function startRanks(rows: Row[], scratch: string): Promise<Lineup> {
-  const size = rows.some(({ id }) => id === "twoRanks") ? 2 : 1;
+  const size = rows.some(({ id }) => TWO_RANKS.includes(id)) ? 2 : 1;
+  compileKernels(scratch);
   return lineUp(rows, (name) => {
     const command =
       name === "c"
         ? buildC(scratch, "collectives", ["driver", "nccl"]).then((program) => [program])
         : Promise.resolve([process.execPath, benchPath("dist/node/collectives.js")]);
-    return [startJob(command, join(scratch, `${name}.id`), size)];
+    return [
+      startJob(
+        command.then((words) => [...words, join(scratch, "kernels.cubin")]),
+        join(scratch, `${name}.id`),
+        size,
+      ),
+    ];
   });
 }

@@ -52,7 +52,7 @@ export async function buildC(scratch: string, name: string, libraries: (keyof ty
 }
 
 /** Compiles the kernels that every peer loads. */
-function compileKernels(scratch: string): void {
+export function compileKernels(scratch: string): void {
   using context = Context.open(0);
   using module = context.compileSync(readFileSync(benchPath("peers/kernels.cu"), "utf8"), { cache: false });
   writeFileSync(join(scratch, "kernels.cubin"), module.image);

@@ -1,7 +1,7 @@
-// One rank's all-reduces. Its arguments are the path at which rank 0 puts the id, its rank, and the number of ranks.
+// One rank's all-reduces. Its arguments are the kernels' image, the path at which rank 0 puts the id, its rank, and the number of ranks.
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import { DeviceBuffer } from "cuda-memory";
+import { DeviceBuffer, loadModule } from "cuda-memory";
 import { Communicator } from "cuda-nccl";
 import { answerRequests, expectResult } from "./protocol.js";
 import { nanoseconds } from "./timing.js";
@@ -9,7 +9,8 @@ import { nanoseconds } from "./timing.js";
 /** Few enough that no call waits for room in the stream. */
 const BURST = 200;
 const LENGTH = 1024;
-const [path, rank, size] = [process.argv[2], Number(process.argv[3]), Number(process.argv[4])];
+const BUFFERS = 8;
+const [path, rank, size] = [process.argv[3], Number(process.argv[4]), Number(process.argv[5])];
 
 async function sharedId(): Promise<Uint8Array> {
   if (rank === 0) {
@@ -22,30 +23,57 @@ async function sharedId(): Promise<Uint8Array> {
 
 using alone = await Communicator.join({ id: Communicator.createId(), rank: 0, size: 1 });
 using together = await Communicator.join({ id: await sharedId(), rank, size, timeout: 60_000 });
-using data = DeviceBuffer.alloc("f32", LENGTH);
+using kernels = loadModule(readFileSync(process.argv[2]));
+const saxpy = kernels.kernel("saxpy", ["i32", "f32", "const f32*", "f32*"]);
+const { stream } = together.context;
+const buffers = Array.from({ length: BUFFERS }, () => DeviceBuffer.alloc("f32", LENGTH));
 using result = DeviceBuffer.alloc("f32", LENGTH);
+
+type Floats = DeviceBuffer<"f32">;
+
+/** It adds nothing, but counts as a write. */
+function launchOn(data: Floats): void {
+  saxpy.launch({ grid: 1, block: 256 }, 0, 0, result, data);
+}
+
+function queue(group: Communicator, list: Floats[], into: Floats | undefined, launches: boolean): void {
+  for (const data of list) {
+    if (launches) launchOn(data);
+    group.allReduce(data, { op: "max", into });
+  }
+}
+
+/** The nanoseconds for each of `count` calls. */
+async function burst(work: string, count: number, sources: Floats[], target: Floats): Promise<number> {
+  const list = Array.from({ length: count }, (_, i) =>
+    work === "newBuffers" ? sources[0].subarray() : sources[work === "inTurn" ? i % sources.length : 0],
+  );
+  const launches = work === "afterLaunch";
+  const launchTime = launches ? await nanoseconds(count, () => list.forEach(launchOn)) : 0;
+  stream.synchronize();
+  const group = work.startsWith("oneRank") ? alone : together;
+  const time = await nanoseconds(count, () => queue(group, list, work === "oneRank" ? target : undefined, launches));
+  stream.synchronize();
+  return time - launchTime;
+}
 
 // Two ranks on one GPU take turns too slowly to warm V8 up. NCCL drops an empty call, which takes the same path to it.
 using empty = DeviceBuffer.alloc("f32", 0);
-for (let i = 0; i < 150; i++) {
-  queue(alone, BURST, empty, i % 2 ? empty : undefined);
-  queue(together, BURST, empty, undefined);
-  await together.finished();
+for (let i = 0; size > 1 && i < 40; i++) {
+  for (const work of ["oneRank", "oneRankInPlace", "twoRanks", "newBuffers", "afterLaunch"])
+    await burst(work, BURST, [empty], empty);
 }
 
 await answerRequests(async ({ work, count }) => {
-  const group = work === "twoRanks" ? together : alone;
-  const into = work === "oneRank" ? result : undefined;
-  data.fill(rank + 1);
+  for (const buffer of buffers) buffer.fill(rank + 1);
   result.fill(0);
   let total = 0;
   for (let done = 0; done < count; done += BURST) {
-    const burst = Math.min(BURST, count - done);
-    total += burst * (await nanoseconds(burst, () => queue(group, burst, data, into)));
-    group.context.stream.synchronize();
+    const calls = Math.min(BURST, count - done);
+    total += calls * (await burst(work, calls, buffers, result));
   }
-  const greatest = group === together ? size : rank + 1;
-  const values = await (into ?? data).toArray();
+  const greatest = work.startsWith("oneRank") ? rank + 1 : size;
+  const values = await (work === "oneRank" ? result : buffers[0]).toArray();
   expectResult(
     values.every((value) => value === greatest),
     "not the greatest of the ranks' values",
@@ -53,6 +81,4 @@ await answerRequests(async ({ work, count }) => {
   return { value: total / count };
 });
 
-function queue(group: Communicator, count: number, values: DeviceBuffer, into: DeviceBuffer | undefined): void {
-  for (let i = 0; i < count; i++) group.allReduce(values, { op: "max", into });
-}
+for (const buffer of buffers) buffer.dispose();

@@ -3,7 +3,10 @@ import { table, time, times } from "./format.js";
 import { problems, setting } from "./tables.js";
 
 const TITLES: Record<string, string> = {
-  twoRanks: "Two ranks, in place",
+  twoRanks: "Two ranks, the same buffer again",
+  inTurn: "Two ranks, 8 buffers in turn",
+  newBuffers: "Two ranks, a buffer object that is new to the communicator",
+  afterLaunch: "Two ranks, after a launch on the buffer, less the launch's own time",
   oneRank: "One rank, into another buffer, which NCCL copies",
   oneRankInPlace: "One rank, in place, for which NCCL queues nothing",
 };
