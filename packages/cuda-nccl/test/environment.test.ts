@@ -68,6 +68,7 @@ test.for<[Variables, RegExp]>([
   [{ ...mpich(0, 4), MPI_LOCALNRANKS: "2", MASTER_ADDR: "127.0.0.1" }, /MASTER_PORT is not set \(PMI_RANK=0/],
   [{ ...openMpi(0, 1, 4), RANK: "0", WORLD_SIZE: "1" }, /WORLD_SIZE is 1, but .* OMPI_COMM_WORLD_SIZE=4/],
   [{ ...srun(0, 1, 2), WORLD_SIZE: "8" }, /WORLD_SIZE is 8, but .* SLURM_STEP_NUM_TASKS=2/],
+  [{ ...srun(0, 1, 2), ...byHand }, /RANK is 0, but .* SLURM_PROCID=1/],
   [{ ...srun(0, 1, 2), SLURM_STEP_NODELIST: "gpu[1-" }, /SLURM_STEP_NODELIST is "gpu\[1-".*Set MASTER_ADDR/],
 ])("%j is refused", async ([variables, message]) => {
   setVariables(variables);

@@ -144,6 +144,11 @@ export function readJob(): Job {
       `WORLD_SIZE is ${size}, but the launcher set ${outer.source}. Unset WORLD_SIZE and RANK, or make them agree.`,
     );
   }
+  if (inner && outer && inner.size === outer.size && inner.rank !== outer.rank) {
+    throw environmentError(
+      `RANK is ${inner.rank}, but the launcher set ${outer.source}. Unset RANK, or set it inside each task.`,
+    );
+  }
   if (size !== undefined && size > 1 && !inner && !outer) {
     throw environmentError(
       `WORLD_SIZE is ${size}, but RANK is not set. Give each process its RANK, or unset WORLD_SIZE to run alone.`,
