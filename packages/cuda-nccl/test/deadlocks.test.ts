@@ -40,21 +40,37 @@ test("allocating, running out of memory, releasing and compiling do not block wh
     await holds(data, [1]);`,
   ));
 
-test("a rank that disposes and ends without waiting still delivers its last call", (context) =>
+test("a Worker's compile lets another thread's collective finish first", (context) =>
   expectScenario(
     context,
     2,
     `
-    const data = own(DeviceBuffer.alloc("f32", 1 << 19, { context }));
+    const { Worker } = await import("node:worker_threads");
+    const { once } = await import("node:events");
+    const data = floats(rank);
     const group = await newGroup();
+    const side = own(context.createStream());
     if (rank === 0) {
-      data.fill(3);
-      group.send(data, { to: 1 });
-      process.on("exit", () => publish("ending"));
-    } else {
-      await published("ending");
+      const worker = new Worker(\`
+        import { once } from "node:events";
+        import { parentPort } from "node:worker_threads";
+        import { Context } from "cuda-memory";
+        const compile = async () => (await Context.default().compile("__global__ void nothing() {}")).dispose();
+        await compile();
+        parentPort.postMessage("ready");
+        await once(parentPort, "message");
+        await compile();\`, { eval: true });
+      await once(worker, "message");
+      group.receive(data, { from: 1 });
+      worker.postMessage("compile");
+      const ended = once(worker, "exit");
       await sleep(300);
-      group.receive(data, { from: 0 });
-      assert((await data.toArray()).every((value) => value === 3));
-    }`,
+      await holds(own(DeviceBuffer.fromSync("f32", [5], { stream: side })), [5]);
+      publish("go");
+      await ended;
+    } else {
+      await published("go");
+      group.send(data, { to: 0 });
+    }
+    await holds(data, [1]);`,
   ));

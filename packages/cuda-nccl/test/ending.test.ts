@@ -1,7 +1,8 @@
 import { environment } from "cuda-sim";
-import { needsSimulator, runScript } from "cuda-testing";
+import { needsGpu, needsSimulator, runScript } from "cuda-testing";
 import { expect, test } from "vitest";
 import { needsProcesses, runRankScript } from "./fixtures/processes.js";
+import { expectScenario } from "./fixtures/scenario.js";
 
 test("a communicator is released after a dispose, an abort, a failed join and its Worker's termination", async (context) => {
   needsSimulator(context, "two devices, and the count of NCCL's handles");
@@ -68,4 +69,54 @@ test("process.exit keeps its code and prints nothing, with a collective in fligh
     process.exit(3);`,
   );
   for (const outcome of outcomes) expect(outcome).toMatchObject({ code: 3, stdout: "", stderr: "" });
+});
+
+test.for<[string, number, string]>([
+  ["disposes and ends", 300, ""],
+  ["ends long before its peer comes", 11_000, ""],
+  ["calls process.exit(0)", 300, "process.exit(0);"],
+])("a rank that %s still delivers its last call", ([, lateness, ending], context) => {
+  if (lateness > 1000) needsGpu(context, "it takes 11 seconds");
+  return expectScenario(
+    context,
+    2,
+    `
+    const data = own(DeviceBuffer.alloc("f32", 1 << 22, { context }));
+    const group = await newGroup();
+    if (rank === 0) {
+      data.fill(3);
+      group.send(data, { to: 1 });
+      process.on("exit", () => publish("ending"));
+      ${ending}
+    } else {
+      await published("ending");
+      await sleep(${lateness});
+      group.receive(data, { from: 0 });
+      assert((await data.toArray()).every((value) => value === 3));
+    }`,
+  );
+});
+
+test("a rank that has given up its wait ends without waiting for the time limit", async (context) => {
+  needsProcesses(context);
+  const outcomes = await runRankScript(
+    2,
+    `
+    import assert from "node:assert/strict";
+    import { DeviceBuffer } from "cuda-memory";
+    const group = await Communicator.join({ id: await sharedId(), rank, size, timeout: Infinity });
+    const data = DeviceBuffer.alloc("f32", 1);
+    globalThis.kept = [group, data];
+    group.allReduce(data);
+    await group.finished();
+    if (rank === 0) {
+      group.allReduce(data);
+      await assert.rejects(group.finished({ signal: AbortSignal.timeout(100) }), { name: "TimeoutError" });
+      publish("pid", String(process.pid));
+    } else {
+      const pid = Buffer.from(await published("pid")).toString();
+      while (files.existsSync("/proc/" + pid)) await new Promise((resolve) => setTimeout(resolve, 10));
+    }`,
+  );
+  for (const outcome of outcomes) expect(outcome).toMatchObject({ code: 0, stderr: "" });
 });

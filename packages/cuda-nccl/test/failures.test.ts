@@ -169,3 +169,62 @@ test("the time limit counts neither the work around a collective nor an idle com
     Atomics.store(flag, 0, 1);
     await holds(data, [128]);`,
   ));
+
+test("a failure ends the communicators that would send its garbage on", (context) =>
+  expectScenario(
+    context,
+    2,
+    `
+    const [data, other] = [floats(1), floats(1)];
+    const parent = await newGroup();
+    const split = async (timeout) => connect(own(await parent.split({ color: 0, timeout })));
+    const [first, second] = [await split(), await split(LIMIT)];
+    const graph = own(context.stream.capture(() => parent.allReduce(data)));
+    if (rank === 0) {
+      first.allReduce(data);
+      second.send(data, { to: 1 });
+      first.abort();
+      await assert.rejects(second.finished(), failure("aborted"));
+      assert.throws(() => graph.launch(), failure("aborted"));
+    } else {
+      second.receive(data, { from: 0 });
+      await assert.rejects(data.toArray(), { name: "CommunicatorError" });
+    }
+    await meet();
+    parent.allReduce(other);
+    await holds(other, [2]);`,
+  ));
+
+test("a blocking read fails behind a copy that the host has yet to make", (context) =>
+  expectScenario(
+    context,
+    2,
+    `
+    const [lost, copied] = [0, 1].map(() => own(PinnedBuffer.alloc("f32", 1, { context })));
+    const side = own(context.createStream());
+    const group = await connect(own(await (await newGroup()).split({ color: 0, timeout: LIMIT })));
+    if (rank === 0) {
+      await context.finished();
+      group.allReduce(lost, { stream: side });
+      const copying = assert.rejects(copy(copied, lost), failure("timeout"));
+      assert.throws(() => copied.viewSync(), failure("timeout"));
+      await copying;
+    }
+    await meet();`,
+  ));
+
+test("a slow rank has the whole time limit for each call", (context) => {
+  needsGpu(context, "it takes 6 seconds");
+  return expectScenario(
+    context,
+    2,
+    `
+    const data = floats(1);
+    const group = await connect(own(await (await newGroup()).split({ color: 0, timeout: 5000 })));
+    for (let i = 0; i < 2; i++) {
+      if (rank === 1) await sleep(3000);
+      group.allReduce(data);
+    }
+    await holds(data, [4]);`,
+  );
+});

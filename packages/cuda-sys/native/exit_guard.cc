@@ -17,6 +17,7 @@ namespace {
 
 std::atomic<bool> exiting{false};
 std::atomic<int> calls_in_progress{0};
+std::atomic<void (*)()> finish_at_exit{nullptr};
 
 void EnterLibraries() {
   calls_in_progress++;
@@ -40,6 +41,7 @@ void InstallHandler() {
       [](int code, void*) {
         if (CloseLibraries()) return;
         std::fflush(nullptr);
+        if (code == 0 && finish_at_exit) finish_at_exit.load()();
         std::_Exit(code);
       },
       nullptr);
@@ -75,6 +77,8 @@ void GuardThreadEnd() {
   if (has_key && pthread_setspecific(thread_end, &thread_end) == 0) EnterLibraries();
 #endif
 }
+
+void FinishAtExit(void (*finish)()) { finish_at_exit = finish; }
 
 void ArmExitGuard() {
 #ifdef __GLIBC__

@@ -29,6 +29,9 @@ void StartLibraryThread(Work work) {
   }).detach();
 }
 
+// Has `finish` run when the process exits with code 0 while a thread holds a LibraryCall. It replaces any earlier one.
+void FinishAtExit(void (*finish)());
+
 // Installs the exit handler again. Handlers run last to first and libraries add theirs lazily, so this is
 // called whenever an exit may be near.
 void ArmExitGuard();

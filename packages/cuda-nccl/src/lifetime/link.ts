@@ -7,7 +7,7 @@ import { failureError, type Stage } from "./errors.js";
 
 /** Timing a call adds a quarter to its cost. So several all-reduces in a row share a limit that is long enough. */
 const MOST_IN_RUN = 16;
-const LEAST_MS_EACH = 2000;
+const LEAST_MS_EACH = 10_000;
 const REPLAY = 0;
 
 export interface LinkOptions extends Pick<CommunicatorOptions, "device" | "timeout" | "origin"> {
@@ -98,6 +98,17 @@ export class Link implements PeerLink {
       this.#failure ??= this.native.failure ?? other.#failure;
       this.abort();
     });
+  }
+
+  dependOn(other: PeerLink, number: number): void {
+    if (!(other instanceof Link) || this.size === 1) return;
+    this.native.dependOn(other.native, number);
+    // An earlier failure ends nothing more. The call is refused instead, if it would send spoilt data.
+    other.reported ||= other.native.failure !== undefined;
+  }
+
+  abandon(): void {
+    this.native.abandon();
   }
 
   /** Runs `split` after the earlier ones. NCCL allows no other call meanwhile. */

@@ -1,7 +1,7 @@
 // A copy that has been checked, and the two ways to carry it out.
 
 import { capture, RECORDED, rejectInsteadOfThrow } from "../ordering/capture.js";
-import type { Dependencies } from "../ordering/dependencies.js";
+import { type Dependencies, unfinished } from "../ordering/dependencies.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
 import { type Access, reading, type TrackedHandle, writing } from "../ordering/tracked-handle.js";
 import { awaitUnlessFailed, pollWrites } from "../waiting/failing-waits.js";
@@ -64,10 +64,17 @@ function startSteps({ steps: [first, ...others], check }: CopySteps, signal: Abo
   });
 }
 
+/** Later copies of the source can then take the fast path again. */
+function forgetFinished({ source: { history } }: DependentCopy): void {
+  history.dependencies = unfinished(history.dependencies);
+}
+
 /** `signal` replaces the plan's. */
 function startAsync(planned: CopyPlan, signal?: AbortSignal): Promise<void> {
-  if (planned && "dependencies" in planned)
+  if (planned && "dependencies" in planned) {
+    forgetFinished(planned);
     return awaitUnlessFailed(planned.dependencies, planned.signal, (signal) => startAsync(planned.plan, signal));
+  }
   if (planned && "steps" in planned) return startSteps(planned, signal);
   if (planned && signal) planned.signal = signal;
   if (planned && "copy" in planned) return startTransfer(planned);
@@ -79,6 +86,7 @@ function startAsync(planned: CopyPlan, signal?: AbortSignal): Promise<void> {
 function runBlocking(planned: CopyPlan): void {
   if (planned && "dependencies" in planned) {
     pollWrites(planned.source.history, planned.dependencies);
+    forgetFinished(planned);
     runBlocking(planned.plan);
   } else if (planned && "steps" in planned) {
     for (const step of planned.steps) runBlocking(step());

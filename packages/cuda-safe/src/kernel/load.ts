@@ -2,7 +2,7 @@
 // other call on the context, so the asynchronous route lets them finish first.
 
 import { CUjit_option, CUresult, cuModuleLoadDataEx, cuModuleUnload } from "cuda-sys/driver";
-import { callOnThread, hasCollectivesInFlight, PendingRelease, readString } from "cuda-sys/host";
+import { callOnThread, PendingRelease, readString } from "cuda-sys/host";
 import type { Target } from "../compiler/architecture.js";
 import { compileForLoading, linkIfNeeded } from "../compiler/link/compile-and-link.js";
 import type { CompileOptions } from "../compiler/options.js";
@@ -11,6 +11,7 @@ import { driverVersion } from "../device/device.js";
 import { CudaError } from "../device/errors.js";
 import { delayProfilerAttach } from "../device/profiler-state.js";
 import { outsideCapture } from "../ordering/capture.js";
+import { awaitCollectives } from "../ownership/collectives.js";
 import type { DriverContext } from "../ownership/driver-context.js";
 import { createNative, type NativeHandle } from "../ownership/native-handle.js";
 import { now } from "../values/clock.js";
@@ -75,7 +76,7 @@ async function awaitQuietMoment(driver: DriverContext): Promise<void> {
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const start = now();
     await awaitContext(driver);
-    if (now() - start < SHORT_STALL_MS && !hasCollectivesInFlight()) return;
+    if (now() - start < SHORT_STALL_MS) return;
   }
 }
 
@@ -85,6 +86,7 @@ const loads = new Semaphore(2);
 async function loadOffThread(driver: DriverContext, image: Uint8Array): Promise<NativeHandle> {
   await awaitQuietMoment(driver);
   return loads.run(async () => {
+    await awaitCollectives(driver.device.ordinal);
     hurryUnloads();
     const release = new PendingRelease(cuModuleUnload, { context: driver.raw });
     try {

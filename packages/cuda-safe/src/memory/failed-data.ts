@@ -1,7 +1,7 @@
 // What overwriting and sending memory do with its dependencies.
 
 import { isCapturing } from "../ordering/capture.js";
-import { type Dependencies, merge, throwIfFailed } from "../ordering/dependencies.js";
+import { type Dependencies, merge, throwIfReported } from "../ordering/dependencies.js";
 import type { Memory } from "./memory.js";
 
 /** @internal After work that has written `bytes` of `target` from data that has these `dependencies`. */
@@ -23,6 +23,5 @@ export function noteOverwritten(target: Memory, sources: readonly Memory[]): voi
 
 /** Throws if the program has been told of a failure that spoilt this memory. It never waits. */
 export function refuseFailedData({ held }: Memory): void {
-  const list = held.history.dependencies;
-  for (let entry = list; entry !== undefined; entry = entry.next) if (entry.peers.link.reported) throwIfFailed(list);
+  throwIfReported(held.history.dependencies);
 }

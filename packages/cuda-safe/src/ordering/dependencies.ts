@@ -18,6 +18,10 @@ export interface PeerLink {
   replay(stream: bigint, launch: () => void): void;
   /** Comes after its operations, before anything else is queued on their stream or asked of it. */
   endRun(): void;
+  /** Comes before an operation that may send what operation `number` of `other` gave, and must fail if that does. */
+  dependOn(other: PeerLink, number: number): void;
+  /** The program has given up a wait for its operations. */
+  abandon(): void;
   /** Its last use is over. */
   close(): void;
 }
@@ -64,6 +68,17 @@ export const unfinished = (list: Dependencies): Dependencies => filter(list, isO
 
 /** For a stream, which is usable again once the program has seen the failure and disposed what failed. */
 export const unfinishedOnStream = (list: Dependencies): Dependencies => filter(list, concernsWaits);
+
+/** Before an operation of `peers` on data that has these dependencies. Other processes cannot check them. */
+export function failTogether(peers: Peers, list: Dependencies): void {
+  for (let entry = list; entry !== undefined; entry = entry.next)
+    if (entry.peers !== peers) peers.link.dependOn(entry.peers.link, entry.number);
+}
+
+/** Throws if the program has been told that one of them has failed. */
+export function throwIfReported(list: Dependencies): void {
+  for (let entry = list; entry !== undefined; entry = entry.next) if (entry.peers.link.reported) throwIfFailed(list);
+}
 
 /** Once the work that the list was taken after is over, its not throwing means that all of it has succeeded. */
 export function throwIfFailed(list: Dependencies): void {

@@ -2,7 +2,7 @@
 
 import type { AccessHistory } from "../ordering/access-history.js";
 import { refuseInCapture } from "../ordering/capture.js";
-import { type Dependencies, throwIfFailed } from "../ordering/dependencies.js";
+import { type Dependencies, type PeerLink, throwIfFailed } from "../ordering/dependencies.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
 import { listenForAbort, stopListening } from "../values/abort.js";
 import { now } from "../values/clock.js";
@@ -29,9 +29,9 @@ export function awaitUnlessFailed<T>(
       controller.abort(error);
     }
   };
-  const listeners: Set<() => void>[] = [];
-  for (let entry: Dependencies = dependencies; entry; entry = entry.next)
-    listeners.push(entry.peers.link.onFailure.add(giveUp));
+  const links: PeerLink[] = [];
+  for (let entry: Dependencies = dependencies; entry; entry = entry.next) links.push(entry.peers.link);
+  for (const link of links) link.onFailure.add(giveUp);
   listenForAbort(signal, giveUp);
   return waiting
     .then((result) => {
@@ -40,7 +40,10 @@ export function awaitUnlessFailed<T>(
     })
     .finally(() => {
       stopListening(signal, giveUp);
-      for (const set of listeners) set.delete(giveUp);
+      for (const link of links) {
+        link.onFailure.delete(giveUp);
+        if (signal?.aborted) link.abandon();
+      }
     });
 }
 
@@ -64,6 +67,9 @@ export function pollStream(stream: StreamHandle): void {
 
 /** For a blocking read of an allocation, whose `dependencies` these are. */
 export function pollWrites(history: AccessHistory<StreamHandle>, dependencies: Dependencies): void {
+  if (dependencies === undefined) return;
+  // The last write may be a copy that the host carries out, which no stream shows.
+  history.finishTransfers(false);
   pollUnlessFailed(dependencies, () =>
     history.conflicts(false).every(([stream, position]) => stream.reached(position)),
   );

@@ -1,6 +1,9 @@
 // Watching, aborting and releasing one communicator.
 #include "communicator.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "../exit_guard.h"
 
 namespace cuda_sys {
@@ -8,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kLongestClose = 10s;
+constexpr Communicator::Clock::duration kHurriedClose = 5s;
 constexpr auto kUsualRelease = 2s;
 
 }  // namespace
@@ -40,6 +43,8 @@ void Communicator::Watch() {
 void Communicator::BeginAbort() {
   Lock lock(shared_.mutex);
   shared_.changed.wait(lock, [this] { return handle != 0 || !creating_; });
+  // The abort lets their kernels start, which must not send what it leaves.
+  for (auto& entry : dependents_) shared_.changed.wait(lock, [&] { return entry.first->abort_begun_; });
   lock.unlock();
   settings_.calls.ncclGroupStart();
   if (handle != 0) settings_.calls.ncclCommAbort(handle);
@@ -69,6 +74,7 @@ void Communicator::Release(bool aborted) {
     if (!aborted && handle != 0) calls.ncclCommDestroy(handle);
   });
   released_ = true;
+  dependents_.clear();
   shared_.changed.wait(lock, [this] { return close_by_.has_value(); });
   free_memory([&] {
     progress_.Free();
@@ -107,8 +113,23 @@ void Communicator::FailLocked(const Failure& failure) {
   failed_ = true;
   // A split can only be ended through its parent.
   if (parent_) parent_->FailLocked(failure);
+  for (const auto& [dependent, number] : std::exchange(dependents_, {})) {
+    if (number <= *last_finished_ || dependent->last_finished_) continue;
+    dependents_[dependent] = number;
+    dependent->FailLocked(failure);
+  }
   shared_.changed.notify_all();
   Post(kFailed);
+}
+
+void Communicator::DependOn(Communicator& other, uint64_t number) {
+  Lock lock(shared_.mutex);
+  if (other.last_finished_ || number <= other.progress_.Finished()) return;
+  auto& dependents = other.dependents_;
+  for (auto entry = dependents.begin(); entry != dependents.end();)
+    entry = entry->first->last_finished_ ? dependents.erase(entry) : std::next(entry);
+  uint64_t& latest = dependents[shared_from_this()];
+  latest = std::max(latest, number);
 }
 
 std::optional<Communicator::Failure> Communicator::GetFailure() const {
@@ -122,9 +143,11 @@ uint64_t Communicator::Finished() const {
   return last_finished_ ? *last_finished_ : creating_ ? 0 : progress_.Finished();
 }
 
-void Communicator::Close() {
+void Communicator::Close(bool hurry) {
+  hurry = hurry || Finished() < abandoned_;
+  const auto until = Clock::now() + (hurry ? kHurriedClose : std::max(kHurriedClose, settings_.timeout));
   Lock lock(shared_.mutex);
-  if (!close_by_) close_by_ = Clock::now() + kLongestClose;
+  close_by_ = std::min(until, close_by_.value_or(until));
   shared_.changed.notify_all();
 }
 

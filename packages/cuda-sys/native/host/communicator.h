@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -51,17 +52,26 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   void Fail(const Failure& failure);
   void FailInNccl(int status) { Fail({kNcclError, status, settings_.calls.ncclGetLastError(0)}); }
   std::optional<Failure> GetFailure() const;
-  // Destroys it once its work has finished, or aborts it if that takes too long.
-  void Close();
+  // Has it fail, and be aborted first, if collective `number` of `other` fails from now on.
+  void DependOn(Communicator& other, uint64_t number);
+  // The program has stopped waiting for the collectives that are queued now, so Close gives them little time.
+  void Abandon() { abandoned_ = Queued(); }
+  // Destroys it once its work has finished. It is aborted if that takes longer than the time limit, or with `hurry` a
+  // few seconds.
+  void Close(bool hurry);
 
   // Whether a collective of any thread has yet to finish.
   static bool AnyInFlight();
-  // Blocks until none has, but returns false as soon as one has waited for its peers for longer than `most`.
+  // For how long the collectives on that device have been waiting for their peers, if any has yet to finish.
+  static std::optional<Clock::duration> LongestWait(int device);
+  // Blocks until none is in flight, but returns false as soon as one has waited for its peers for longer than `most`.
   static bool AwaitAll(Clock::duration most);
-  // For an environment that ends. Unless that is `orderly`, its communicators are aborted.
-  static void CloseAll(const CompletionQueue& owner, bool orderly);
+  // For an environment that ends. If that has no exit code, it was terminated, and its communicators are aborted.
+  static void CloseAll(const CompletionQueue& owner, std::optional<int> exit_code);
   // Blocks, for a limited time, until the closed ones have handed their last data to their peers.
   static void AwaitClosed();
+  // For process.exit(0), which ends no environment.
+  static void CloseAtExit();
 
   // Set before kJoined is posted. The handle is zero for a rank that a split left out.
   Handle handle = 0;
@@ -76,6 +86,7 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
     // How many are freeing memory, and when the latest began to.
     std::atomic<int> releasing{0};
     Clock::time_point release_began;
+    bool awaited_closed = false;
   };
   static constexpr std::chrono::milliseconds kWatchInterval{20};
 
@@ -96,9 +107,13 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   Handle context_ = 0;
   CollectiveProgress progress_;
   std::atomic<bool> failed_{false};
+  std::atomic<uint64_t> abandoned_{0};
 
   // The shared lock guards the rest.
   std::shared_ptr<Communicator> parent_;
+  // Those that send the results of its collectives on, each with the latest number. After a failure, those that it
+  // ended.
+  std::map<std::shared_ptr<Communicator>, uint64_t> dependents_;
   std::optional<Failure> failure_;
   // Set when it fails or has no more work. From then on `progress_` is not read.
   std::optional<uint64_t> last_finished_;

@@ -55,6 +55,7 @@ void Communicator::Split(std::shared_ptr<Communicator> parent, int color, int ke
 }
 
 void Communicator::Start(std::function<int()> create) {
+  FinishAtExit(CloseAtExit);
   // It may outlive the Worker that opened the context.
   Check(settings_.calls.cuDevicePrimaryCtxRetain(&context_, settings_.device));
   Lock lock(shared_.mutex);

@@ -1,5 +1,6 @@
 // What concerns all of the process's communicators.
 #include <algorithm>
+#include <utility>
 
 #include "communicator.h"
 
@@ -25,6 +26,15 @@ bool Communicator::AnyInFlight() {
   return AnyInFlightLocked();
 }
 
+std::optional<Communicator::Clock::duration> Communicator::LongestWait(int device) {
+  Lock lock(shared_.mutex);
+  std::optional<Clock::duration> longest;
+  for (auto& one : shared_.all) {
+    if (one->settings_.device == device && one->InFlight()) longest = std::max(longest, std::optional(one->waited_));
+  }
+  return longest;
+}
+
 bool Communicator::AwaitAll(Clock::duration most) {
   Lock lock(shared_.mutex);
   auto is_stalled = [&](auto& one) { return one->InFlight() && one->waited_ > most; };
@@ -34,22 +44,31 @@ bool Communicator::AwaitAll(Clock::duration most) {
   return true;
 }
 
-void Communicator::CloseAll(const CompletionQueue& owner, bool orderly) {
+void Communicator::CloseAll(const CompletionQueue& owner, std::optional<int> exit_code) {
   Lock lock(shared_.mutex);
   const auto all = shared_.all;
   lock.unlock();
   for (auto& one : all) {
     if (one->settings_.completions.get() != &owner) continue;
-    if (!orderly) one->Fail({kAborted});
-    one->Close();
+    if (!exit_code) one->Fail({kAborted});
+    one->Close(exit_code != 0);
     // A Worker can be terminated between Enter and Leave, and its streams are about to be destroyed.
     one->Leave();
     one->EndRun();
   }
 }
 
+void Communicator::CloseAtExit() {
+  Lock lock(shared_.mutex);
+  const auto all = shared_.all;
+  lock.unlock();
+  for (auto& one : all) one->Close(true);
+  AwaitClosed();
+}
+
 void Communicator::AwaitClosed() {
   Lock lock(shared_.mutex);
+  if (std::exchange(shared_.awaited_closed, true)) return;
   const auto all = shared_.all;
   for (auto& one : all) {
     if (!one->close_by_ || one->creating_ || one->size < 2) continue;

@@ -60,9 +60,17 @@ void InitCommunicators(Napi::Object exports) {
     if (!failure) return info.Env().Undefined();
     return ArrayOf(info.Env(), static_cast<int>(failure->reason), failure->status, failure->text);
   });
-  method("closeCommunicator", [](Communicator& self, Info) { self.Close(); });
+  method("dependOnCommunicator",
+         [](Communicator& self, Info info) { self.DependOn(*CommunicatorArgument(info[1]), CountArgument(info[2])); });
+  method("abandonCollectives", [](Communicator& self, Info) { self.Abandon(); });
+  method("closeCommunicator", [](Communicator& self, Info) { self.Close(false); });
   Define(exports, "openCommunicator", OpenCommunicator);
-  Define(exports, "endInOrder", [](Info info) { *Environment::Of(info).ends_in_order = true; });
+  Define(exports, "noteExitCode",
+         [](Info info) { *Environment::Of(info).exit_code = info[0].ToNumber().Int32Value(); });
+  Define(exports, "longestCollectiveWait", [](Info info) {
+    const auto wait = Communicator::LongestWait(IntArgument(info[0]));
+    return wait ? std::chrono::duration<double, std::milli>(*wait).count() : -1;
+  });
   Define(exports, "hasCollectivesInFlight", [](Info) { return Communicator::AnyInFlight(); });
   Define(exports, "waitForCollectives",
          [](Info info) { return Communicator::AwaitAll(std::chrono::milliseconds(CountArgument(info[0]))); });

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -26,8 +27,8 @@ struct Environment {
   std::shared_ptr<int> module_loads = std::make_shared<int>(0);
   // Removed when a Worker ends.
   std::shared_ptr<std::set<std::string>> temporary_files = std::make_shared<std::set<std::string>>();
-  // False for a Worker that is terminated.
-  std::shared_ptr<bool> ends_in_order = std::make_shared<bool>(false);
+  // Known once it has used a communicator and is ending. A Worker that is terminated has none.
+  std::shared_ptr<std::optional<int>> exit_code = std::make_shared<std::optional<int>>();
 
   static Environment& Of(Info info) { return *info.Env().GetInstanceData<Environment>(); }
 };

@@ -76,7 +76,7 @@ export class WatchedCommunicator {
       ...NCCL_CALLS.map((name) => nccl[name]),
     );
     const host = this.#host;
-    sharedInThread("cuda-sys orderly end", () => void process.on("exit", host.endInOrder));
+    sharedInThread("cuda-sys exit code", () => void process.on("exit", host.noteExitCode));
     this.#ticket = openTicket({
       deliver: (event: number) => {
         if (EVENTS[event] !== "started") keepAlive(this.#ticket, false);
@@ -133,6 +133,16 @@ export class WatchedCommunicator {
     this.#host.failCommunicator(this.#native, status);
   }
 
+  /** Has it fail, and be aborted first, if collective `number` of `other` fails from now on. */
+  dependOn(other: WatchedCommunicator, number: number): void {
+    this.#host.dependOnCommunicator(this.#native, other.#native, number);
+  }
+
+  /** Says that the program has stopped waiting for the collectives so far, so its end waits only briefly for them. */
+  abandon(): void {
+    this.#host.abandonCollectives(this.#native);
+  }
+
   /** Releases it without waiting. Its work must be over, and the graphs that hold it destroyed. */
   close(): void {
     closeTicket(this.#ticket);
@@ -143,6 +153,12 @@ export class WatchedCommunicator {
 /** Whether a collective that any thread has queued through a `WatchedCommunicator` has yet to finish. */
 export function hasCollectivesInFlight(): boolean {
   return nativeHost().hasCollectivesInFlight();
+}
+
+/** For how many milliseconds the collectives on that device have been waiting for their peers, if any is in flight. */
+export function longestCollectiveWait(device: number): number | undefined {
+  const milliseconds = nativeHost().longestCollectiveWait(device);
+  return milliseconds < 0 ? undefined : milliseconds;
 }
 
 /** Blocks until none is in flight. It returns false as soon as one has waited for its peers for over `milliseconds`. */
