@@ -1,5 +1,6 @@
-import { needsGpu } from "cuda-testing";
-import { test } from "vitest";
+import { environment } from "cuda-sim";
+import { needsGpu, needsSimulator, runScript } from "cuda-testing";
+import { expect, test } from "vitest";
 import { expectScenario } from "./fixtures/scenario.js";
 
 test("after an abort, every wait and read of the unfinished work fails, and other data stays", (context) =>
@@ -12,6 +13,8 @@ test("after an abort, every wait and read of the unfinished work fails, and othe
     const pinned = own(PinnedBuffer.alloc("f32", 1, { context }));
     const twice = (target, source) => Tensor.over(target, [1]).assign(Tensor.over(source, [1]).mul(2));
     twice(computed, untouched);
+    const module = own(await context.compile("__device__ float kept; __global__ void keep(const float* x) { kept = *x; }"));
+    const [keep, variable] = [module.kernel("keep"), DeviceBuffer.over(module.global("kept"), "f32")];
     const group = await newGroup();
     const graph = own(context.stream.capture(() => group.allReduce(lost)));
     const aborted = failure("aborted");
@@ -21,11 +24,12 @@ test("after an abort, every wait and read of the unfinished work fails, and othe
       group.allReduce(lost);
       const waits = [lost.toArray(), copy(copied, lost), copy(pinned, lost), group.finished(), context.finished()];
       twice(computed, copied);
+      keep.launch({ grid: 1, block: 1 }, lost);
       untouched.fill(8);
       const event = own(context.stream.record());
       group.abort();
       await Promise.all(waits.map((wait) => assert.rejects(wait, aborted)));
-      for (const data of [lost, copied, computed, pinned]) {
+      for (const data of [lost, copied, computed, pinned, variable]) {
         await assert.rejects(data.toArray(), aborted);
         assert.throws(() => data.toArraySync(), aborted);
       }
@@ -227,4 +231,21 @@ test("a slow rank has the whole time limit for each call", (context) => {
     }
     await holds(data, [4]);`,
   );
+});
+
+test("the ranks on one thread fail at the same moment, and one error reports them all", async (context) => {
+  needsSimulator(context, "two devices");
+  const source = `
+    import assert from "node:assert/strict";
+    import { DeviceBuffer } from "cuda-memory";
+    import { Communicator, grouped } from "cuda-nccl";
+    import { killPeer } from "cuda-sim";
+    const ranks = await Communicator.forDevices([0, 1]);
+    const data = ranks.map(({ context }) => DeviceBuffer.fromSync("f32", [1], { context }));
+    killPeer(1);
+    grouped(() => ranks.forEach((group, i) => group.allReduce(data[i])));
+    assert.throws(() => data[1].toArraySync(), { reason: "error" });
+    for (const resource of [...ranks, ...data]) resource.dispose();
+    for (const { context } of ranks) await context.finished();`;
+  expect(await runScript(source, { env: environment({ devices: 2 }) })).toMatchObject({ code: 0, stderr: "" });
 });

@@ -27,8 +27,9 @@ export class Link implements PeerLink {
   rank = 0;
   size = 0;
   queued = 0;
-  reported = false;
   readonly onFailure = new Set<() => void>();
+  /** The ranks of one group on this thread share it. */
+  #report = { made: false };
   #pendingSplits = 0;
   #lastSplit: Promise<unknown> | undefined;
   #stage: Stage;
@@ -79,6 +80,14 @@ export class Link implements PeerLink {
     return this.native.finished;
   }
 
+  get reported(): boolean {
+    return this.#report.made;
+  }
+
+  set reported(made: boolean) {
+    this.#report.made = made;
+  }
+
   #noteFailure(): void {
     this.#failure ??= this.native.failure;
     const listeners = [...this.onFailure];
@@ -92,12 +101,11 @@ export class Link implements PeerLink {
     this.#noteFailure();
   }
 
-  /** Has it fail when `other` does, for the same reason. */
+  /** Has each of the two fail when the other does, for the same reason. */
   failWith(other: Link): void {
-    other.onFailure.add(() => {
-      this.#failure ??= this.native.failure ?? other.#failure;
-      this.abort();
-    });
+    this.native.dependOn(other.native, Number.MAX_SAFE_INTEGER);
+    other.native.dependOn(this.native, Number.MAX_SAFE_INTEGER);
+    this.#report = other.#report;
   }
 
   dependOn(other: PeerLink, number: number): void {

@@ -6,11 +6,7 @@ import type { Membership } from "./membership.js";
 const forming = new Map<string, { members: Membership[]; pending: number }>();
 
 function introduce(member: Membership, members: Membership[]): void {
-  const { link } = member;
-  for (const { link: other } of members) {
-    link.failWith(other);
-    other.failWith(link);
-  }
+  for (const { link } of members) member.link.failWith(link);
   members.push(member);
   members.sort((a, b) => a.rank - b.rank);
   if (members.length > 1) for (const each of members) each.siblings = members;

@@ -2,6 +2,7 @@
 // errors of its own: a copy that may be wrong is left to `planCopy`, which says why.
 
 import type { SliceResult } from "cuda-sys/host";
+import { dependenciesOfRead } from "../memory/failed-data.js";
 import { type Move, planMove } from "../memory/host-copies.js";
 import { viewedMemory } from "../memory/host-views.js";
 import type { Memory } from "../memory/memory.js";
@@ -28,6 +29,7 @@ function isPlain(memory: Memory, array: ArrayBufferView, bytes: number, upload: 
     return false;
   // On other devices the array might be managed memory, which the host may touch only after the general path's wait.
   if (!allocation.driver.device.constant("concurrentManagedAccess")) return false;
+  if (dependenciesOfRead(allocation) !== undefined) return false;
   const { stream } = allocation;
   const access = upload ? writing(allocation) : reading(allocation);
   return !requiresSlowPath(stream, access) && stream.isIdle();

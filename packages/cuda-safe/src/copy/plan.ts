@@ -1,7 +1,7 @@
 // A copy that has been checked, and the two ways to carry it out.
 
 import { capture, RECORDED, rejectInsteadOfThrow } from "../ordering/capture.js";
-import { type Dependencies, unfinished } from "../ordering/dependencies.js";
+import { type Dependencies, throwIfFailed, unfinished } from "../ordering/dependencies.js";
 import type { StreamHandle } from "../ordering/stream-handle.js";
 import { type Access, reading, type TrackedHandle, writing } from "../ordering/tracked-handle.js";
 import { awaitUnlessFailed, pollWrites } from "../waiting/failing-waits.js";
@@ -88,6 +88,7 @@ function runBlocking(planned: CopyPlan): void {
     pollWrites(planned.source.history, planned.dependencies);
     forgetFinished(planned);
     runBlocking(planned.plan);
+    throwIfFailed(planned.dependencies);
   } else if (planned && "steps" in planned) {
     for (const step of planned.steps) runBlocking(step());
     planned.check();

@@ -1,8 +1,17 @@
-// What overwriting and sending memory do with its dependencies.
+// What reading, overwriting and sending memory do with its dependencies.
 
 import { isCapturing } from "../ordering/capture.js";
 import { type Dependencies, merge, throwIfReported } from "../ordering/dependencies.js";
+import type { TrackedHandle } from "../ordering/tracked-handle.js";
 import type { Memory } from "./memory.js";
+
+/** @internal A kernel only counts as reading its module, but may have written a variable from any data on its stream. */
+export function dependenciesOfRead({ history, readsCountAsWrites }: TrackedHandle): Dependencies {
+  if (!readsCountAsWrites) return history.dependencies;
+  return history
+    .conflicts(true)
+    .reduce((list, [stream]) => merge(list, stream.dependenciesOfWait()), history.dependencies);
+}
 
 /** @internal After work that has written `bytes` of `target` from data that has these `dependencies`. */
 export function noteWritten({ held }: Memory, bytes: number, dependencies: Dependencies): void {
