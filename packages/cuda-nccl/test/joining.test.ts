@@ -1,4 +1,4 @@
-import { Context, Device } from "cuda-memory";
+import { Context, Device, DeviceBuffer } from "cuda-memory";
 import { Communicator, CommunicatorError } from "cuda-nccl";
 import { isAvailable } from "cuda-sys";
 import { runScript } from "cuda-testing";
@@ -75,4 +75,16 @@ test("the process exits with its code during a join, and after terminating a Wor
       process.exitCode = 3;`),
   ]);
   for (const outcome of outcomes) expect(outcome).toMatchObject({ code: 3, stdout: "", stderr: "" });
+});
+
+test("a communicator keeps working after its context is disposed", async () => {
+  const context = Context.open();
+  using group = await Communicator.join({ id: Communicator.createId(), rank: 0, size: 1, context });
+  using data = DeviceBuffer.fromSync("i16", [1, 2], { context });
+  context.dispose();
+  using part = await group.split({ color: 0 });
+  group.allToAll(data);
+  part.allReduce(data);
+  await group.barrier();
+  expect([...(await data.toArray())]).toEqual([1, 2]);
 });

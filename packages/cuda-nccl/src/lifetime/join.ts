@@ -173,5 +173,7 @@ export async function split(
   };
   const name = `${parent.groupName}/${++parent.splits}/${color}`;
   const origin = { parent: link.native, color: color ?? NCCL_SPLIT_NOCOLOR, key };
-  return joinWithSiblings(name, () => link.alone(() => connect(parent.context, name, { ...limits, origin, stage })));
+  return joinWithSiblings(name, () =>
+    link.alone(() => connect(parent.liveContext, name, { ...limits, origin, stage })),
+  );
 }

@@ -1,5 +1,5 @@
 import { type Context, CudaError } from "cuda-safe";
-import { PeerResource, statusCheck } from "cuda-safe/extension";
+import { PeerResource, permanentContext, statusCheck } from "cuda-safe/extension";
 import { ncclGetLastError, ncclResult_t } from "cuda-sys/nccl";
 import { ncclError } from "./errors.js";
 import type { Link } from "./link.js";
@@ -25,6 +25,11 @@ export class Membership extends PeerResource {
     super("communicator", context, link);
     this.rank = link.rank;
     this.size = link.size;
+  }
+
+  /** For what its calls make, since it keeps working after its own context is disposed. */
+  get liveContext(): Context {
+    return this.context.disposed ? permanentContext(this.context.device.ordinal) : this.context;
   }
 
   /**
