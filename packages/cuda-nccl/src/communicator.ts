@@ -159,7 +159,7 @@ export class Communicator implements Disposable {
     return rejectInsteadOfThrow(() => {
       const { stream, signal } = checkOptions("barrier", options, ["signal", "stream"]);
       checkSignal("barrier", signal)?.throwIfAborted();
-      using byte = DeviceBuffer.alloc("u8", 1, { context: this.context });
+      using byte = DeviceBuffer.alloc("u8", 1, { context: this.#member.liveContext });
       queueCall(readCollective(BARRIER, this.#member, byte, { stream }));
       // A group that it is in has ended by the next microtask.
       if (isGrouping() && !isCapturing()) return Promise.resolve().then(() => this.finished({ signal }));

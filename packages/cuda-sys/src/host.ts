@@ -7,6 +7,7 @@ export {
   type CommunicatorFailure,
   type CommunicatorOptions,
   hasCollectivesInFlight,
+  longestCollectiveWait,
   WatchedCommunicator,
   waitForCollectives,
 } from "./host/communicators.js";

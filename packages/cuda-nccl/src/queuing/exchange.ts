@@ -15,7 +15,7 @@ function swap(routes: readonly Route[], outgoing: Uint8Array[], incomingBytes: n
   return scope((own) => {
     const incoming: DeviceBuffer<"u8">[] = [];
     const calls = routes.flatMap(({ member, peer }, i) => {
-      const { context } = member;
+      const context = member.liveContext;
       incoming.push(own(DeviceBuffer.alloc("u8", incomingBytes[i], { context })));
       return [
         readSendOrReceive(SEND, member, own(DeviceBuffer.fromSync(outgoing[i], { context })), { to: peer }),

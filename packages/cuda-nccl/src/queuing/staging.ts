@@ -45,7 +45,7 @@ function copyHalves(to: bigint, dstPitch: number, from: bigint, srcPitch: number
 /** Queues `fill`, which copies the source to new memory of `bytes`, and gives that memory. */
 function copySource(call: Call, bytes: number, own: Own, fill: (to: bigint, stream: bigint) => void): Memory {
   const { collective, member, source, target, stream } = call;
-  const copy = own(allocate("device", bytes, stream ? { stream } : { context: member.context }));
+  const copy = own(allocate("device", bytes, stream ? { stream } : { context: member.liveContext }));
   // The target is named so that one which cannot be written is refused before the peers are involved.
   const writes = target ? [copy, target] : [copy];
   enqueue({ name: collective.name, stream, reads: [source as Memory], writes }, (raw) =>

@@ -4,7 +4,7 @@ import { cuMemsetD32Async } from "cuda-sys/driver";
 import { check } from "../device/errors.js";
 import type { DeviceMemory } from "../memory/device-memory.js";
 import { addErrorMark, type ErrorMarkKind, markForCopy } from "../memory/error-mark.js";
-import { noteWritten } from "../memory/failed-data.js";
+import { dependenciesOfRead, noteWritten } from "../memory/failed-data.js";
 import { planMove } from "../memory/host-copies.js";
 import { planMarkRead } from "../memory/mark-read.js";
 import { Memory } from "../memory/memory.js";
@@ -109,7 +109,7 @@ export function withMarks(data: CopyStep, sides: Omit<MarkedCopy, "stream">, nam
   const { target, bytes, signal } = sides;
   const plan = planMarks(data, sides, named);
   const source = (sides.source as Partial<TrackedResource> | undefined)?.held;
-  const dependencies = source?.history.dependencies;
+  const dependencies = source && dependenciesOfRead(source);
   if (target instanceof Memory && bytes > 0) noteWritten(target, bytes, dependencies);
   return source && dependencies && !isCapturing() ? { plan, source, dependencies, signal } : plan;
 }

@@ -13,7 +13,7 @@ import type { Context } from "../context/context.js";
 import { CudaError, check } from "../device/errors.js";
 import { isProfilerAttached } from "../device/profiler-state.js";
 import { ContextResource } from "../ordering/context-handle.js";
-import type { PeerLink } from "../ordering/dependencies.js";
+import { type PeerLink, throwIfReported } from "../ordering/dependencies.js";
 import { launchNamed } from "../ordering/launches.js";
 import { checkRestriction } from "../ordering/restriction.js";
 import { chooseLocalStream } from "../ordering/stream-choice.js";
@@ -72,6 +72,8 @@ class GraphHandle extends TrackedHandle {
 
   /** Queues a replay, inside those of its links from `index` on. */
   launch(stream: bigint, index = 0): void {
+    if (index === 0 && this.#links.length > 0)
+      for (const { handle } of this.accesses) throwIfReported(handle.history.dependencies);
     if (index < this.#links.length) this.#links[index].replay(stream, () => this.launch(stream, index + 1));
     else check(cuGraphLaunch(this.#executable, stream), cuGraphLaunch, "replay a graph");
   }

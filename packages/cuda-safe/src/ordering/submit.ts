@@ -6,7 +6,7 @@ import type { DriverContext } from "../ownership/driver-context.js";
 import { deferReleases } from "../ownership/ref-counted.js";
 import type { AccessHistory, WorkQueue } from "./access-history.js";
 import { capture } from "./capture.js";
-import { type Dependencies, merge, type Peers, unfinished, withLatest } from "./dependencies.js";
+import { type Dependencies, failTogether, merge, type Peers, unfinished, withLatest } from "./dependencies.js";
 import { rememberLaunch, watchLaunch } from "./launches.js";
 import type { StreamHandle } from "./stream-handle.js";
 import type { Access } from "./tracked-handle.js";
@@ -58,6 +58,13 @@ function outsideEnqueue(run: () => void): void {
   if (outer !== undefined) enqueuingIn?.enter();
 }
 
+function linkFailures(accesses: readonly Access[]): void {
+  for (let i = 0; i < accesses.length; i++) {
+    const { peers } = accesses[i].handle;
+    if (peers !== undefined) for (const { handle } of accesses) failTogether(peers, handle.history.dependencies);
+  }
+}
+
 /** What an operation writes depends on all that it was given, since it may read that too. */
 function carryDependencies(stream: StreamHandle, accesses: readonly Access[]): void {
   let found: Dependencies;
@@ -87,6 +94,7 @@ export function submit<T>(stream: StreamHandle, accesses: readonly Access[], wor
   // A capture has its own pause, until it ends.
   const paused = !capture && pauseReleases(false, stream.driver.raw);
   try {
+    if (!capture) linkFailures(accesses);
     const result = queue.run(work);
     if (!capture) carryDependencies(stream, accesses);
     return result;

@@ -20,7 +20,8 @@ Napi::Value OpenHost(Info info) {
     RemoveCallbacks(*environment.completions);
     environment.completions->Close();
     environment.waiter->Stop();
-    Communicator::CloseAll(*environment.completions, !is_worker || *environment.ends_in_order);
+    Communicator::CloseAll(*environment.completions,
+                           is_worker ? *environment.exit_code : environment.exit_code->value_or(0));
     if (!is_worker) return Communicator::AwaitClosed();
     AbandonRecordings(environment);
     std::error_code ignored;

@@ -37,7 +37,11 @@ interface CommunicatorFunctions {
   failCommunicator(communicator: object, status: number): void;
   communicatorFailure(communicator: object): [reason: number, status: number, text: string] | undefined;
   closeCommunicator(communicator: object): void;
-  endInOrder(): void;
+  dependOnCommunicator(communicator: object, other: object, number: number): void;
+  abandonCollectives(communicator: object): void;
+  noteExitCode(code: number): void;
+  /** In milliseconds, or -1 if none is in flight. */
+  longestCollectiveWait(device: number): number;
   hasCollectivesInFlight(): boolean;
   waitForCollectives(milliseconds: number): boolean;
 }
