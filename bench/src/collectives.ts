@@ -13,7 +13,7 @@ export function collectiveRows(quick: boolean): Row[] {
   const rows = [
     row("oneRank", ["ours", "c"], { count: 4000, warmUps: 4, rounds: 11 }),
     row("oneRankInPlace", ["ours", "c"], { count: 20_000, warmUps: 2, rounds: 11 }),
-    ...TWO_RANKS.map((id) => row(id, ["ours", "c"], { count: 48, warmUps: 1, rounds: 9 })),
+    ...TWO_RANKS.map((id) => row(id, ["ours", "c"], { count: 48, warmUps: 2, rounds: 7 })),
   ];
   return shortened(rows, quick);
 }

@@ -44,14 +44,14 @@ test.for(Object.keys(MOVES))(
 
 test("a repeated all-reduce notices what has changed", async () => {
   const [data, first, second] = [own(await Tensor.from([1])), floats(0), floats(0)];
-  for (const into of [first, first, second]) group.allReduce(data, { into });
+  for (const into of [...Array(10).fill(first), second]) group.allReduce(data, { into });
   expect([valuesOf(first), valuesOf(second)]).toEqual([[1], [1]]);
   expect(() => group.allReduce(data, { into: first, op: "xor" })).toThrow(/op must be/);
   expect(() => group.allReduce(data, { into: first, root: 0 })).toThrow(/no option "root"/);
   data.assign(data.take(own(await Tensor.from([4], { type: "i32" }))));
   group.allReduce(data, { into: first });
   expect(() => valuesOf(first)).toThrow(/take/);
-  group.allReduce(second);
+  for (let i = 0; i < 10; i++) group.allReduce(second);
   second.dispose();
   expect(() => group.allReduce(second)).toThrow(/allReduce: cannot use/);
 });

@@ -9,6 +9,9 @@ import { prepareOne } from "./issue.js";
 import { mayHaveMarks } from "./marks.js";
 import { isPlain } from "./submit.js";
 
+/** Remembering a call costs the garbage collector about as much as checking it this often. */
+const LEAST_USES = 8;
+
 interface Checked {
   readonly data: unknown;
   readonly into: unknown;
@@ -22,6 +25,7 @@ interface Checked {
 export class RepeatedCalls {
   /** By the source's buffer and then the target's, so that neither keeps the other from being collected. */
   readonly #checked = new WeakMap<object, WeakMap<object, Checked>>();
+  readonly #uses = new WeakMap<object, number>();
 
   constructor(
     private readonly collective: Collective,
@@ -42,12 +46,18 @@ export class RepeatedCalls {
       return;
     }
     const call = readCollective(collective, member, data, { op, into, stream });
-    if (isGrouping() || !isPlain(call)) {
+    if (isGrouping() || !isPlain(call) || this.#countUse(source) < LEAST_USES) {
       queueCall(call);
       return;
     }
     const queue = prepareOne(call);
     queue();
     this.#checked.set(source, (byTarget ?? new WeakMap()).set(target, { data, into, op, stream, call, queue }));
+  }
+
+  #countUse(source: object): number {
+    const uses = (this.#uses.get(source) ?? 0) + 1;
+    this.#uses.set(source, uses);
+    return uses;
   }
 }
