@@ -1,7 +1,7 @@
 // Memory lives until its last holder's last work has finished, whichever thread ends first.
 import { Context, DeviceBuffer, revokeTicket, trim } from "cuda-memory";
 import { liveObjects } from "cuda-sim";
-import { drainReleasesSync, sharedBlocks } from "cuda-sys/host";
+import { drainReleasesSync, sharedTotal } from "cuda-sys/host";
 import { needsSimulator, onSimulator, runScript, Thread } from "cuda-testing";
 import { isAllocated } from "cuda-testing/is-allocated";
 import { expect } from "vitest";
@@ -136,7 +136,7 @@ test("a deep queue of frames of many sizes does not make the next allocation wai
   for (const size of sizes) tickets.push(await DeviceBuffer.allocUnsafe("u8", size, { pooled: false }).transfer());
   for (const ticket of tickets) revokeTicket(ticket);
   DeviceBuffer.allocUnsafe("u8", 4 * MIB, { pooled: false }).dispose();
-  expect(sharedBlocks("device", "queued")).toBe(40);
+  expect(sharedTotal("device", "queued")).toBe(40);
   latch.release();
 });
 

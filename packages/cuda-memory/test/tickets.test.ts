@@ -109,7 +109,7 @@ test("a ticket is used once, by opening or by revoking", async () => {
   DeviceBuffer.open(opened).dispose();
   expect([isAllocated(address), revokeTicket(revoked), isAllocated(address)]).toEqual([true, true, false]);
   for (const ticket of [opened, revoked, structuredClone(opened)]) {
-    expect(() => DeviceBuffer.open(ticket)).toThrow("DeviceBuffer.open: this ticket was already opened or revoked.");
+    expect(() => DeviceBuffer.open(ticket)).toThrow("DeviceBuffer.open: this ticket was already opened or revoked");
     expect(revokeTicket(ticket)).toBe(false);
   }
 });
@@ -127,6 +127,11 @@ test("a ticket that is dropped before anything read it lets go of its memory", a
   });
 });
 
+test("a ticket whose id is overwritten opens nothing, and holds nothing", async () => {
+  const ticket = await DeviceBuffer.fromSync(VALUES).transfer();
+  expect(() => DeviceBuffer.open(Object.assign(ticket, { id: "1234" }))).toThrow("was not made by share()");
+});
+
 test("a refused open leaves the ticket as it was", async ({ side }) => {
   const ticket = await DeviceBuffer.fromSync(VALUES).transfer();
   const open = (value, options?) => () => DeviceBuffer.open(value, options);
@@ -138,7 +143,7 @@ test("a refused open leaves the ticket as it was", async ({ side }) => {
   }
   expect(open(Promise.resolve(ticket))).toThrow("Await it first.");
   expect(open({ ...ticket, id: "1234" })).toThrow("was not made by share() or transfer() in this run of this process");
-  expect(open({ ...ticket, id: `${ticket.id}0` })).toThrow("already opened or revoked");
+  expect(open({ ...ticket, id: `${ticket.id}0` })).toThrow("or its id was edited");
   expect(open({ ...ticket, length: 400 })).toThrow("edited. Its length is 400, but it was made with 4.");
   expect(open({ ...ticket, type: "f64" })).toThrow('edited. Its type is "f64"');
   expect(() => PinnedBuffer.open({ ...ticket, class: "PinnedBuffer" })).toThrow("edited. Its class");

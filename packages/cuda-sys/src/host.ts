@@ -31,8 +31,8 @@ export {
   type SharedKind,
   type SharingOptions,
   setSharedPoolThreshold,
-  sharedBlocks,
   sharedPoolThreshold,
+  sharedTotal,
   shareRelease,
 } from "./host/shared-memory.js";
 export { removeAtExit } from "./host/temporary-files.js";

@@ -7,7 +7,7 @@ import {
   PendingRelease,
   readTicket,
   reclaimSharedBlock,
-  sharedBlocks,
+  sharedTotal,
   shareRelease,
   takeTicket,
   ticketPrefix,
@@ -43,12 +43,12 @@ test("a block that waits for an idle moment is reclaimed by its kind, key and si
   const address = hold.handle;
   held.hold();
   dropHold(hold);
-  expect([sharedBlocks("device", "queued"), sharedBlocks("device", "queuedBytes")]).toEqual([1, 64]);
+  expect([sharedTotal("device", "queued"), sharedTotal("device", "queuedBytes")]).toEqual([1, 64]);
   expect(reclaimSharedBlock("pinned", "key", 64)).toBeUndefined();
   expect(reclaimSharedBlock("device", "other", 64)).toBeUndefined();
   expect(reclaimSharedBlock("device", "key", 65)).toBeUndefined();
   const { release, bytes } = reclaimSharedBlock("device", "key", 60);
-  expect([release.handle, bytes, sharedBlocks("device", "queued")]).toEqual([address, 64, 0]);
+  expect([release.handle, bytes, sharedTotal("device", "queued")]).toEqual([address, 64, 0]);
   held.release();
   expect([release.run(), isAllocated(address)]).toEqual([0, false]);
 });

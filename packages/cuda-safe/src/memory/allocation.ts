@@ -118,9 +118,7 @@ export class Allocation extends TrackedHandle {
   }
 
   private dropHold(): void {
-    withRelaxedCaptureMode("release shared memory", () => {
-      dropHold((this.native as NativeHandle).release);
-      this.block?.backlog.forget(this.block);
-    });
+    withRelaxedCaptureMode("release shared memory", () => dropHold((this.native as NativeHandle).release));
+    if (this.block?.onDevice) this.driver.unpooledBytes -= this.block.bytes;
   }
 }

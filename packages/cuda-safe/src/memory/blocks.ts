@@ -10,7 +10,7 @@ import {
   cuMemFreeHost,
   cuMemHostAlloc,
 } from "cuda-sys/driver";
-import { reclaimSharedBlock, sharedBlocks } from "cuda-sys/host";
+import { reclaimSharedBlock, sharedTotal } from "cuda-sys/host";
 import { isCapturing } from "../ordering/capture.js";
 import type { DriverContext } from "../ownership/driver-context.js";
 import type { CreateSpec, NativeHandle } from "../ownership/native-handle.js";
@@ -66,7 +66,7 @@ export function acquireBlock(
     return blockOf(acquireMemory(driver, kind, size, CREATE_SPECS[kind](size)), size);
   };
   const reuseShared = (key: string): Block | undefined => {
-    const found = sharedBlocks(kind, "queued") > 0 ? reclaimSharedBlock(kind, key, bytes) : undefined;
+    const found = sharedTotal(kind, "queued") > 0 ? reclaimSharedBlock(kind, key, bytes) : undefined;
     return found && { ...blockOf({ raw: found.release.handle, release: found.release }, found.bytes), reused: true };
   };
   RefCounted.sweepIfDue();

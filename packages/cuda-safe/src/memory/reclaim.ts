@@ -2,7 +2,7 @@
 
 import { totalmem } from "node:os";
 import { CUresult, cuMemGetInfo } from "cuda-sys/driver";
-import { drainReleasesSync, hasCollectivesInFlight } from "cuda-sys/host";
+import { drainReleasesSync, hasCollectivesInFlight, sharedTotal } from "cuda-sys/host";
 import { CudaError, check } from "../device/errors.js";
 import { capture, isCapturing, refuseInCapture } from "../ordering/capture.js";
 import { allStreams } from "../ordering/stream-handle.js";
@@ -68,6 +68,16 @@ export function viewedMemoryFix(): string {
   );
 }
 
+/** What to do about the memory that was shared or transferred, as a sentence to append. */
+function sharedMemoryFix(kind: MemoryKind): string {
+  const bytes = sharedTotal(kind, "heldBytes") + sharedTotal(kind, "pooledBytes");
+  if (bytes === 0) return "";
+  return (
+    ` In this process ${bytes} bytes were shared or transferred, and stay until every holder has disposed them and ` +
+    "every ticket is opened or given to revokeTicket()."
+  );
+}
+
 function outOfMemory(driver: DriverContext, kind: MemoryKind, bytes: number, { call, doing }: CreateSpec): CudaError {
   const { free, total } = memoryInfo(driver);
   const room =
@@ -86,7 +96,7 @@ function outOfMemory(driver: DriverContext, kind: MemoryKind, bytes: number, { c
       : "Dispose what is no longer needed, or work in smaller parts.";
   const detail =
     `${bytes} bytes were requested. ${room}, and ${live} bytes of ${kind} memory are live in this thread.${kept} ` +
-    `${fix}${kind === "device" ? "" : viewedMemoryFix()}`;
+    `${fix}${sharedMemoryFix(kind)}${kind === "device" ? "" : viewedMemoryFix()}`;
   return new CudaError(CUresult.CUDA_ERROR_OUT_OF_MEMORY, call.name, doing, detail);
 }
 

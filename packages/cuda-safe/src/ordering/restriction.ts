@@ -14,6 +14,6 @@ export function checkRestriction(doing: string, restriction: Restriction | undef
     throw new DisposedError(`${doing}: cannot use this memory, because it was moved away by transfer().`);
   throw new TypeError(
     `${doing}: this would write to shared memory, which is read-only from share() on. Write to a copy, or use ` +
-      "transfer() instead. A kernel that only reads it must declare that pointer const.",
+      "transfer() instead. A kernel that only reads it must declare that pointer const, or get a readOnly tensor map.",
   );
 }

@@ -1,7 +1,7 @@
 // Some releases wait for every running kernel, and block all other driver calls meanwhile. Those are queued until the
 // GPU is idle. It may never be, so a new allocation takes over a queued object where it can.
 
-import { drainReleasesSync, sharedBlocks } from "cuda-sys/host";
+import { drainReleasesSync, sharedTotal } from "cuda-sys/host";
 import { mayWaitForGpu } from "./collectives.js";
 import type { DriverContext } from "./driver-context.js";
 import type { NativeHandle } from "./native-handle.js";
@@ -48,8 +48,8 @@ export class Backlog {
   /** With a `kind`, the blocks of that kind that were shared count too. Those wait in one queue for the whole process. */
   constructor(private readonly kind?: MemoryKind) {}
 
-  #shared(total: Parameters<typeof sharedBlocks>[1]): number {
-    return this.kind ? sharedBlocks(this.kind, total) : 0;
+  #shared(total: Parameters<typeof sharedTotal>[1]): number {
+    return this.kind ? sharedTotal(this.kind, total) : 0;
   }
 
   /** The bytes that are waiting for an idle moment. */
@@ -58,9 +58,9 @@ export class Backlog {
     return this.#waitingBytes + this.#shared("queuedBytes");
   }
 
-  /** The bytes between `hold` and `queue`. */
+  /** The bytes between `hold` and `queue`, and those that any thread or ticket shares. */
   get heldBytes(): number {
-    return this.#heldBytes;
+    return this.#heldBytes + this.#shared("heldBytes");
   }
 
   /** Whether releases are piling up, which shows that the GPU is busy. One or two are usual on an idle GPU too. */
@@ -76,9 +76,8 @@ export class Backlog {
     this.#peakBytes = this.#waitingCount === 0 ? this.#heldBytes : Math.max(this.#peakBytes, this.#heldBytes);
   }
 
-  /** In place of `queue`, for a block that other threads may still hold. */
-  forget(block: Block): void {
-    if (block.onDevice) block.driver.unpooledBytes -= block.bytes;
+  /** In place of `queue`, for a block that the process's totals count from now on. */
+  countAsShared(block: Block): void {
     this.#heldBytes -= weightOf(block);
   }
 
@@ -106,7 +105,7 @@ export class Backlog {
 
   /** Before `bytes` more are taken: if too much is waiting, blocks until it has been released. */
   limit(bytes: number): void {
-    const peak = Math.max(this.#peakBytes, this.#heldBytes + bytes, this.#shared("peakBytes"));
+    const peak = Math.max(this.#peakBytes, this.heldBytes + bytes, this.#shared("peakBytes"));
     const most = Math.max(FLOOR_BYTES, MOST_TIMES_HELD * peak);
     if (this.waitingBytes > most && mayWaitForGpu()) drainReleasesSync();
   }

@@ -44,4 +44,5 @@ export function allowOtherHolders(doing: string, allocation: Allocation): void {
   check(status, cuMemPoolGetAttribute, "share memory with other threads");
   allocation.isHold = true;
   pool?.noteUse(-bytes);
+  block?.backlog.countAsShared(block);
 }

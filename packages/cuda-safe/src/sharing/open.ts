@@ -27,7 +27,8 @@ export interface OpenedMemory<Label extends TicketLabel, Details> {
 
 const usedUp = (doing: string): Error =>
   new Error(
-    `${doing}: this ticket was already opened or revoked. A ticket opens once, so call share() for each receiver.`,
+    `${doing}: this ticket was already opened or revoked, or its id was edited. A ticket opens once, so call ` +
+      "share() for each receiver.",
   );
 
 function place(doing: string, record: TicketRecord, { context, stream }: OpenOptions): Placement {

@@ -14,6 +14,7 @@ import { awaitAccesses, mayFinishInline, nextTurn, type WaitOptions, waitSignal 
 import { readMark } from "./carried-mark.js";
 import { allowOtherHolders } from "./holds.js";
 import { createTicket, type Ticket, type TicketLabel } from "./ticket.js";
+import { TicketHold } from "./ticket-hold.js";
 
 /** What `openMemory` gives back, as JSON values. The ticket shows only the `label`. */
 export interface TicketContents<Label extends TicketLabel> {
@@ -57,6 +58,9 @@ function send(doing: Doing, operand: MemoryOperand, contents: TicketContents<Tic
   work.catch(() => {});
   const waits = Promise.all([readMark(allocation, signal), work]);
 
+  // The collector is told of the memory once, however many tickets it gets.
+  const newBytes = history.restriction ? 0 : allocation.bytes;
+
   // Nothing has changed so far, and nothing that follows throws.
   allocation.retain();
   history.restriction = shared ? "shared" : "transferred";
@@ -64,7 +68,8 @@ function send(doing: Doing, operand: MemoryOperand, contents: TicketContents<Tic
   const finish = async (): Promise<Ticket> => {
     const [mark] = await waits;
     if (!mayFinishInline(now())) await nextTurn();
-    return createTicket(copyHold(allocation.bytes > 0 ? allocation.native?.release : undefined), {
+    const hold = copyHold(allocation.bytes > 0 ? allocation.native?.release : undefined);
+    return createTicket(new TicketHold(hold, newBytes), {
       label: contents.label,
       details: contents.details,
       kind,

@@ -1,10 +1,9 @@
 // A ticket is plain data that names an entry of the process's record. Only the record is trusted.
-import { dropHold, issueTicket, type PendingRelease, readTicket, takeTicket, ticketPrefix } from "cuda-sys/host";
-import { withRelaxedCaptureMode } from "../ownership/capture-mode.js";
-import { RefCounted } from "../ownership/ref-counted.js";
+import { issueTicket, type PendingRelease, readTicket, takeTicket, ticketPrefix } from "cuda-sys/host";
 import type { MemoryKind } from "../ownership/statistics.js";
 import { describe } from "../values/describe.js";
 import type { CarriedMark } from "./carried-mark.js";
+import { TicketHold } from "./ticket-hold.js";
 
 /** What a ticket shows. Its other fields are JSON values, such as a type and a length. */
 export interface TicketLabel {
@@ -31,18 +30,6 @@ export interface TicketRecord {
   mark: CarriedMark | undefined;
 }
 
-/** A hold that no allocation has. Like any object, it is not freed inside a capture. */
-class UnusedHold extends RefCounted {
-  constructor(private readonly hold: PendingRelease) {
-    super([]);
-  }
-
-  protected free(): boolean {
-    withRelaxedCaptureMode("revoke a ticket", () => dropHold(this.hold));
-    return true;
-  }
-}
-
 /** @internal A ticket that can still be used. */
 export interface FoundTicket {
   readonly record: TicketRecord;
@@ -54,25 +41,28 @@ export interface FoundTicket {
 const USED_UP = "0".repeat(16);
 /** Each ticket whose id was never read and which was not used, as `findTicket` gives it. */
 const unread = new WeakMap<object, FoundTicket>();
-const dropped = new FinalizationRegistry<PendingRelease>((hold) => new UnusedHold(hold).release());
 
 /**
  * @internal The hold stays this thread's until the id is first read, as by posting the ticket. Nobody could revoke a
  * ticket that was dropped before that, or whose Worker was terminated.
  */
-export function createTicket(hold: PendingRelease, record: TicketRecord): Ticket {
+export function createTicket(held: TicketHold, record: TicketRecord): Ticket {
   const text = JSON.stringify(record);
-  const take = () => (unread.delete(ticket) && dropped.unregister(hold) ? hold : undefined);
   let id: string | undefined;
   const ticket = {
     ...record.label,
     get id(): string {
-      id ??= take() ? issueTicket(hold, text) : `${ticketPrefix()}${USED_UP}`;
+      const hold = unread.delete(ticket) && held.take();
+      id ??= hold ? issueTicket(hold, text) : `${ticketPrefix()}${USED_UP}`;
       return id;
     },
+    set id(edited: string) {
+      unread.delete(ticket);
+      held.dispose();
+      id = edited;
+    },
   };
-  unread.set(ticket, { record: JSON.parse(text), take });
-  dropped.register(ticket, hold, hold);
+  unread.set(ticket, { record: JSON.parse(text), take: () => (unread.delete(ticket) ? held.take() : undefined) });
   return ticket;
 }
 
@@ -108,6 +98,6 @@ export function findTicket(doing: string, ticket: unknown): FoundTicket | undefi
 /** Lets go of the memory of a ticket that will not be opened. Returns false if it was already opened or revoked. */
 export function revokeTicket(ticket: Ticket): boolean {
   const hold = findTicket("revokeTicket", ticket)?.take();
-  if (hold) new UnusedHold(hold).release();
+  if (hold) new TicketHold(hold).dispose();
   return hold !== undefined;
 }

@@ -29,22 +29,21 @@ struct Memory {
 struct BlockList {
   Blocks queued_by_key;
   Totals totals;
-  uint64_t held_bytes = 0;
 
   void Add(const Memory& memory) {
-    held_bytes += memory.traits.bytes;
+    const uint64_t held_bytes = totals.held_bytes += memory.traits.bytes;
     if (totals.queued == 0 || held_bytes > totals.peak_bytes) totals.peak_bytes = held_bytes;
   }
 
   void Queue(Memory& memory) {
     memory.place = queued_by_key.emplace(memory.reusable ? memory.traits.reuse_key : "", &memory);
-    held_bytes -= memory.traits.bytes;
+    totals.held_bytes -= memory.traits.bytes;
     totals.queued_bytes += memory.traits.bytes;
     totals.queued++;
   }
 
   void Remove(const Memory& memory) {
-    if (!memory.place) return static_cast<void>(held_bytes -= memory.traits.bytes);
+    if (!memory.place) return static_cast<void>(totals.held_bytes -= memory.traits.bytes);
     queued_by_key.erase(*memory.place);
     totals.queued_bytes -= memory.traits.bytes;
     totals.queued--;
@@ -60,7 +59,10 @@ int RunHold(uint64_t, uint64_t held) {
   auto* memory = reinterpret_cast<Memory*>(held);
   if (--memory->holds > 0) return kSuccess;
   const std::unique_ptr<Memory> last(memory);
-  if (memory->pool) return memory->pool->FreeShared(memory->release, memory->traits.bytes);
+  if (memory->pool) {
+    block_lists[memory->traits.kind].totals.pooled_bytes -= memory->traits.bytes;
+    return memory->pool->FreeShared(memory->release, memory->traits.bytes);
+  }
   const int status = ProcessReleases().Run(memory->release);
   std::lock_guard lock(block_mutex);
   block_lists[memory->traits.kind].Remove(*memory);
@@ -86,7 +88,10 @@ bool IsHold(const Release& release) { return release.function == reinterpret_cas
 void Share(Release& memory, Traits traits, std::shared_ptr<SharedContext> context, std::shared_ptr<SharedPool> pool) {
   Memory& shared = *new Memory{memory, std::move(traits), std::move(context), std::move(pool)};
   memory = HoldOn(shared);
-  if (shared.pool) return shared.pool->AddShared(shared.traits.bytes);
+  if (shared.pool) {
+    block_lists[shared.traits.kind].totals.pooled_bytes += shared.traits.bytes;
+    return shared.pool->AddShared(shared.traits.bytes);
+  }
   std::lock_guard lock(block_mutex);
   block_lists[shared.traits.kind].Add(shared);
 }

@@ -36,11 +36,12 @@ void Drop(const Release& hold);
 // Takes a block of this kind and key, with at least `bytes`, out of the queue. Gives its own release and its size.
 std::optional<std::pair<Release, uint64_t>> Reclaim(size_t kind, const std::string& key, uint64_t bytes);
 
-// Of the blocks of one kind.
+// Of the memory of one kind. All but the last count only blocks.
 struct Totals {
-  std::atomic<uint64_t> queued{0}, queued_bytes{0};
+  std::atomic<uint64_t> queued{0}, queued_bytes{0}, held_bytes{0};
   // The most that were held at once since the queue was last empty.
   std::atomic<uint64_t> peak_bytes{0};
+  std::atomic<uint64_t> pooled_bytes{0};
 };
 
 const Totals& TotalsOf(size_t kind);

@@ -1,5 +1,7 @@
 // Shared memory and tickets as JavaScript sees them. Each call moves a hold in one step, so a Worker that is terminated
 // around it loses nothing.
+#include <array>
+
 #include "releases.h"
 #include "shared_memory.h"
 #include "tickets.h"
@@ -47,10 +49,11 @@ uint64_t ReclaimSharedBlock(Info info) {
 }
 
 // (kind, total), in the order of `TOTALS` in shared-memory.ts
-uint64_t SharedBlocks(Info info) {
+uint64_t SharedTotal(Info info) {
   const shared_memory::Totals& totals = shared_memory::TotalsOf(KindArgument(info[0]));
-  const uint64_t total = CountArgument(info[1]);
-  return total == 0 ? totals.queued : total == 1 ? totals.queued_bytes : totals.peak_bytes;
+  const std::array values{&totals.queued, &totals.queued_bytes, &totals.held_bytes, &totals.peak_bytes,
+                          &totals.pooled_bytes};
+  return *values.at(CountArgument(info[1]));
 }
 
 // (id, text) -> the ticket's id
@@ -87,7 +90,7 @@ void InitSharing(Napi::Object exports) {
   Define(exports, "dropHold", DropHold);
   Define(exports, "forbidReuse", [](Info info) { shared_memory::ForbidReuse(Entry(info)); });
   Define(exports, "reclaimSharedBlock", ReclaimSharedBlock);
-  Define(exports, "sharedBlocks", SharedBlocks);
+  Define(exports, "sharedTotal", SharedTotal);
   Define(exports, "sharedPoolThreshold", [](Info info) -> Napi::Value {
     const auto pool = SharedPool::OwnedBy(Entry(info));
     return pool ? Napi::BigInt::New(info.Env(), pool->threshold()) : info.Env().Undefined();

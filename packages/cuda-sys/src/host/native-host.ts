@@ -101,7 +101,7 @@ export interface NativeHost extends CommunicatorFunctions {
   dropHold(id: number): void;
   forbidReuse(id: number): void;
   reclaimSharedBlock(into: number, kind: number, key: string, bytes: number): number;
-  sharedBlocks(kind: number, total: number): number;
+  sharedTotal(kind: number, total: number): number;
   sharedPoolThreshold(id: number): bigint | undefined;
   setSharedPoolThreshold(id: number, bytes: bigint): number | undefined;
   adoptPool(into: number, context: bigint): number;

@@ -15,7 +15,7 @@ import { nativeHost } from "./completion-queue.js";
 import { bindReleaseCalls, expectQueuedRelease, PendingRelease } from "./releases.js";
 
 const KINDS = ["device", "pinned", "managed"] as const;
-const TOTALS = ["queued", "queuedBytes", "peakBytes"] as const;
+const TOTALS = ["queued", "queuedBytes", "heldBytes", "peakBytes", "pooledBytes"] as const;
 
 export type SharedKind = (typeof KINDS)[number];
 
@@ -108,11 +108,11 @@ export function reclaimSharedBlock(
 }
 
 /**
- * How many blocks have lost their last hold and wait for an idle moment, or their size, or the most bytes that were held
- * at once since none was waiting.
+ * For the whole process: how many blocks have lost their last hold and wait for an idle moment, their size, the size of
+ * those that are held, the peak of that since none was waiting, or the size of the pooled memory that is held.
  */
-export function sharedBlocks(kind: SharedKind, total: (typeof TOTALS)[number]): number {
-  return nativeHost().sharedBlocks(KINDS.indexOf(kind), TOTALS.indexOf(total));
+export function sharedTotal(kind: SharedKind, total: (typeof TOTALS)[number]): number {
+  return nativeHost().sharedTotal(KINDS.indexOf(kind), TOTALS.indexOf(total));
 }
 
 /** The release threshold without the pool's shared memory. Undefined if none of its memory was ever shared. */
