@@ -65,7 +65,8 @@ test("a Worker's compile lets another thread's collective finish first", (contex
       worker.postMessage("compile");
       const ended = once(worker, "exit");
       await sleep(300);
-      await holds(own(DeviceBuffer.fromSync("f32", [5], { stream: side })), [5]);
+      // A load would block this call.
+      own(side.record());
       publish("go");
       await ended;
     } else {

@@ -5,8 +5,9 @@ import { longestCollectiveWait, waitForCollectives } from "cuda-sys/host";
 import { now, setTimeout } from "../values/clock.js";
 
 export const LONGEST_WAIT_FOR_PEERS_MS = 2000;
-/** After this long, collectives that have all found their peers count as a steady flow, which may never pause. */
+/** A steady flow of collectives may never pause. After this long, it is enough that one has just finished. */
 const STEADY_FLOW_MS = 100;
+const JUST_FINISHED_MS = 25;
 
 /** Whether all queued work will end by itself. It blocks for a while to see the process's collectives finish. */
 export function mayWaitForGpu(): boolean {
@@ -17,6 +18,6 @@ export function mayWaitForGpu(): boolean {
 export async function awaitCollectives(device: number): Promise<void> {
   for (const start = now(); ; await new Promise((resolve) => setTimeout(resolve, 1))) {
     const waited = longestCollectiveWait(device);
-    if (waited === undefined || (waited === 0 && now() - start > STEADY_FLOW_MS)) return;
+    if (waited === undefined || (waited < JUST_FINISHED_MS && now() - start > STEADY_FLOW_MS)) return;
   }
 }

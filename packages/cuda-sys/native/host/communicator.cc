@@ -21,12 +21,14 @@ void Communicator::Watch() {
   LibraryCall inside;
   const auto start = Clock::now();
   Lock lock(shared_.mutex);
-  while (!last_finished_) {
+  for (uint64_t finished = 0; !last_finished_;) {
     int status = kSuccess;
     if (!creating_ && handle != 0) settings_.calls.ncclCommGetAsyncError(handle, &status);
     if (status != kSuccess) FailLocked({kNcclError, status, settings_.calls.ncclGetLastError(0)});
     if (failure_) break;
     waited_ = creating_ ? Clock::now() - start : progress_.Waited();
+    const uint64_t before = std::exchange(finished, creating_ ? 0 : progress_.Finished());
+    if (!InFlight() || finished != before) advanced_at_ = Clock::now();
     if (waited_ > settings_.timeout) FailLocked({kTimeout});
     if (close_by_ && (creating_ || Clock::now() > *close_by_)) FailLocked({kAborted});
     if (close_by_ && !failure_ && splits_ == 0 && !InFlight()) last_finished_ = Queued();

@@ -62,7 +62,7 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
 
   // Whether a collective of any thread has yet to finish.
   static bool AnyInFlight();
-  // For how long the collectives on that device have been waiting for their peers, if any has yet to finish.
+  // For how long a communicator on that device has had collectives in flight and finished none, if one has any.
   static std::optional<Clock::duration> LongestWait(int device);
   // Blocks until none is in flight, but returns false as soon as one has waited for its peers for longer than `most`.
   static bool AwaitAll(Clock::duration most);
@@ -118,6 +118,8 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   // Set when it fails or has no more work. From then on `progress_` is not read.
   std::optional<uint64_t> last_finished_;
   Clock::duration waited_{};
+  // When it was last seen with nothing in flight, or with another number finished.
+  Clock::time_point advanced_at_;
   std::optional<Clock::time_point> close_by_;
   int splits_ = 0;
   bool creating_ = true;

@@ -30,7 +30,8 @@ std::optional<Communicator::Clock::duration> Communicator::LongestWait(int devic
   Lock lock(shared_.mutex);
   std::optional<Clock::duration> longest;
   for (auto& one : shared_.all) {
-    if (one->settings_.device == device && one->InFlight()) longest = std::max(longest, std::optional(one->waited_));
+    if (one->settings_.device != device || !one->InFlight()) continue;
+    longest = std::max(longest, std::optional(Clock::now() - one->advanced_at_));
   }
   return longest;
 }

@@ -155,7 +155,7 @@ export function hasCollectivesInFlight(): boolean {
   return nativeHost().hasCollectivesInFlight();
 }
 
-/** For how many milliseconds the collectives on that device have been waiting for their peers, if any is in flight. */
+/** For how many milliseconds a communicator on that device has finished none of its collectives, if any is in flight. */
 export function longestCollectiveWait(device: number): number | undefined {
   const milliseconds = nativeHost().longestCollectiveWait(device);
   return milliseconds < 0 ? undefined : milliseconds;
