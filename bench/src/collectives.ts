@@ -13,7 +13,9 @@ export function collectiveRows(quick: boolean): Row[] {
   const rows = [
     row("oneRank", ["ours", "c"], { count: 4000, warmUps: 4, rounds: 11 }),
     row("oneRankInPlace", ["ours", "c"], { count: 20_000, warmUps: 2, rounds: 11 }),
-    ...TWO_RANKS.map((id) => row(id, ["ours", "c"], { count: 48, warmUps: 2, rounds: 7 })),
+    ...TWO_RANKS.map((id) =>
+      row(id, ["ours", "c"], { count: 48, warmUps: 2, rounds: 7 }, id === "twoRanks" ? { raw: ["ours", "raw"] } : {}),
+    ),
   ];
   return shortened(rows, quick);
 }
@@ -28,7 +30,7 @@ function startJob(command: Promise<string[]>, idPath: string, size: number): Pee
   return {
     version: Promise.all(ranks.map(({ version }) => version)).then(([first]) => first),
     async ask(request) {
-      const asked = ranks.slice(0, TWO_RANKS.includes(request.work) ? size : 1);
+      const asked = ranks.slice(0, request.work.startsWith("oneRank") ? 1 : size);
       return (await Promise.all(asked.map((rank) => rank.ask(request))))[0];
     },
     stop() {

@@ -3,6 +3,10 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { DeviceBuffer, loadModule } from "cuda-memory";
 import { Communicator } from "cuda-nccl";
+import { enqueue } from "cuda-safe/extension";
+import { cuCtxSynchronize } from "cuda-sys/driver";
+import { bytesOf } from "cuda-sys/host";
+import { ncclAllReduce, ncclCommInitRank, ncclDataType_t, ncclRedOp_t, ncclUniqueId } from "cuda-sys/nccl";
 import { answerRequests, expectResult } from "./protocol.js";
 import { nanoseconds } from "./timing.js";
 
@@ -10,9 +14,9 @@ import { nanoseconds } from "./timing.js";
 const BURST = 200;
 const LENGTH = 1024;
 const BUFFERS = 8;
-const [path, rank, size] = [process.argv[3], Number(process.argv[4]), Number(process.argv[5])];
+const [idPath, rank, size] = [process.argv[3], Number(process.argv[4]), Number(process.argv[5])];
 
-async function sharedId(): Promise<Uint8Array> {
+async function sharedId(path: string): Promise<Uint8Array> {
   if (rank === 0) {
     writeFileSync(`${path}.new`, Communicator.createId());
     renameSync(`${path}.new`, path);
@@ -22,12 +26,19 @@ async function sharedId(): Promise<Uint8Array> {
 }
 
 using alone = await Communicator.join({ id: Communicator.createId(), rank: 0, size: 1 });
-using together = await Communicator.join({ id: await sharedId(), rank, size, timeout: 60_000 });
+using together = await Communicator.join({ id: await sharedId(idPath), rank, size, timeout: 60_000 });
 using kernels = loadModule(readFileSync(process.argv[2]));
 const saxpy = kernels.kernel("saxpy", ["i32", "f32", "const f32*", "f32*"]);
 const { stream } = together.context;
 const buffers = Array.from({ length: BUFFERS }, () => DeviceBuffer.alloc("f32", LENGTH));
 using result = DeviceBuffer.alloc("f32", LENGTH);
+
+const [rawId, rawGroup] = [new ncclUniqueId(), new BigUint64Array(1)];
+bytesOf(rawId).set(await sharedId(`${idPath}.raw`));
+expectResult(
+  enqueue({}, () => ncclCommInitRank(rawGroup, size, rawId, rank)) === 0,
+  "the raw communicator was not made",
+);
 
 type Floats = DeviceBuffer<"f32">;
 
@@ -43,6 +54,20 @@ function queue(group: Communicator, list: Floats[], into: Floats | undefined, la
   }
 }
 
+function queueRaw(count: number, data: Floats): void {
+  const [{ address, length }, [group]] = [data, rawGroup];
+  enqueue({ writes: [data] }, (raw) => {
+    for (let i = 0; i < count; i++)
+      ncclAllReduce(address, address, length, ncclDataType_t.ncclFloat32, ncclRedOp_t.ncclMax, group, raw.stream);
+  });
+}
+
+/** It spins in the driver, as C's wait does. A checked wait for a collective sleeps, which leaves the core cold. */
+function wait(): void {
+  if (!stream.done) cuCtxSynchronize();
+  stream.synchronize();
+}
+
 /** The nanoseconds for each of `count` calls. */
 async function burst(work: string, count: number, sources: Floats[], target: Floats): Promise<number> {
   const list = Array.from({ length: count }, (_, i) =>
@@ -50,17 +75,21 @@ async function burst(work: string, count: number, sources: Floats[], target: Flo
   );
   const launches = work === "afterLaunch";
   const launchTime = launches ? await nanoseconds(count, () => list.forEach(launchOn)) : 0;
-  stream.synchronize();
+  wait();
   const group = work.startsWith("oneRank") ? alone : together;
-  const time = await nanoseconds(count, () => queue(group, list, work === "oneRank" ? target : undefined, launches));
-  stream.synchronize();
+  const time = await nanoseconds(count, () =>
+    work === "raw"
+      ? queueRaw(count, sources[0])
+      : queue(group, list, work === "oneRank" ? target : undefined, launches),
+  );
+  wait();
   return time - launchTime;
 }
 
 // Two ranks on one GPU take turns too slowly to warm V8 up. NCCL drops an empty call, which takes the same path to it.
 using empty = DeviceBuffer.alloc("f32", 0);
 for (let i = 0; size > 1 && i < 40; i++) {
-  for (const work of ["oneRank", "oneRankInPlace", "twoRanks", "newBuffers", "afterLaunch"])
+  for (const work of ["oneRank", "oneRankInPlace", "raw", "twoRanks", "newBuffers", "afterLaunch"])
     await burst(work, BURST, [empty], empty);
 }
 

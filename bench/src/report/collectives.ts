@@ -14,9 +14,11 @@ const TITLES: Record<string, string> = {
 export function collectiveFigures(results: Results): string {
   const rows = Object.keys(TITLES).flatMap((id) => {
     const [ours, c] = [median(results.rows[id], "ours"), median(results.rows[id], "c")];
-    return id in results.rows ? [[TITLES[id], time(ours), time(c), times(ours / c)]] : [];
+    return id in results.rows
+      ? [[TITLES[id], time(ours), time(median(results.rows[id], "raw")), time(c), times(ours / c)]]
+      : [];
   });
-  const figures = table(["Queuing an all-reduce of 4 KiB", "cuda-nccl", "C", "Ratio"], rows);
+  const figures = table(["Queuing an all-reduce of 4 KiB", "cuda-nccl", "Bare cuda-sys call", "C", "Ratio"], rows);
   return [setting(results), figures, problems(results)].filter(Boolean).join("\n");
 }
 
