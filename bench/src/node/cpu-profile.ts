@@ -10,6 +10,8 @@ export async function withCpuProfile<T>(body: () => Promise<T>): Promise<[T, Rec
   try {
     await session.post("Profiler.enable");
     await session.post("Profiler.setSamplingInterval", { interval: 200 });
+    // Starting allocates while it holds a lock that a full collection takes, so Node 20 deadlocks if one is due.
+    globalThis.gc?.();
     await session.post("Profiler.start");
     const result = await body();
     const { profile } = await session.post("Profiler.stop");
