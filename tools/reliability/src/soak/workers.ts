@@ -82,7 +82,11 @@ export async function soakWorkers(options: SoakOptions): Promise<string[]> {
     const others = Array.from({ length: workers }, () => keepOneWorker(until));
     await Promise.all([runLoad({ seed: random(2 ** 17), counter, until }, exchange), ...others]);
     exchange.revokeUnreceived();
-    if (!isActive()) fillDriverCaches(context, workers + 1);
+    if (!isActive()) {
+      // Streams that are still waiting for their release would add to the peak.
+      await settledFootprint(context);
+      fillDriverCaches(context, workers + 1);
+    }
     const row = await settledFootprint(context);
     rows.push(row);
     console.log(
