@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "../exit_guard.h"
+#include "idle_gate.h"
 
 namespace cuda_sys {
 namespace {
@@ -93,9 +94,17 @@ bool Communicator::Enter(Handle stream, unsigned most_in_run) {
     shared_.changed.wait_until(lock, until, [] { return shared_.releasing == 0; });
   }
   if (failed_) return false;
+  // So would another thread's release that has just found the GPU idle.
+  if (!std::exchange(pauses_releases_, true)) idle_gate::Pause(context_);
   const int status = progress_.Enter(stream, most_in_run);
   Check(status);
+  if (status != kSuccess) Leave();
   return status == kSuccess;
+}
+
+void Communicator::Leave() {
+  Check(progress_.Leave());
+  if (std::exchange(pauses_releases_, false)) idle_gate::Resume(context_);
 }
 
 void Communicator::Check(int driver_status) {

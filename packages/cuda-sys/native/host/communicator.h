@@ -42,7 +42,7 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
 
   // See CollectiveProgress. Enter returns false once it has failed.
   bool Enter(Handle stream, unsigned most_in_run);
-  void Leave() { Check(progress_.Leave()); }
+  void Leave();
   void EndRun() { Check(progress_.EndRun(context_)); }
   uint64_t Queued() const { return progress_.Queued(); }
   // After a failure, this stays at the number that had finished before it.
@@ -106,6 +106,8 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   const Settings settings_;
   Handle context_ = 0;
   CollectiveProgress progress_;
+  // From Enter to Leave, which only its owner's thread calls.
+  bool pauses_releases_ = false;
   std::atomic<bool> failed_{false};
   std::atomic<uint64_t> abandoned_{0};
 
