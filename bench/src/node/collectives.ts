@@ -26,7 +26,7 @@ async function sharedId(path: string): Promise<Uint8Array> {
 }
 
 using alone = await Communicator.join({ id: Communicator.createId(), rank: 0, size: 1 });
-using together = await Communicator.join({ id: await sharedId(idPath), rank, size, timeout: 60_000 });
+using together = await Communicator.join({ id: await sharedId(idPath), rank, size });
 using kernels = loadModule(readFileSync(process.argv[2]));
 const saxpy = kernels.kernel("saxpy", ["i32", "f32", "const f32*", "f32*"]);
 const { stream } = together.context;
@@ -87,10 +87,16 @@ async function burst(work: string, count: number, sources: Floats[], target: Flo
 }
 
 // Two ranks on one GPU take turns too slowly to warm V8 up. NCCL drops an empty call, which takes the same path to it.
-using empty = DeviceBuffer.alloc("f32", 0);
-for (let i = 0; size > 1 && i < 40; i++) {
-  for (const work of ["oneRank", "oneRankInPlace", "raw", "twoRanks", "newBuffers", "afterLaunch"])
-    await burst(work, BURST, [empty], empty);
+// That needs parts of the real buffers: an empty allocation is of another class, and V8 would discard its code at the first real one.
+const empties = buffers.map((buffer) => buffer.subarray(0, 0));
+for (let i = 0; size > 1 && i < 60; i++) {
+  for (const buffer of buffers) buffer.fill(0);
+  for (const work of ["oneRank", "oneRankInPlace"]) await burst(work, BURST, buffers, result);
+  for (const work of ["raw", "twoRanks", "inTurn", "newBuffers", "afterLaunch"]) {
+    await burst(work, BURST, empties, result);
+    if (i === 0) await burst(work, BUFFERS, buffers, result);
+  }
+  await buffers[0].toArray();
 }
 
 await answerRequests(async ({ work, count }) => {
