@@ -62,7 +62,7 @@ export function planWork(kernels: Kernels, work: Work, target: Operand, source: 
   if (work.name === "launch") return planLaunch(kernels, work, target, source, on);
   const length = Math.min(target.model.length, source.model.length);
   const [to, from] = [target.buffer.subarray(0, length), source.buffer.subarray(0, length)];
-  const effect = copying(target.model, source.model.subarray(0, length));
+  const effect = copying(target.model.subarray(0, length), source.model.subarray(0, length));
   // Only the raw form is refused as a whole. The other would leave its first copy in a capture.
   if (work.name === "copyByTemporary")
     return { effect, start: () => void copyByTemporary(to, from, on.stream, work.raw || to.shared) };
