@@ -14,7 +14,7 @@ export function collectiveRows(quick: boolean): Row[] {
     row("oneRank", ["ours", "c"], { count: 4000, warmUps: 4, rounds: 11 }),
     row("oneRankInPlace", ["ours", "c"], { count: 20_000, warmUps: 2, rounds: 11 }),
     ...TWO_RANKS.map((id) =>
-      row(id, ["ours", "c"], { count: 48, warmUps: 2, rounds: 7 }, id === "twoRanks" ? { raw: ["ours", "raw"] } : {}),
+      row(id, ["ours", "c"], { count: 200, warmUps: 1, rounds: 7 }, id === "twoRanks" ? { raw: ["ours", "raw"] } : {}),
     ),
   ];
   return shortened(rows, quick);
