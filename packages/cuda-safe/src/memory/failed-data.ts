@@ -31,6 +31,6 @@ export function noteOverwritten(target: Memory, sources: readonly Memory[]): voi
 }
 
 /** Throws if the program has been told of a failure that spoilt this memory. It never waits. */
-export function refuseFailedData({ held }: Memory): void {
-  throwIfReported(held.history.dependencies);
+export function refuseFailedData(memory: Memory): void {
+  throwIfReported(memory.held.history.dependencies);
 }
