@@ -28,7 +28,7 @@ export class SearchPool implements AsyncDisposable {
     const opened = this.#workers.map(async (worker) => {
       const ticket = await rows.share();
       try {
-        return [await worker.call("open", { ticket, version })];
+        return [await worker.call("open", { version, ticket })];
       } catch (error) {
         // A ticket that was not opened would hold the matrix for good.
         revokeTicket(ticket);
