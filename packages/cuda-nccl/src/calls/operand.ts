@@ -40,7 +40,9 @@ export function readOperand(name: string, role: string, value: unknown, member: 
   if (!(buffer instanceof TypedBuffer)) throw notData(name, role, value);
   const memory: Memory = buffer.memory;
   if (memory.disposed)
-    throw new DisposedError(`${name}: cannot use this ${describe(value)}, because it or its owner was disposed.`);
+    throw new DisposedError(
+      `${name}: cannot use this ${describe(value)}, because it or its owner was ${memory.disposal}.`,
+    );
   const { context } = member;
   if (memory.context !== context && memory.kind === "device" && memory.context.device !== context.device) {
     throw new TypeError(

@@ -40,14 +40,13 @@ export function mayHaveMarks({ source, target }: Call): boolean {
 /** Gives each result the mark of this rank's data, as a copy would. */
 export function carryMarks(calls: readonly Call[]): void {
   const toSelf = calls.filter(({ collective, peer, member }) => collective === SEND && peer === member.rank);
+  const takeSend = ({ member }: Call): Call => {
+    const index = toSelf.findIndex((send) => send.member === member);
+    return toSelf.splice(index, 1)[0];
+  };
   for (const call of calls) {
     const { collective, member, peer, target, stream } = call;
-    let { source } = call;
-    if (collective === RECEIVE && peer === member.rank)
-      [{ source }] = toSelf.splice(
-        toSelf.findIndex((send) => send.member === member),
-        1,
-      );
+    const { source } = collective === RECEIVE && peer === member.rank ? takeSend(call) : call;
     if (target) carryErrorMark(target, source, stream);
   }
 }

@@ -1,4 +1,4 @@
-// A program often makes the same call at every step. Its checks are remembered, which halves our share of its cost.
+// A program often makes the same call at every step. Its checks are remembered, so that they run only once.
 
 import { checkOptions, resolveBuffer } from "cuda-safe/extension";
 import { type Call, type Options, readCollective } from "../calls/call.js";
